@@ -1,0 +1,1 @@
+"""The `inkgate` command."""

@@ -1,0 +1,37 @@
+"""How commands report: plain lines for people, one JSON object a line for programs."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+# Markup is off, because subject ids and file names are other people's text.
+stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+stderr = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def report(fields: Mapping[str, object], text: str, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(fields, default=str), flush=True)
+    else:
+        stdout.print(text)
+
+
+def report_rows(
+    rows: Iterable[Mapping[str, object]], columns: Sequence[str], empty: str, as_json: bool
+) -> None:
+    """Programs get every field of each row; people get the named columns."""
+    table = Table(*(column.replace("_", " ") for column in columns), box=None, pad_edge=False)
+    for row in rows:
+        if as_json:
+            report(row, "", as_json)
+        else:
+            table.add_row(*(Text("" if row[name] is None else str(row[name])) for name in columns))
+    if not as_json:
+        stdout.print(table if table.rows else empty, soft_wrap=False)

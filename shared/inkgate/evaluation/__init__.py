@@ -1,0 +1,1 @@
+"""Error rates, calibration, reports and synthetic signatures."""

@@ -1,0 +1,1 @@
+"""The engine: from file bytes to a verdict, with no I/O."""

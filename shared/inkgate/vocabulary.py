@@ -1,0 +1,88 @@
+"""The words that stations, workers, the engine and operators all share."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+# Both sit above an uncompressed colour A4 page at 600 dpi: 35 megapixels, 104 MB.
+MAX_FILE_BYTES = 128 * 1024 * 1024
+MAX_PIXELS = 50_000_000
+
+MIN_REFERENCES = 3
+MAX_REFERENCES = 15
+
+
+class Purpose(StrEnum):
+    ENROL = "enrol"
+    VERIFY = "verify"
+
+
+class Outcome(StrEnum):
+    RECAPTURE = "recapture"
+    SAMPLE_TAKEN = "sample_taken"
+    ENROLLED = "enrolled"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    REFERRED = "referred"
+    INVALID = "invalid"
+    BUSY = "busy"
+
+
+class Reason(StrEnum):
+    """Why a capture is asked for again, or is invalid. Stations see these."""
+
+    BLANK = "blank"
+    FAINT = "faint"
+    TOO_DARK = "too_dark"
+    BLURRED = "blurred"
+    TOO_SMALL = "too_small"
+    TOO_SIMPLE = "too_simple"
+    CLIPPED = "clipped"
+    SLANT = "slant"
+    DUPLICATE = "duplicate"
+    INCONSISTENT = "inconsistent"
+    SIGN_AGAIN = "sign_again"
+
+    UNREADABLE = "unreadable"
+    TOO_LARGE = "too_large"
+    SEVERAL_PAGES = "several_pages"
+    SEVERAL_SIGNATURES = "several_signatures"
+    BAD_FIELD = "bad_field"
+    MALFORMED = "malformed"
+    WRONG_VERSION = "wrong_version"
+    BAD_SUBJECT = "bad_subject"
+    ID_REUSED = "id_reused"
+    NO_ENROLMENT = "no_enrolment"
+
+
+class Risk(StrEnum):
+    """What is at stake in a transaction. Each level has its own policy."""
+
+    LOW = "low"
+    HIGH = "high"
+
+
+class MatcherName(StrEnum):
+    STROKES = "strokes"
+    MORPHOLOGY = "morphology"
+    GRID = "grid"
+
+
+class Rectangle(NamedTuple):
+    """A field on a form, as fractions of the upright page, so that it holds at any dpi."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class InvalidCapture(Exception):
+    """The request is at fault. The message names the cause."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail
