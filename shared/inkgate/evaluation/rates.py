@@ -1,0 +1,75 @@
+"""Error rates from scores. A score at or above a threshold passes; -inf stands for no score."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Scores = NDArray[np.float64]
+Item = TypeVar("Item")
+
+# Enough to settle a 95% interval's ends to about a tenth of its width.
+RESAMPLES = 500
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCurve:
+    """Both errors at every distinct threshold, from passing everything to passing nothing."""
+
+    thresholds: Scores
+    false_accepts: Scores
+    false_rejects: Scores
+
+    @property
+    def equal_error_rate(self) -> float:
+        """Where the straight line between two neighbouring thresholds has both errors equal."""
+        return float(np.interp(0, self.false_rejects - self.false_accepts, self.false_rejects))
+
+    @property
+    def equal_error_threshold(self) -> float:
+        return float(self.thresholds[np.argmin(abs(self.false_rejects - self.false_accepts))])
+
+    def threshold_accepting(self, false_accepts: float) -> float:
+        """The lowest threshold that passes at most this share of impostors."""
+        return float(self.thresholds[self.false_accepts <= false_accepts][0])
+
+    def threshold_rejecting(self, false_rejects: float) -> float:
+        """The highest threshold that fails at most this share of genuine signatures."""
+        return float(self.thresholds[self.false_rejects <= false_rejects][-1])
+
+    def false_rejects_at(self, false_accepts: float) -> float:
+        return float(self.false_rejects[self.false_accepts <= false_accepts][0])
+
+    def false_accepts_at(self, false_rejects: float) -> float:
+        return float(self.false_accepts[self.false_rejects <= false_rejects][-1])
+
+
+def error_curve(genuine: ArrayLike, impostor: ArrayLike) -> ErrorCurve:
+    """Needs at least one score of each kind."""
+    own, others = (np.sort(np.asarray(scores, np.float64)) for scores in (genuine, impostor))
+    seen = np.union1d(own, others)
+    thresholds = np.append(seen, np.nextafter(seen[-1], np.inf))
+    return ErrorCurve(
+        thresholds,
+        false_accepts=(others.size - np.searchsorted(others, thresholds)) / others.size,
+        false_rejects=np.searchsorted(own, thresholds) / own.size,
+    )
+
+
+def equal_error_rate(genuine: ArrayLike, impostor: ArrayLike) -> float:
+    return error_curve(genuine, impostor).equal_error_rate
+
+
+def bootstrap_interval(
+    writers: Sequence[Item], statistic: Callable[[list[Item]], float | None]
+) -> tuple[float, float] | None:
+    """A 95% interval. Whole writers are resampled, since one writer's scores move together."""
+    draws = np.random.default_rng(0).integers(len(writers), size=(RESAMPLES, len(writers)))
+    figures = [statistic([writers[index] for index in draw]) for draw in draws]
+    known = [figure for figure in figures if figure is not None]
+    if len(writers) < 2 or not known:
+        return None
+    low, high = np.quantile(known, [0.025, 0.975])
+    return float(low), float(high)
