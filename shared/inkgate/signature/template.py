@@ -1,0 +1,41 @@
+"""What enrolment makes of a subject's references."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+
+from inkgate.signature.ink import Ink
+from inkgate.signature.matchers import MATCHERS
+from inkgate.signature.matchers.codec import pack
+from inkgate.signature.matchers.grid import grid_weights
+from inkgate.signature.matchers.morphology import variability_measure
+from inkgate.signature.replay import fingerprint
+from inkgate.signature.slant import slant_measure
+from inkgate.vocabulary import MatcherName
+
+# Raise it with any change that moves a score: older templates are then rebuilt from their ink.
+ENGINE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Template:
+    slant: float  # the subject's own level of the Slant Measure
+    variability: float
+    grid_weights: list[list[int]]
+    models: Mapping[MatcherName, bytes]  # each is all that verifying with that matcher needs
+
+
+def build_template(references: Sequence[Ink]) -> Template:
+    models = {
+        name: matcher.enrol([matcher.describe(ink) for ink in references])
+        for name, matcher in MATCHERS.items()
+    }
+    prints = np.stack([np.frombuffer(fingerprint(ink), np.uint8) for ink in references])
+    return Template(
+        slant=median(slant_measure(ink) for ink in references),
+        variability=variability_measure(models[MatcherName.MORPHOLOGY]),
+        grid_weights=grid_weights(models[MatcherName.GRID]),
+        models={name: pack({**model, "fingerprints": prints}) for name, model in models.items()},
+    )
