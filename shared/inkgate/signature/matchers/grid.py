@@ -1,0 +1,128 @@
+"""The matcher of Johnson and Guest: each cell of a grid votes, weighted by its rank in ink."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgate.signature.ink import Ink
+from inkgate.signature.matchers.interface import Model
+from inkgate.signature.matchers.row_profiles import RowProfiles, normalise, row_profiles
+
+Cells = NDArray[np.floating]
+
+
+class Grid(NamedTuple):
+    columns: int
+    rows: int
+
+
+# The paper's Table 1 by its identifiers, and 0 for its ungridded baseline.
+PATTERNS = {
+    0: Grid(1, 1),
+    1: Grid(2, 1),
+    2: Grid(2, 2),
+    3: Grid(3, 2),
+    4: Grid(3, 3),
+    5: Grid(4, 2),
+    6: Grid(4, 3),
+    7: Grid(4, 4),
+    8: Grid(5, 3),
+    9: Grid(5, 4),
+    10: Grid(6, 3),
+    11: Grid(6, 4),
+    12: Grid(7, 3),
+    13: Grid(7, 4),
+    14: Grid(8, 3),
+}
+# Between two signatures of one tuning writer, ungridded. It falls as the root of the columns.
+TYPICAL_DISTANCE = 33
+
+
+class GridMatcher:
+    def describe(self, ink: Ink) -> RowProfiles:
+        return row_profiles(normalise(ink))
+
+    def enrol(self, references: Sequence[RowProfiles]) -> Model:
+        """The paper advises pattern 4 with five references and pattern 2 with fewer."""
+        grid = PATTERNS[4 if len(references) >= 5 else 2]
+        return grid_model(references, rank_weights(references, grid))
+
+    def score(self, model: Model, probe: RowProfiles) -> float:
+        """The continuous form of the vote: each cell gives its margin, not just its sign."""
+        return 1 / (1 + float(np.average(cell_ratios(model, probe), weights=model["weights"])))
+
+
+def grid_weights(model: Model) -> list[list[int]]:
+    return [[int(weight) for weight in row] for row in model["weights"]]
+
+
+def rank_weights(signatures: Sequence[RowProfiles], grid: Grid) -> NDArray[np.intp]:
+    """1 for the cell with least ink, and so on up. One writer's signatures, or everyone's."""
+    ink: Cells = np.sum([_cells(profiles, grid).sum(axis=-1) for profiles in signatures], axis=0)
+    return np.argsort(ink, axis=None, kind="stable").argsort().reshape(ink.shape) + 1
+
+
+def grid_model(references: Sequence[RowProfiles], weights: NDArray[np.intp]) -> Model:
+    """The grid is the shape of the weights.
+
+    A cell's threshold is its mean distance between references, with a typical distance counting
+    as one reference. That floors an empty cell, and is the whole rule for a lone reference.
+    """
+    grid = _grid_of(weights)
+    cells = np.array([_cells(profiles, grid) for profiles in references])
+    count = len(cells)
+    # count - 1 times the mean over the pairs, with no division by zero pairs.
+    own = _pair_distances(cells).sum(axis=0) * 2 / count
+    thresholds = (own + TYPICAL_DISTANCE / np.sqrt(grid.columns)) / count
+    return {"references": cells, "thresholds": thresholds, "weights": weights}
+
+
+def with_literal_thresholds(model: Model) -> Model:
+    """The rule as printed, mean times deviation. Its units are squared, so it is only for study."""
+    distances = _pair_distances(model["references"])
+    product = distances.mean(axis=0) * distances.std(axis=0)
+    return model | {"thresholds": np.maximum(product, np.finfo(np.float32).eps)}
+
+
+def cell_ratios(model: Model, probe: RowProfiles) -> Cells:
+    """For each cell, the multiple of its threshold above which most references vote for it."""
+    cells = _cells(probe, _grid_of(model["weights"]))
+    distances = np.sort(_distance(model["references"], cells), axis=0)
+    return np.asarray(distances[len(distances) // 2] / model["thresholds"])
+
+
+def cell_votes(model: Model, probe: RowProfiles, multiple: float) -> NDArray[np.intp]:
+    """1 for genuine and -1 for forged. A tie among the references is a vote against."""
+    return np.where(cell_ratios(model, probe) < multiple, 1, -1)
+
+
+def weighted_decision(model: Model, probe: RowProfiles, multiple: float) -> float:
+    """The paper's Equation 2, from -1 to 1. Above zero accepts."""
+    return float(np.average(cell_votes(model, probe, multiple), weights=model["weights"]))
+
+
+def deciding_multiple(model: Model, probe: RowProfiles) -> float:
+    """The multiple above which the weighted decision accepts: what an error curve must sweep."""
+    ballots = np.sort(cell_ratios(model, probe).repeat(model["weights"].ravel()))
+    return float(ballots[len(ballots) // 2])
+
+
+def _grid_of(weights: NDArray[np.intp]) -> Grid:
+    rows, columns = weights.shape
+    return Grid(columns, rows)
+
+
+def _cells(profiles: RowProfiles, grid: Grid) -> Cells:
+    """Indexed by the cell's row, its column, and then down its profile."""
+    return profiles[grid.columns].reshape(grid.rows, -1, grid.columns).transpose(0, 2, 1)
+
+
+def _distance(first: Cells, second: Cells) -> Cells:
+    return np.asarray(np.abs(first - second).mean(axis=-1))
+
+
+def _pair_distances(cells: Cells) -> Cells:
+    first, second = np.triu_indices(len(cells), 1)
+    return _distance(cells[first], cells[second])

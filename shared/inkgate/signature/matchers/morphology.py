@@ -1,0 +1,80 @@
+"""The matcher of Alonso-Fernandez et al.: stroke and envelope directions, and their spread.
+
+The paper leaves its structuring elements to another paper, so the lines are a reconstruction.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgate.signature.ink import Ink
+from inkgate.signature.matchers.interface import Model
+from inkgate.signature.slant import erosion_counts, preprocess
+
+Vector = NDArray[np.float64]
+
+ORIENTATIONS = 6  # the paper's
+DILATIONS = 5  # the paper's
+LINE_LENGTH = 7  # longer lines cost more and gained little on the tuning writers
+# One person's features stray about a tenth from their mean on the tuning writers.
+TYPICAL_DEVIATION = 0.1
+# An average feature is a thirtieth; this only stops one that is always zero from deciding alone.
+LEAST_DEVIATION = 0.0005
+LEAST_DISTANCE = 0.01  # the mean itself would score infinity
+
+
+def _line(angle: float) -> NDArray[np.uint8]:
+    middle = LINE_LENGTH // 2
+    steps = np.arange(LINE_LENGTH) - middle
+    rows, columns = np.rint(np.outer([-np.sin(angle), np.cos(angle)], steps)).astype(int)
+    line = np.zeros((LINE_LENGTH, LINE_LENGTH), np.uint8)
+    line[middle + rows, middle + columns] = 1
+    return line
+
+
+_LINES = [_line(turn * np.pi / ORIENTATIONS) for turn in range(ORIENTATIONS)]
+
+
+class MorphologyMatcher:
+    def describe(self, ink: Ink) -> Vector:
+        """32 slant features, then 30 envelope ones. Shares, as raw counts follow pen width."""
+        binary = preprocess(ink)
+        parts = erosion_counts(binary), envelope_counts(binary).ravel()
+        return np.concatenate([counts / max(counts.sum(), 1) for counts in parts])
+
+    def enrol(self, references: Sequence[Vector]) -> Model:
+        """A typical deviation counts as one more sample, so that few references give a sane one."""
+        vectors = np.array(references)
+        mean = vectors.mean(axis=0)
+        typical = np.maximum(TYPICAL_DEVIATION * mean, LEAST_DEVIATION)
+        squares = np.square(vectors - mean).sum(axis=0) + np.square(typical)
+        return {"references": vectors, "mean": mean, "deviation": np.sqrt(squares / len(vectors))}
+
+    def score(self, model: Model, probe: Vector) -> float:
+        return 1 / _distance(model, probe)
+
+
+def envelope_counts(binary: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """For each of the 6 lines, the pixels that each of 5 successive dilations adds."""
+    padded = np.pad(binary, DILATIONS * (LINE_LENGTH // 2))
+    areas = []
+    for line in _LINES:
+        stages = [padded]
+        for _ in range(DILATIONS):
+            stages.append(np.asarray(cv2.dilate(stages[-1], line), np.uint8))
+        areas.append([cv2.countNonZero(stage) for stage in stages])
+    return np.diff(areas)
+
+
+def variability_measure(model: Model) -> float:
+    """How unevenly the references lie round their mean. Zero for fewer than three."""
+    distances = np.array([_distance(model, vector) for vector in model["references"]])
+    return float(np.var(distances / distances.mean()))
+
+
+def _distance(model: Model, vector: Vector) -> float:
+    """Mahalanobis with a diagonal covariance, per feature: 1 is one deviation out on average."""
+    deviations_out = (vector - model["mean"]) / model["deviation"]
+    return max(float(np.sqrt(np.mean(np.square(deviations_out)))), LEAST_DISTANCE)

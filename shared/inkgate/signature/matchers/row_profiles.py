@@ -1,0 +1,52 @@
+"""Johnson and Guest's features: the ink left in each row after an opening."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgate.signature.ink import Ink
+
+# The paper gives no size. At this width the opening thins strokes; at half, it erases most.
+WIDTH = 1008
+# The frame's reach from the centre of the ink, in deviations. A bounding box follows flourishes.
+REACH = 2.1
+# Every profile is interpolated to this length, which each of the paper's grids divides.
+LENGTH = 72
+# Profiles are scaled so that the average row has this many pixels, or pen width would decide.
+ROW_INK = 100
+MOST_COLUMNS = 8  # of the paper's grids
+_OPENING = np.ones((1, 7), np.uint8)  # the paper's "1111111"
+
+# For each number of columns that a grid can have, an array of LENGTH rows by those columns.
+RowProfiles = dict[int, NDArray[np.float32]]
+
+
+def normalise(ink: Ink) -> NDArray[np.uint8]:
+    """Level, centred and WIDTH wide, with the signature's own number of rows. Ink is 1."""
+    binary = cv2.threshold(ink.darkness, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+    moments = cv2.moments(binary, binaryImage=True)
+    mass = max(moments["m00"], 1)
+    centre = np.array([moments["m10"], moments["m01"]]) / mass
+    xx, xy, yy = (moments[name] / mass for name in ("mu20", "mu11", "mu02"))
+    # A long signature's principal axis, fading to no turn for a round one, whose axis is noise.
+    angle = np.arctan2(xy, xx + yy)
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    variances = np.diag(turn @ np.array([[xx, xy], [xy, yy]]) @ turn.T)
+    frame = 2 * REACH * np.sqrt(np.maximum(variances, 1))
+    size = np.array([WIDTH, round(frame[1])])
+    linear = turn * (size / frame)[:, None]
+    placing = np.column_stack([linear, (size - 1) / 2 - linear @ centre])
+    return np.asarray(cv2.warpAffine(binary, placing, size.tolist()), np.uint8)
+
+
+def row_profiles(binary: NDArray[np.uint8]) -> RowProfiles:
+    opened = cv2.morphologyEx(binary, cv2.MORPH_OPEN, _OPENING)
+    ink_to_the_left = np.diff(cv2.integral(opened), axis=0)
+    scale = ROW_INK * len(opened) / max(int(ink_to_the_left[:, -1].sum()), 1)
+    profiles = {}
+    for columns in range(1, MOST_COLUMNS + 1):
+        edges = np.arange(columns + 1) * opened.shape[1] // columns
+        counts = np.diff(ink_to_the_left[:, edges]) * scale
+        stretched = cv2.resize(counts, (columns, LENGTH), interpolation=cv2.INTER_AREA)
+        profiles[columns] = np.asarray(stretched, np.float32)
+    return profiles
