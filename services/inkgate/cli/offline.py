@@ -1,0 +1,130 @@
+"""Commands that judge files with no servers.
+
+The engine is imported inside each command, so that `inkgate --help` starts at once.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from inkgate.cli.output import AsJson, report, stderr
+from inkgate.errors import Refusal
+from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, MatcherName, Risk
+
+if TYPE_CHECKING:
+    from inkgate.signature.judging import Inspection, Specimen, Verdict
+    from inkgate.signature.profile import Profile
+
+_RECTANGLE = "LEFT,TOP,RIGHT,BOTTOM"
+
+Files = Annotated[list[str], typer.Argument(help="Scans: PNG, JPEG, TIFF, BMP, WebP, PNM or PDF.")]
+References = Annotated[Path, typer.Option(help="A folder of one person's genuine signatures.")]
+Matcher = Annotated[MatcherName | None, typer.Option(help="In place of INKGATE_MATCHER.")]
+Field = Annotated[
+    str | None,
+    typer.Option(metavar=_RECTANGLE, help="Where the signature is, in fractions of the page."),
+]
+ReferenceField = Annotated[
+    str | None, typer.Option(metavar=_RECTANGLE, help="As --field, for the references.")
+]
+RiskLevel = Annotated[Risk, typer.Option(help="Whose policy decides.")]
+
+
+def inspect(files: Files, field: Field = None, as_json: AsJson = False) -> None:
+    """Say whether scans are usable, and if not, why. Needs no servers."""
+    from inkgate.evaluation.files import inspect_path
+    from inkgate.protocol.fields import parse_field
+
+    profile, rectangle = start_engine(), parse_field(field)
+    for file in files:
+        found = inspect_path(Path(file), rectangle)
+        measures = {"slant": found.slant, "quality": found.quality}
+        _report(file, found, found.refusal(profile.slant_limit), measures, as_json)
+
+
+def compare(
+    references: References,
+    probes: Files,
+    matcher: Matcher = None,
+    risk: RiskLevel = Risk.LOW,
+    field: Field = None,
+    reference_field: ReferenceField = None,
+    as_json: AsJson = False,
+) -> None:
+    """Judge each scan alone against a folder of references. Needs no servers."""
+    from inkgate.evaluation.files import inspect_path
+    from inkgate.protocol.fields import parse_field
+    from inkgate.signature.judging import Judge, describe
+
+    profile, rectangle = start_engine(matcher), parse_field(field)
+    known = read_references(references, reference_field, profile)
+    judge = Judge(known, profile.matcher, profile.slant_limit)
+    for file in probes:
+        found = inspect_path(Path(file), rectangle)
+        finding = judge.examine(describe(found, profile.matcher))
+        verdict = finding.verdict(profile.policies[risk_in_force(risk)])
+        _report(file, found, verdict, {"score": finding.score}, as_json)
+
+
+def start_engine(matcher: MatcherName | None = None) -> "Profile":
+    from inkgate.runtime.profile import load_profile
+    from inkgate.runtime.settings import Settings
+    from inkgate.runtime.threads import use_one_thread
+
+    use_one_thread()
+    return load_profile(Settings(), matcher)
+
+
+def risk_in_force(asked: Risk) -> Risk:
+    from inkgate.runtime.settings import Settings
+
+    return Risk.highest(asked, Settings().risk_floor)
+
+
+def read_references(folder: Path, field: str | None, profile: "Profile") -> list["Specimen"]:
+    """Those with ink. One that the gate would refuse is used, with a warning."""
+    from inkgate.evaluation.corpus import files_in
+    from inkgate.evaluation.files import inspect_path, printable
+    from inkgate.protocol.fields import parse_field
+    from inkgate.signature.judging import describe
+
+    references = []
+    for file in files_in(folder):
+        found = inspect_path(file, parse_field(field))
+        if refusal := found.refusal(profile.slant_limit):
+            action = "Using it anyway" if found.ink else "Leaving it out"
+            warn(f"the gate refuses reference {printable(file)} ({refusal.reason}). {action}.")
+        if found.ink:
+            references.append(describe(found, profile.matcher))
+        if len(references) > MAX_REFERENCES:
+            raise Refusal(f"{folder} holds over {MAX_REFERENCES} references. Take some out.")
+    if not references:
+        raise Refusal(f"{folder} holds no readable signature. Put the references directly in it.")
+    if len(references) < MIN_REFERENCES:
+        warn(f"with fewer than {MIN_REFERENCES} references, errors are much more likely.")
+    return references
+
+
+def warn(text: str) -> None:
+    stderr.print(f"Warning: {text}", style="yellow")
+
+
+def _report(
+    file: str,
+    found: "Inspection",
+    verdict: "Verdict | None",
+    measures: dict[str, float | None],
+    as_json: bool,
+) -> None:
+    from inkgate.evaluation.files import printable
+
+    outcome, reason = (verdict.outcome, verdict.reason) if verdict else ("usable", None)
+    detail = found.fault.detail if found.fault else None
+    words = [
+        f"{outcome} ({reason})" if reason else outcome,
+        *(f"{name} {round(value, 3)}" for name, value in measures.items() if value is not None),
+    ]
+    text = f"{printable(file)}: {', '.join(words)}" + (f". {detail}" if detail else "")
+    fields = {"file": file, "outcome": outcome, "reason": reason, **measures, "detail": detail}
+    report(fields, text, as_json)

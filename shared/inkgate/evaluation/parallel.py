@@ -1,0 +1,55 @@
+"""Work spread over every core."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.process import BaseProcess
+from typing import Any, TypeVar
+
+from inkgate.runtime.threads import use_one_thread
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Given results as they come, a title and how many to expect, it passes them on.
+Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+
+_work: Callable[[Any], Any]
+
+
+def quietly(results: Iterable[Result], title: str, total: int) -> Iterable[Result]:
+    return results
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], title: str, progress: Progress
+) -> list[Result]:
+    """In order. `work` is sent to each process once, so it may carry much data."""
+    # Forking would copy locks that the progress bar's thread holds.
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(mp_context=context, initializer=_start, initargs=(work,)) as pool:
+        try:
+            return list(progress(pool.map(_run, items), title, len(items)))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _start(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    use_one_thread()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    threading.Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
+
+
+def _end_with(parent: BaseProcess) -> None:
+    """A pool's processes otherwise wait for ever on a parent that was killed."""
+    parent.join()
+    os._exit(1)
+
+
+def _run(item: object) -> Any:
+    return _work(item)

@@ -1,0 +1,126 @@
+"""Figures laid out for people. The terminal and the report show the same tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from inkgate.evaluation.summary import VERDICTS, Interval, Summary, WriterRates
+from inkgate.evaluation.trials import Signer
+
+SIGNERS = {
+    Signer.GENUINE: "Genuine signers",
+    Signer.SKILLED: "Skilled forgers",
+    Signer.RANDOM: "Other writers",
+}
+WORST_WRITERS = 10
+MISSING = "n/a"
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+
+def percent(share: float | None) -> str:
+    """Small rates get a second decimal, since 0.1% is a limit that matters."""
+    if share is None:
+        return MISSING
+    return f"{share:.2%}" if 0 < share < 0.01 else f"{share:.1%}"
+
+
+def interval(ends: Interval) -> str:
+    return " to ".join(map(percent, ends)) if ends else MISSING
+
+
+def protocol_line(summary: Summary) -> str:
+    choice = "first in order" if summary.seed is None else f"drawn with seed {summary.seed}"
+    return (
+        f"{summary.corpus}, {summary.matcher} matcher. Writers: {summary.writers}, "
+        f"{summary.writers_with_forgeries} with forgeries. References: {summary.references}, "
+        f"{choice}. Genuine probes: {summary.probes[Signer.GENUINE]:,}."
+    )
+
+
+def headline(summary: Summary) -> str:
+    skilled, random = percent(summary.skilled_eer), percent(summary.random_eer)
+    return f"With one threshold: skilled-forgery EER {skilled}, random-forgery EER {random}."
+
+
+def eer_table(summary: Summary) -> Table:
+    figures = {
+        Signer.SKILLED: (
+            summary.skilled_eer,
+            summary.skilled_eer_interval,
+            summary.skilled_eer_per_writer,
+        ),
+        Signer.RANDOM: (
+            summary.random_eer,
+            summary.random_eer_interval,
+            summary.random_eer_per_writer,
+        ),
+    }
+    return Table(
+        "Equal error rate",
+        ["Against", "Probes", "One threshold", "95% interval", "Per writer (optimistic)"],
+        [
+            [SIGNERS[who], f"{summary.probes[who]:,}", percent(one), interval(ends), percent(each)]
+            for who, (one, ends, each) in figures.items()
+        ],
+        "Per writer picks each threshold after seeing the test scores, which no deployment can.",
+    )
+
+
+def policy_table(summary: Summary) -> Table:
+    return Table(
+        "Outcomes at first look, then with the second",
+        ["Risk", "Who", "Accepted", "Referred", "Rejected", "Errors, 95% interval"],
+        [
+            [
+                rates.risk,
+                SIGNERS[rates.signer],
+                *(
+                    f"{percent(rates.first_look[each])} → {percent(rates.second_look[each])}"
+                    for each in VERDICTS
+                ),
+                interval(rates.error_interval),
+            ]
+            for rates in summary.policies
+        ],
+        "Of the captures that pass the gate. An error is a genuine signer rejected or anyone else "
+        "accepted. An interval of 0% to 0% means that none was seen, not that none can happen.",
+    )
+
+
+def failure_table(summary: Summary) -> Table:
+    reasons = ", ".join(f"{count} {why}" for why, count in summary.recapture_reasons.items())
+    return Table(
+        "Before matching",
+        ["Measure", "Figure", "Meaning"],
+        [
+            ["Failure to acquire", percent(summary.failure_to_acquire), "genuine probes refused"],
+            ["Failure to enrol", percent(summary.failure_to_enrol), "too few usable references"],
+            ["Invalid files", str(summary.invalid_files), "counted, with the lowest score"],
+        ],
+        reasons and f"Refused: {reasons}.",
+    )
+
+
+def worst_writers_table(writers: Sequence[WriterRates]) -> Table:
+    worst = sorted(writers, key=lambda w: (w.skilled_eer or 0, w.random_eer or 0), reverse=True)
+    return Table(
+        "The worst writers",
+        ["Writer", "Skilled EER", "Random EER", "Slant Measure", "Variability Measure"],
+        [
+            [
+                writer.writer,
+                percent(writer.skilled_eer),
+                percent(writer.random_eer),
+                MISSING if writer.slant is None else f"{writer.slant:.1f}",
+                MISSING if writer.variability is None else f"{writer.variability:.3f}",
+            ]
+            for writer in worst[:WORST_WRITERS]
+        ],
+        "Each at that writer's own best threshold.",
+    )

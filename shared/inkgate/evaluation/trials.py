@@ -1,0 +1,176 @@
+"""Enrols each writer of a corpus and tries genuine signatures, forgeries and other writers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from inkgate.errors import Refusal
+from inkgate.evaluation.corpus import Corpus, WriterFiles
+from inkgate.evaluation.files import BadFile, bad_files, inspect_path, printable
+from inkgate.evaluation.parallel import Progress, in_parallel, quietly
+from inkgate.signature.judging import Finding, Inspection, Judge, Specimen, Verdict, describe
+from inkgate.signature.matchers.morphology import MorphologyMatcher, variability_measure
+from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, MatcherName, Outcome, Reason
+
+# Every writer meets the same panel of others' signatures, so time grows only with the corpus.
+# With 20 writers this is enough tries to show a false-accept rate of one in a thousand.
+PANEL_SIZE = 200
+
+Panel = Mapping[str, Mapping[Path, Specimen]]  # by writer
+
+
+class Signer(StrEnum):
+    GENUINE = "genuine"
+    SKILLED = "skilled"
+    RANDOM = "random"  # another writer's own signature
+
+
+@dataclass(frozen=True)
+class Protocol:
+    matcher: MatcherName
+    slant_limit: float
+    references: int = DEFAULT_REFERENCES
+    seed: int | None = None
+    """Draws the references at random. Without it they are the first in numeric order."""
+
+    def split(self, writer: WriterFiles) -> tuple[list[Path], list[Path]]:
+        """The references, and the genuine probes."""
+        chosen = writer.genuine[: self.references]
+        if self.seed is not None:
+            draw = Random(ascii(f"{self.seed} {writer.name}"))
+            chosen = tuple(draw.sample(writer.genuine, len(chosen)))
+        return list(chosen), [file for file in writer.genuine if file not in chosen]
+
+
+@dataclass(frozen=True)
+class Trial:
+    finding: Finding
+    second: Finding | None
+    """The same hand's next usable signature: what a second look would see."""
+    slant: float | None
+    quality: int | None
+
+
+@dataclass(frozen=True)
+class WriterTrials:
+    name: str
+    trials: Mapping[Signer, Sequence[Trial]]
+    enrolled: bool
+    """False if a kiosk would have asked for more samples. The writer is scored all the same."""
+    slant: float | None
+    variability: float | None
+    bad_files: Sequence[BadFile]
+
+
+@dataclass(frozen=True)
+class Run:
+    corpus: Corpus
+    protocol: Protocol
+    writers: Sequence[WriterTrials]
+
+    @property
+    def tested(self) -> list[WriterTrials]:
+        return [writer for writer in self.writers if writer.trials[Signer.GENUINE]]
+
+    @property
+    def left_out(self) -> list[str]:
+        """Writers with no genuine signature beyond their references."""
+        return [writer.name for writer in self.writers if not writer.trials[Signer.GENUINE]]
+
+    def problems(self) -> list[str]:
+        """Whatever in the corpus could not take part, by name."""
+        bad = (file for writer in self.writers for file in writer.bad_files)
+        return [
+            *(f"{file.file} is invalid ({file.reason}). {file.detail}" for file in bad),
+            *(
+                f"{printable(file)} is in no writer's genuine or forged folder, and was not read."
+                for file in self.corpus.strays
+            ),
+            *(f"writer {name} has too few genuine signatures to test." for name in self.left_out),
+        ]
+
+
+def run_trials(corpus: Corpus, protocol: Protocol, progress: Progress = quietly) -> Run:
+    if not any(len(writer.genuine) > protocol.references for writer in corpus.writers):
+        raise Refusal(
+            f"No chosen writer in {corpus.name} has more than {protocol.references} genuine "
+            "signatures, so none is left to test. Add signatures, or lower --references."
+        )
+    chosen = _panel_files(corpus.writers)
+    work = partial(_describe_files, protocol.matcher)
+    described = in_parallel(work, list(chosen.values()), "Reading", progress)
+    try_writer = partial(_try_writer, protocol, dict(zip(chosen, described, strict=True)))
+    return Run(corpus, protocol, in_parallel(try_writer, corpus.writers, "Comparing", progress))
+
+
+def _panel_files(writers: Sequence[WriterFiles]) -> dict[str, list[Path]]:
+    """At least two from each writer in it, so that other writers get a second look too."""
+    members = _evenly(len(writers), PANEL_SIZE // 2)
+    return {
+        writer.name: [
+            writer.genuine[index]
+            for index in _evenly(len(writer.genuine), PANEL_SIZE // len(members))
+        ]
+        for writer in (writers[member] for member in members)
+    }
+
+
+def _evenly(total: int, wanted: int) -> list[int]:
+    return [int(index) for index in np.linspace(0, total - 1, min(total, wanted))]
+
+
+def _describe_files(matcher: MatcherName, files: Sequence[Path]) -> dict[Path, Specimen]:
+    return {file: describe(inspect_path(file), matcher) for file in files}
+
+
+def _try_writer(protocol: Protocol, panel: Panel, writer: WriterFiles) -> WriterTrials:
+    known = panel.get(writer.name, {})
+    unread = [file for file in writer.genuine + writer.forged if file not in known]
+    own = {**known, **_describe_files(protocol.matcher, unread)}
+    references, genuine = ([own[file] for file in files] for files in protocol.split(writer))
+    inks = [reference.inspection.ink for reference in references if reference.inspection.ink]
+    judge = Judge(references, protocol.matcher, protocol.slant_limit) if inks else None
+    others = [list(files.values()) for name, files in panel.items() if name != writer.name]
+    morphology = MorphologyMatcher()
+    vectors = [morphology.describe(ink) for ink in inks]
+    return WriterTrials(
+        printable(writer.name),
+        {
+            Signer.GENUINE: _try(judge, genuine),
+            Signer.SKILLED: _try(judge, [own[file] for file in writer.forged]),
+            Signer.RANDOM: [trial for probes in others for trial in _try(judge, probes)],
+        },
+        enrolled=_would_enrol([reference.inspection for reference in references]),
+        slant=judge.own_slant if judge else None,
+        variability=variability_measure(morphology.enrol(vectors)) if vectors else None,
+        bad_files=bad_files((file, own[file].inspection) for file in sorted(own)),
+    )
+
+
+def _would_enrol(samples: Sequence[Inspection]) -> bool:
+    """A high Slant Measure alone does not stop an enrolment."""
+    usable = sum(not (sample.fault or sample.defect) for sample in samples)
+    return usable >= min(MIN_REFERENCES, len(samples))
+
+
+def _try(judge: Judge | None, probes: Sequence[Specimen]) -> list[Trial]:
+    """The probes are one hand's, in the order that they were signed."""
+    no_template = Finding(None, Verdict(Outcome.INVALID, Reason.NO_ENROLMENT))
+    findings = [judge.examine(probe) if judge else no_template for probe in probes]
+    usable = [index for index, finding in enumerate(findings) if not finding.refusal]
+    following = {
+        index: findings[after]
+        for index, after in zip(usable, usable[1:] + usable[:1], strict=True)
+        if index != after
+    }
+    return [
+        Trial(
+            findings[index], following.get(index), probe.inspection.slant, probe.inspection.quality
+        )
+        for index, probe in enumerate(probes)
+    ]

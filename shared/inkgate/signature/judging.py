@@ -1,0 +1,112 @@
+"""From a file to an outcome with no servers: the path that `compare` and `evaluate` share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+from inkgate.signature.decision import Policy, decide
+from inkgate.signature.gate import assess, slant_too_high
+from inkgate.signature.ink import Ink
+from inkgate.signature.matchers import MATCHERS
+from inkgate.signature.replay import fingerprint, is_copy
+from inkgate.signature.scan import read_scan
+from inkgate.vocabulary import Concern, InvalidCapture, MatcherName, Outcome, Reason, Rectangle
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    reason: Reason | Concern | None = None
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What ingest and the gate make of one file."""
+
+    ink: Ink | None = None
+    slant: float | None = None
+    quality: int | None = None
+    defect: Reason | None = None
+    fault: InvalidCapture | None = None
+
+    def refusal(self, slant_limit: float, own_slant: float | None = None) -> Verdict | None:
+        if self.fault:
+            return Verdict(Outcome.INVALID, self.fault.reason)
+        if self.defect:
+            return Verdict(Outcome.RECAPTURE, self.defect)
+        if self.slant is not None and slant_too_high(self.slant, slant_limit, own_slant):
+            return Verdict(Outcome.RECAPTURE, Reason.SLANT)
+        return None
+
+
+def inspect_file(file: bytes, field: Rectangle | None = None) -> Inspection:
+    try:
+        scan = read_scan(file, field)
+    except InvalidCapture as fault:
+        return Inspection(fault=fault)
+    found = assess(scan)
+    return Inspection(scan.ink, found.slant if scan.ink else None, found.quality, found.defect)
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """A file described once, to be a reference or a probe any number of times."""
+
+    inspection: Inspection
+    features: Any = None
+    fingerprint: bytes = b""
+
+
+def describe(inspection: Inspection, matcher: MatcherName) -> Specimen:
+    if inspection.ink is None:
+        return Specimen(inspection)
+    features = MATCHERS[matcher].describe(inspection.ink)
+    return Specimen(inspection, features, fingerprint(inspection.ink))
+
+
+@dataclass(frozen=True)
+class Finding:
+    """All that is known of a probe before a policy is applied."""
+
+    score: float | None
+    refusal: Verdict | None = None
+    replay: bool = False
+
+    def verdict(self, policy: Policy, second: "Finding | None" = None) -> Verdict:
+        """With `second`, a borderline probe gets its second look."""
+        if self.refusal:
+            return self.refusal
+        looks = [self]
+        if second and decide(policy, _scores(looks)) is Outcome.REFERRED:
+            looks.append(second)
+        if any(look.replay for look in looks):
+            return Verdict(Outcome.REFERRED, Concern.REPLAY)
+        outcome = decide(policy, _scores(looks))
+        return Verdict(outcome, Concern.BORDERLINE if outcome is Outcome.REFERRED else None)
+
+
+def _scores(looks: Sequence[Finding]) -> list[float]:
+    return [look.score for look in looks if look.score is not None]
+
+
+class Judge:
+    """One subject's references. Those with no ink are left out, and at least one must remain."""
+
+    def __init__(
+        self, references: Sequence[Specimen], matcher: MatcherName, slant_limit: float
+    ) -> None:
+        inked = [reference for reference in references if reference.inspection.ink]
+        self._matcher = MATCHERS[matcher]
+        self._model = self._matcher.enrol([reference.features for reference in inked])
+        self._fingerprints = [reference.fingerprint for reference in inked]
+        self._slant_limit = slant_limit
+        self.own_slant = median(reference.inspection.slant or 0 for reference in inked)
+
+    def examine(self, probe: Specimen) -> Finding:
+        """A probe that the gate refuses is still scored, so that error rates can count it."""
+        refusal = probe.inspection.refusal(self._slant_limit, self.own_slant)
+        if probe.inspection.ink is None:
+            return Finding(None, refusal)
+        score = self._matcher.score(self._model, probe.features)
+        return Finding(score, refusal, is_copy(probe.fingerprint, self._fingerprints))
