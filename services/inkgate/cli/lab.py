@@ -3,23 +3,30 @@
 The engine is imported inside each command, so that `inkgate --help` starts at once.
 """
 
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich import box, table
-from rich.progress import track
-from rich.text import Text
 
-from inkgate.cli.offline import Matcher, start_engine, warn
+from inkgate.cli.lab_output import show_progress, show_tables
+from inkgate.cli.offline import (
+    Field,
+    Matcher,
+    ReferenceField,
+    References,
+    RiskLevel,
+    read_references,
+    risk_in_force,
+    start_engine,
+    warn,
+)
 from inkgate.cli.output import AsJson, report, stderr, stdout
+from inkgate.errors import Refusal
 from inkgate.evaluation.halves import Half
-from inkgate.vocabulary import DEFAULT_REFERENCES, MAX_REFERENCES
+from inkgate.vocabulary import DEFAULT_REFERENCES, MAX_REFERENCES, MatcherName, Risk
 
 if TYPE_CHECKING:
-    from inkgate.evaluation.tables import Table
     from inkgate.evaluation.trials import Run
     from inkgate.signature.profile import Profile
 
@@ -33,29 +40,135 @@ Seed = Annotated[int | None, typer.Option(help="Draw references at random, not t
 Writers = Annotated[Half, typer.Option(help="Every writer, or alternate ones.")]
 
 
+def _output(name: str, purpose: str) -> Any:
+    def has_a_folder(path: Path | None) -> Path | None:
+        """Said now, and not after minutes of work."""
+        if path and not path.parent.is_dir():
+            raise typer.BadParameter(f"there is no folder {path.parent}")
+        return path
+
+    return typer.Option(name, dir_okay=False, callback=has_a_folder, help=purpose)
+
+
+def _share(what: str) -> Any:
+    def is_a_share(share: float) -> float:
+        if not 1e-6 <= share < 0.5:
+            raise typer.BadParameter("give a fraction from 0.000001 to under 0.5: 5% is 0.05")
+        return share
+
+    return typer.Option(callback=is_a_share, help=f"The greatest share {what}.")
+
+
 def evaluate(
     corpus: CorpusFolder,
     matcher: Matcher = None,
     references: ReferenceCount = DEFAULT_REFERENCES,
     seed: Seed = None,
     writers: Writers = Half.ALL,
+    page: Annotated[Path | None, _output("--report", "Also write an HTML page here.")] = None,
+    paper: Annotated[bool, typer.Option("--paper", help="Add both papers' experiments.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure error rates on a corpus of signatures. Needs no servers."""
     from inkgate.evaluation import tables
+    from inkgate.evaluation.papers.experiments import run_experiments
     from inkgate.evaluation.summary import summarise, writer_rates
 
     profile = start_engine(matcher)
     run = _run(corpus, writers, profile, references, seed, as_json)
     summary = summarise(run, profile)
+    papers = run_experiments(run.corpus, seed, show_progress) if paper else None
+    paper_tables = papers.tables if papers else []
     if as_json:
-        for writer in run.tested:
-            report(asdict(writer_rates(writer)), "", as_json)
+        for line in [
+            *(asdict(writer_rates(each)) for each in run.tested),
+            *map(asdict, paper_tables),
+        ]:
+            report(line, "", as_json)
     else:
         stdout.print(tables.protocol_line(summary), soft_wrap=False)
-        for make in tables.failure_table, tables.policy_table, tables.eer_table:
-            _show(make(summary))
+        show_tables(*tables.summary_tables(summary), *paper_tables)
     report(asdict(summary), tables.headline(summary), as_json)
+    if page:
+        from inkgate.evaluation.report import html_report
+
+        _write(page, html_report(run, summary, profile, papers).encode())
+
+
+def calibrate(
+    corpus: CorpusFolder,
+    output: Annotated[Path, _output("--output", "Where to write the profile.")] = Path(
+        "profile.json"
+    ),
+    false_accepts: Annotated[float, _share("of skilled forgeries accepted at low risk")] = 0.05,
+    high_risk_false_accepts: Annotated[float, _share("of them accepted at high risk")] = 0.01,
+    false_rejects: Annotated[float, _share("of genuine signers rejected")] = 0.03,
+    recaptures: Annotated[float, _share("of genuine captures over the slant limit")] = 0.02,
+    matcher: Matcher = None,
+    references: ReferenceCount = DEFAULT_REFERENCES,
+    seed: Seed = None,
+    writers: Writers = Half.ALL,
+    as_json: AsJson = False,
+) -> None:
+    """Make a profile of thresholds from your own signatures, for INKGATE_PROFILE."""
+    from inkgate.evaluation import calibration, tables
+    from inkgate.evaluation.summary import summarise
+
+    # The profile in force is not read: a stale one is the usual reason to be here.
+    shipped = start_engine(matcher, shipped=True)
+    run = _run(corpus, writers, shipped, references, seed, as_json)
+    accepts = {Risk.LOW: false_accepts, Risk.HIGH: high_risk_false_accepts}
+    made = calibration.calibrate(
+        run, shipped, calibration.Goals(accepts, false_rejects, recaptures)
+    )
+    _write(output, f"{made.profile.model_dump_json(indent=2)}\n".encode())
+    summary = summarise(run, made.profile)
+    if not as_json:
+        show_tables(tables.profile_table(made.profile), tables.policy_table(summary))
+    fields = {
+        "profile": output,
+        **made.profile.model_dump(mode="json", exclude={"genuine_scores", "forged_scores"}),
+        "rates": asdict(summary)["policies"],
+        "caveats": made.caveats,
+    }
+    use = f"Set INKGATE_PROFILE={output.resolve()} and INKGATE_MATCHER={shipped.matcher} to use it."
+    report(fields, "\n".join([*made.caveats, use]), as_json)
+
+
+def explain(
+    references: References,
+    probe: Annotated[Path, typer.Argument(help="The scan to judge.")],
+    output: Annotated[Path, _output("--output", "Where to write the PNG.")] = Path(
+        "explanation.png"
+    ),
+    matcher: Matcher = None,
+    risk: RiskLevel = Risk.LOW,
+    field: Field = None,
+    reference_field: ReferenceField = None,
+    as_json: AsJson = False,
+) -> None:
+    """Draw one comparison: the ink, its slant, the grid's votes and where it departs."""
+    from inkgate.evaluation.explanation import explanation_png
+    from inkgate.evaluation.files import inspect_path, printable
+    from inkgate.protocol.fields import parse_field
+    from inkgate.signature.judging import Judge, describe
+    from inkgate.signature.profile import default_profile
+
+    profile = start_engine(matcher)
+    known = read_references(references, reference_field, profile)
+    found = inspect_path(probe, parse_field(field))
+    if found.ink is None:
+        raise Refusal(f"{printable(probe)} has no ink to draw. {found.fault or 'It is blank.'}")
+    judge = Judge(known, profile.matcher, profile.slant_limit)
+    finding = judge.examine(describe(found, profile.matcher))
+    verdict = finding.verdict(profile.policies[risk_in_force(risk)])
+    title = f"{str(verdict).capitalize()}: {profile.matcher} score {finding.score:.3f}"
+    grid = profile if profile.matcher is MatcherName.GRID else default_profile(MatcherName.GRID)
+    zone = grid.policies[risk_in_force(risk)]
+    inks = [reference.inspection.ink for reference in known if reference.inspection.ink]
+    _write(output, explanation_png(inks, found.ink, title, (zone.accept + zone.reject) / 2))
+    fields = {"file": probe, **asdict(verdict), "score": finding.score, "picture": output}
+    report(fields, title, as_json)
 
 
 def _run(
@@ -66,7 +179,7 @@ def _run(
     from inkgate.evaluation.trials import Protocol, run_trials
 
     protocol = Protocol(profile.matcher, profile.slant_limit, references, seed)
-    run = run_trials(read_corpus(folder, half), protocol, _progress)
+    run = run_trials(read_corpus(folder, half), protocol, show_progress)
     for problem in run.problems():
         warn(problem)
     if as_json:
@@ -76,17 +189,9 @@ def _run(
     return run
 
 
-def _progress(results: Iterable[Any], title: str, total: int) -> Iterable[Any]:
-    return track(results, title, total, console=stderr, transient=stderr.is_terminal)
-
-
-def _show(figures: "Table") -> None:
-    drawn = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for column in figures.columns:
-        drawn.add_column(column, overflow="fold")
-    for row in figures.rows:
-        drawn.add_row(*map(Text, row))
-    stdout.print(f"\n{figures.title}", style="bold")
-    stdout.print(drawn, soft_wrap=False)
-    if figures.note:
-        stdout.print(figures.note, style="dim", soft_wrap=False)
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
+    stderr.print(f"Wrote {path}")

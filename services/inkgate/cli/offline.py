@@ -67,13 +67,13 @@ def compare(
         _report(file, found, verdict, {"score": finding.score}, as_json)
 
 
-def start_engine(matcher: MatcherName | None = None) -> "Profile":
+def start_engine(matcher: MatcherName | None = None, shipped: bool = False) -> "Profile":
     from inkgate.runtime.profile import load_profile
     from inkgate.runtime.settings import Settings
     from inkgate.runtime.threads import use_one_thread
 
     use_one_thread()
-    return load_profile(Settings(), matcher)
+    return load_profile(Settings(profile=None) if shipped else Settings(), matcher)
 
 
 def risk_in_force(asked: Risk) -> Risk:
@@ -122,7 +122,7 @@ def _report(
     outcome, reason = (verdict.outcome, verdict.reason) if verdict else ("usable", None)
     detail = found.fault.detail if found.fault else None
     words = [
-        f"{outcome} ({reason})" if reason else outcome,
+        str(verdict or outcome),
         *(f"{name} {round(value, 3)}" for name, value in measures.items() if value is not None),
     ]
     text = f"{printable(file)}: {', '.join(words)}" + (f". {detail}" if detail else "")

@@ -2,24 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from inkgate.evaluation.summary import VERDICTS, Interval, Summary, WriterRates
 from inkgate.evaluation.trials import Signer
+from inkgate.signature.profile import Profile
 
-SIGNERS = {
-    Signer.GENUINE: "Genuine signers",
-    Signer.SKILLED: "Skilled forgers",
-    Signer.RANDOM: "Other writers",
-}
+SIGNERS = {Signer.GENUINE: "Genuine", Signer.SKILLED: "Forgers", Signer.RANDOM: "Others"}
 WORST_WRITERS = 10
 MISSING = "n/a"
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A cell that stays a number in JSON, with the figure that a paper prints for it, if any."""
+
+    ours: float | None
+    paper: float | None = None
+
+    @classmethod
+    def beside(cls, ours: float | None, printed_percent: float) -> Self:
+        return cls(ours, round(printed_percent / 100, 4))
+
+    def __str__(self) -> str:
+        return percent(self.ours) + (f" ({percent(self.paper)})" if self.paper else "")
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[object]]
     note: str = ""
 
 
@@ -27,7 +40,8 @@ def percent(share: float | None) -> str:
     """Small rates get a second decimal, since 0.1% is a limit that matters."""
     if share is None:
         return MISSING
-    return f"{share:.2%}" if 0 < share < 0.01 else f"{share:.1%}"
+    decimals = 0 if share in (0, 1) else 2 if share < 0.01 else 1
+    return f"{share:.{decimals}%}"
 
 
 def interval(ends: Interval) -> str:
@@ -37,7 +51,7 @@ def interval(ends: Interval) -> str:
 def protocol_line(summary: Summary) -> str:
     choice = "first in order" if summary.seed is None else f"drawn with seed {summary.seed}"
     return (
-        f"{summary.corpus}, {summary.matcher} matcher. Writers: {summary.writers}, "
+        f"Matcher: {summary.matcher}. Writers: {summary.writers}, "
         f"{summary.writers_with_forgeries} with forgeries. References: {summary.references}, "
         f"{choice}. Genuine probes: {summary.probes[Signer.GENUINE]:,}."
     )
@@ -48,7 +62,11 @@ def headline(summary: Summary) -> str:
     return f"With one threshold: skilled-forgery EER {skilled}, random-forgery EER {random}."
 
 
-def eer_table(summary: Summary) -> Table:
+def summary_tables(summary: Summary) -> list[Table]:
+    return [_eer_table(summary), policy_table(summary), _failure_table(summary)]
+
+
+def _eer_table(summary: Summary) -> Table:
     figures = {
         Signer.SKILLED: (
             summary.skilled_eer,
@@ -68,6 +86,7 @@ def eer_table(summary: Summary) -> Table:
             [SIGNERS[who], f"{summary.probes[who]:,}", percent(one), interval(ends), percent(each)]
             for who, (one, ends, each) in figures.items()
         ],
+        "Forgers have practised the signature; others sign their own names. "
         "Per writer picks each threshold after seeing the test scores, which no deployment can.",
     )
 
@@ -75,7 +94,7 @@ def eer_table(summary: Summary) -> Table:
 def policy_table(summary: Summary) -> Table:
     return Table(
         "Outcomes at first look, then with the second",
-        ["Risk", "Who", "Accepted", "Referred", "Rejected", "Errors, 95% interval"],
+        ["Risk", "Who", "Accepted", "Referred", "Rejected", "Errors, 95%"],
         [
             [
                 rates.risk,
@@ -93,7 +112,7 @@ def policy_table(summary: Summary) -> Table:
     )
 
 
-def failure_table(summary: Summary) -> Table:
+def _failure_table(summary: Summary) -> Table:
     reasons = ", ".join(f"{count} {why}" for why, count in summary.recapture_reasons.items())
     return Table(
         "Before matching",
@@ -107,11 +126,23 @@ def failure_table(summary: Summary) -> Table:
     )
 
 
+def profile_table(profile: Profile) -> Table:
+    return Table(
+        "Thresholds",
+        ["Risk", "Accepted from", "Rejected below"],
+        [
+            [risk, f"{zone.accept:.3f}", f"{zone.reject:.3f}"]
+            for risk, zone in profile.policies.items()
+        ],
+        f"The slant limit is {profile.slant_limit:.1f}.",
+    )
+
+
 def worst_writers_table(writers: Sequence[WriterRates]) -> Table:
     worst = sorted(writers, key=lambda w: (w.skilled_eer or 0, w.random_eer or 0), reverse=True)
     return Table(
         "The worst writers",
-        ["Writer", "Skilled EER", "Random EER", "Slant Measure", "Variability Measure"],
+        ["Writer", "Skilled EER", "Random EER", "Slant", "Variability"],
         [
             [
                 writer.writer,

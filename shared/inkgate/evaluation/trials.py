@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, MatcherName, 
 # With 20 writers this is enough tries to show a false-accept rate of one in a thousand.
 PANEL_SIZE = 200
 
+Item = TypeVar("Item")
 Panel = Mapping[str, Mapping[Path, Specimen]]  # by writer
 
 
@@ -37,14 +39,6 @@ class Protocol:
     references: int = DEFAULT_REFERENCES
     seed: int | None = None
     """Draws the references at random. Without it they are the first in numeric order."""
-
-    def split(self, writer: WriterFiles) -> tuple[list[Path], list[Path]]:
-        """The references, and the genuine probes."""
-        chosen = writer.genuine[: self.references]
-        if self.seed is not None:
-            draw = Random(ascii(f"{self.seed} {writer.name}"))
-            chosen = tuple(draw.sample(writer.genuine, len(chosen)))
-        return list(chosen), [file for file in writer.genuine if file not in chosen]
 
 
 @dataclass(frozen=True)
@@ -108,20 +102,25 @@ def run_trials(corpus: Corpus, protocol: Protocol, progress: Progress = quietly)
     return Run(corpus, protocol, in_parallel(try_writer, corpus.writers, "Comparing", progress))
 
 
+def split_references(
+    genuine: Sequence[Item], count: int, seed: int | None, writer: str
+) -> tuple[list[Item], list[Item]]:
+    """The references and the probes. A writer's draw does not depend on who else is tested."""
+    chosen = list(range(min(count, len(genuine))))
+    if seed is not None:
+        chosen = Random(ascii((seed, writer))).sample(range(len(genuine)), len(chosen))
+    probes = [item for index, item in enumerate(genuine) if index not in chosen]
+    return [genuine[index] for index in chosen], probes
+
+
+def evenly(items: Sequence[Item], most: int) -> list[Item]:
+    return [items[int(index)] for index in np.linspace(0, len(items) - 1, min(len(items), most))]
+
+
 def _panel_files(writers: Sequence[WriterFiles]) -> dict[str, list[Path]]:
     """At least two from each writer in it, so that other writers get a second look too."""
-    members = _evenly(len(writers), PANEL_SIZE // 2)
-    return {
-        writer.name: [
-            writer.genuine[index]
-            for index in _evenly(len(writer.genuine), PANEL_SIZE // len(members))
-        ]
-        for writer in (writers[member] for member in members)
-    }
-
-
-def _evenly(total: int, wanted: int) -> list[int]:
-    return [int(index) for index in np.linspace(0, total - 1, min(total, wanted))]
+    members = evenly(writers, PANEL_SIZE // 2)
+    return {writer.name: evenly(writer.genuine, PANEL_SIZE // len(members)) for writer in members}
 
 
 def _describe_files(matcher: MatcherName, files: Sequence[Path]) -> dict[Path, Specimen]:
@@ -132,7 +131,8 @@ def _try_writer(protocol: Protocol, panel: Panel, writer: WriterFiles) -> Writer
     known = panel.get(writer.name, {})
     unread = [file for file in writer.genuine + writer.forged if file not in known]
     own = {**known, **_describe_files(protocol.matcher, unread)}
-    references, genuine = ([own[file] for file in files] for files in protocol.split(writer))
+    signed = [own[file] for file in writer.genuine]
+    references, genuine = split_references(signed, protocol.references, protocol.seed, writer.name)
     inks = [reference.inspection.ink for reference in references if reference.inspection.ink]
     judge = Judge(references, protocol.matcher, protocol.slant_limit) if inks else None
     others = [list(files.values()) for name, files in panel.items() if name != writer.name]

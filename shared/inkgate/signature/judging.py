@@ -19,6 +19,9 @@ class Verdict:
     outcome: Outcome
     reason: Reason | Concern | None = None
 
+    def __str__(self) -> str:
+        return f"{self.outcome} ({self.reason})" if self.reason else self.outcome
+
 
 @dataclass(frozen=True)
 class Inspection:

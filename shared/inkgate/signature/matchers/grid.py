@@ -54,6 +54,11 @@ class GridMatcher:
         return 1 / (1 + float(np.average(cell_ratios(model, probe), weights=model["weights"])))
 
 
+def multiple_for(score: float) -> float:
+    """The multiple of its threshold at which every cell would give this score."""
+    return 1 / score - 1 if score > 0 else np.inf
+
+
 def grid_weights(model: Model) -> list[list[int]]:
     return [[int(weight) for weight in row] for row in model["weights"]]
 
