@@ -160,14 +160,14 @@ def explain(
     if found.ink is None:
         raise Refusal(f"{printable(probe)} has no ink to draw. {found.fault or 'It is blank.'}")
     judge = Judge(known, profile.matcher, profile.slant_limit)
-    finding = judge.examine(describe(found, profile.matcher))
-    verdict = finding.verdict(profile.policies[risk_in_force(risk)])
-    title = f"{str(verdict).capitalize()}: {profile.matcher} score {finding.score:.3f}"
+    look = judge.examine(describe(found, profile.matcher))
+    verdict = look.verdict(profile.policies[risk_in_force(risk)])
+    title = f"{str(verdict).capitalize()}: {profile.matcher} score {look.score:.3f}"
     grid = profile if profile.matcher is MatcherName.GRID else default_profile(MatcherName.GRID)
     zone = grid.policies[risk_in_force(risk)]
     inks = [reference.inspection.ink for reference in known if reference.inspection.ink]
     _write(output, explanation_png(inks, found.ink, title, (zone.accept + zone.reject) / 2))
-    fields = {"file": probe, **asdict(verdict), "score": finding.score, "picture": output}
+    fields = {"file": probe, **asdict(verdict), "score": look.score, "picture": output}
     report(fields, title, as_json)
 
 
@@ -182,6 +182,8 @@ def _run(
     run = run_trials(read_corpus(folder, half), protocol, show_progress)
     for problem in run.problems():
         warn(problem)
+    if all(writer.slant is None for writer in run.tested):
+        raise Refusal(f"No reference in {folder} has ink that can be read. Try `inkgate inspect`.")
     if as_json:
         for writer in run.writers:
             for bad in writer.bad_files:

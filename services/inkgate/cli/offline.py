@@ -13,7 +13,7 @@ from inkgate.errors import Refusal
 from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, MatcherName, Risk
 
 if TYPE_CHECKING:
-    from inkgate.signature.judging import Inspection, Specimen, Verdict
+    from inkgate.signature.judging import Description, Inspection, Verdict
     from inkgate.signature.profile import Profile
 
 _RECTANGLE = "LEFT,TOP,RIGHT,BOTTOM"
@@ -62,9 +62,9 @@ def compare(
     judge = Judge(known, profile.matcher, profile.slant_limit)
     for file in probes:
         found = inspect_path(Path(file), rectangle)
-        finding = judge.examine(describe(found, profile.matcher))
-        verdict = finding.verdict(profile.policies[risk_in_force(risk)])
-        _report(file, found, verdict, {"score": finding.score}, as_json)
+        look = judge.examine(describe(found, profile.matcher))
+        verdict = look.verdict(profile.policies[risk_in_force(risk)])
+        _report(file, found, verdict, {"score": look.score}, as_json)
 
 
 def start_engine(matcher: MatcherName | None = None, shipped: bool = False) -> "Profile":
@@ -82,7 +82,7 @@ def risk_in_force(asked: Risk) -> Risk:
     return Risk.highest(asked, Settings().risk_floor)
 
 
-def read_references(folder: Path, field: str | None, profile: "Profile") -> list["Specimen"]:
+def read_references(folder: Path, field: str | None, profile: "Profile") -> list["Description"]:
     """Those with ink. One that the gate would refuse is used, with a warning."""
     from inkgate.evaluation.corpus import files_in
     from inkgate.evaluation.files import inspect_path, printable
@@ -102,7 +102,7 @@ def read_references(folder: Path, field: str | None, profile: "Profile") -> list
     if not references:
         raise Refusal(f"{folder} holds no readable signature. Put the references directly in it.")
     if len(references) < MIN_REFERENCES:
-        warn(f"with fewer than {MIN_REFERENCES} references, errors are much more likely.")
+        warn(f"with fewer than {MIN_REFERENCES} references, every probe is scored but referred.")
     return references
 
 

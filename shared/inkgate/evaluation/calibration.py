@@ -13,7 +13,7 @@ from inkgate.evaluation.tables import percent
 from inkgate.evaluation.trials import Run, Signer, Trial
 from inkgate.signature.decision import Policy
 from inkgate.signature.profile import Profile
-from inkgate.vocabulary import Outcome, Risk
+from inkgate.vocabulary import MIN_REFERENCES, Outcome, Risk
 
 RANDOM_ACCEPTS = 0.001  # the shipped policy's limit on other writers, kept at every risk
 # Errors gather in a few writers, so many signatures from fewer than this say little of the next.
@@ -38,6 +38,10 @@ class Calibration:
 
 def calibrate(run: Run, shipped: Profile, goals: Goals) -> Calibration:
     """Where the corpus is too small to show a rate, it can only make the shipped limit safer."""
+    if run.protocol.references < MIN_REFERENCES:
+        raise Refusal(
+            f"Nothing is decided on under {MIN_REFERENCES} references. Raise --references."
+        )
     trials = {signer: usable(trials_of(run.tested, signer)) for signer in Signer}
     genuine, skilled = trials[Signer.GENUINE], trials[Signer.SKILLED]
     if not genuine:
@@ -122,7 +126,7 @@ def _share(trials: Sequence[Trial], policy: Policy, outcome: Outcome) -> float:
 
 
 def _scores(trials: Sequence[Trial]) -> list[float]:
-    return [trial.finding.score for trial in trials if trial.finding.score is not None]
+    return [trial.look.score for trial in trials if trial.look.score is not None]
 
 
 def _thresholds(trials: Sequence[Trial]) -> list[float]:

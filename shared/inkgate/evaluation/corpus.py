@@ -1,4 +1,4 @@
-"""Finding a corpus's files: whose they are, which are genuine, and their order."""
+"""Look a corpus's files: whose they are, which are genuine, and their order."""
 
 import re
 from collections import defaultdict

@@ -30,6 +30,7 @@ def explanation_png(references: Sequence[Ink], probe: Ink, title: str, grid_scor
     row = above.subplots(1, len(shown), squeeze=False)[0]
     for number, (axes, reference) in enumerate(zip(row, shown, strict=True), 1):
         axes.imshow(ink_picture(reference))
+        axes.set_anchor("S")
         _label(axes, "", f"Reference {number} of {len(references)}")
     ink, departures, slant, votes = below.subplots(2, 2).flat
     ink.imshow(ink_picture(probe))
@@ -62,10 +63,12 @@ def _draw_slant(axes: Axes, probe: Ink) -> None:
 def _draw_votes(axes: Axes, references: Sequence[Ink], probe: Ink, multiple: float) -> None:
     matcher = grid.GridMatcher()
     model = matcher.enrol([matcher.describe(reference) for reference in references])
-    profiles = matcher.describe(probe)
+    either_way = probe, Ink(np.rot90(probe.darkness, 2).copy())
+    upright = min(either_way, key=lambda ink: grid.mean_ratio(model, matcher.describe(ink)))
+    profiles = matcher.describe(upright)
     rows, columns = model["weights"].shape
     frame = (0, columns, rows, 0)
-    axes.imshow(normalise(probe), cmap="Greys", vmin=0, vmax=1.4, extent=frame, aspect="auto")
+    axes.imshow(normalise(upright), cmap="Greys", vmin=0, vmax=1.4, extent=frame, aspect="auto")
     axes.set_box_aspect(0.5)
     for (row, column), vote in np.ndenumerate(grid.cell_votes(model, profiles, multiple)):
         colour = FOR if vote > 0 else AGAINST

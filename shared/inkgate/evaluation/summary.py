@@ -70,7 +70,7 @@ def summarise(run: Run, profile: Profile) -> Summary:
     each = [writer_rates(writer) for writer in writers]
     skilled, skilled_interval = _one_threshold(writers, Signer.SKILLED)
     random, random_interval = _one_threshold(writers, Signer.RANDOM)
-    refusals = [trial.finding.refusal for trial in trials_of(writers, Signer.GENUINE)]
+    refusals = [trial.look.refusal for trial in trials_of(writers, Signer.GENUINE)]
     reasons = [refusal.reason if refusal else None for refusal in refusals]
     acquisitions = [reason for reason in reasons if reason is not Reason.NO_ENROLMENT]
     return Summary(
@@ -117,18 +117,18 @@ def trials_of(writers: Sequence[WriterTrials], signer: Signer) -> list[Trial]:
 
 
 def usable(trials: Sequence[Trial]) -> list[Trial]:
-    return [trial for trial in trials if not trial.finding.refusal]
+    return [trial for trial in trials if not trial.look.refusal]
 
 
 def scores_of(writers: Sequence[WriterTrials], signer: Signer) -> Scores:
     """Of every probe, refused or not. One with no ink scores lowest."""
-    scores = [trial.finding.score for trial in trials_of(writers, signer)]
+    scores = [trial.look.score for trial in trials_of(writers, signer)]
     return np.array([-np.inf if score is None else score for score in scores])
 
 
 def outcomes(trials: Sequence[Trial], policy: Policy, second_look: bool = True) -> Counter[Outcome]:
     return Counter(
-        trial.finding.verdict(policy, trial.second if second_look else None).outcome
+        trial.look.verdict(policy, trial.second if second_look else None).outcome
         for trial in usable(trials)
     )
 

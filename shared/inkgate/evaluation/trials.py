@@ -14,7 +14,7 @@ from inkgate.errors import Refusal
 from inkgate.evaluation.corpus import Corpus, WriterFiles
 from inkgate.evaluation.files import BadFile, bad_files, inspect_path, printable
 from inkgate.evaluation.parallel import Progress, in_parallel, quietly
-from inkgate.signature.judging import Finding, Inspection, Judge, Specimen, Verdict, describe
+from inkgate.signature.judging import Description, Inspection, Judge, Look, Verdict, describe
 from inkgate.signature.matchers.morphology import MorphologyMatcher, variability_measure
 from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, MatcherName, Outcome, Reason
 
@@ -23,7 +23,7 @@ from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, MatcherName, 
 PANEL_SIZE = 200
 
 Item = TypeVar("Item")
-Panel = Mapping[str, Mapping[Path, Specimen]]  # by writer
+Panel = Mapping[str, Mapping[Path, Description]]  # by writer
 
 
 class Signer(StrEnum):
@@ -43,8 +43,8 @@ class Protocol:
 
 @dataclass(frozen=True)
 class Trial:
-    finding: Finding
-    second: Finding | None
+    look: Look
+    second: Look | None
     """The same hand's next usable signature: what a second look would see."""
     slant: float | None
     quality: int | None
@@ -123,7 +123,7 @@ def _panel_files(writers: Sequence[WriterFiles]) -> dict[str, list[Path]]:
     return {writer.name: evenly(writer.genuine, PANEL_SIZE // len(members)) for writer in members}
 
 
-def _describe_files(matcher: MatcherName, files: Sequence[Path]) -> dict[Path, Specimen]:
+def _describe_files(matcher: MatcherName, files: Sequence[Path]) -> dict[Path, Description]:
     return {file: describe(inspect_path(file), matcher) for file in files}
 
 
@@ -158,19 +158,17 @@ def _would_enrol(samples: Sequence[Inspection]) -> bool:
     return usable >= min(MIN_REFERENCES, len(samples))
 
 
-def _try(judge: Judge | None, probes: Sequence[Specimen]) -> list[Trial]:
+def _try(judge: Judge | None, probes: Sequence[Description]) -> list[Trial]:
     """The probes are one hand's, in the order that they were signed."""
-    no_template = Finding(None, Verdict(Outcome.INVALID, Reason.NO_ENROLMENT))
-    findings = [judge.examine(probe) if judge else no_template for probe in probes]
-    usable = [index for index, finding in enumerate(findings) if not finding.refusal]
+    no_template = Look(None, Verdict(Outcome.INVALID, Reason.NO_ENROLMENT))
+    looks = [judge.examine(probe) if judge else no_template for probe in probes]
+    usable = [index for index, look in enumerate(looks) if not look.refusal]
     following = {
-        index: findings[after]
+        index: looks[after]
         for index, after in zip(usable, usable[1:] + usable[:1], strict=True)
         if index != after
     }
     return [
-        Trial(
-            findings[index], following.get(index), probe.inspection.slant, probe.inspection.quality
-        )
+        Trial(looks[index], following.get(index), probe.inspection.slant, probe.inspection.quality)
         for index, probe in enumerate(probes)
     ]

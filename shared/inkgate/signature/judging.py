@@ -11,7 +11,15 @@ from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.replay import fingerprint, is_copy
 from inkgate.signature.scan import read_scan
-from inkgate.vocabulary import Concern, InvalidCapture, MatcherName, Outcome, Reason, Rectangle
+from inkgate.vocabulary import (
+    MIN_REFERENCES,
+    Concern,
+    InvalidCapture,
+    MatcherName,
+    Outcome,
+    Reason,
+    Rectangle,
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,7 @@ def inspect_file(file: bytes, field: Rectangle | None = None) -> Inspection:
 
 
 @dataclass(frozen=True)
-class Specimen:
+class Description:
     """A file described once, to be a reference or a probe any number of times."""
 
     inspection: Inspection
@@ -61,35 +69,36 @@ class Specimen:
     fingerprint: bytes = b""
 
 
-def describe(inspection: Inspection, matcher: MatcherName) -> Specimen:
+def describe(inspection: Inspection, matcher: MatcherName) -> Description:
     if inspection.ink is None:
-        return Specimen(inspection)
+        return Description(inspection)
     features = MATCHERS[matcher].describe(inspection.ink)
-    return Specimen(inspection, features, fingerprint(inspection.ink))
+    return Description(inspection, features, fingerprint(inspection.ink))
 
 
 @dataclass(frozen=True)
-class Finding:
+class Look:
     """All that is known of a probe before a policy is applied."""
 
     score: float | None
     refusal: Verdict | None = None
-    replay: bool = False
+    concern: Concern | None = None
+    """Refers the probe whatever its score."""
 
-    def verdict(self, policy: Policy, second: "Finding | None" = None) -> Verdict:
+    def verdict(self, policy: Policy, second: "Look | None" = None) -> Verdict:
         """With `second`, a borderline probe gets its second look."""
         if self.refusal:
             return self.refusal
         looks = [self]
         if second and decide(policy, _scores(looks)) is Outcome.REFERRED:
             looks.append(second)
-        if any(look.replay for look in looks):
-            return Verdict(Outcome.REFERRED, Concern.REPLAY)
+        if concern := self.concern or looks[-1].concern:
+            return Verdict(Outcome.REFERRED, concern)
         outcome = decide(policy, _scores(looks))
         return Verdict(outcome, Concern.BORDERLINE if outcome is Outcome.REFERRED else None)
 
 
-def _scores(looks: Sequence[Finding]) -> list[float]:
+def _scores(looks: Sequence[Look]) -> list[float]:
     return [look.score for look in looks if look.score is not None]
 
 
@@ -97,7 +106,7 @@ class Judge:
     """One subject's references. Those with no ink are left out, and at least one must remain."""
 
     def __init__(
-        self, references: Sequence[Specimen], matcher: MatcherName, slant_limit: float
+        self, references: Sequence[Description], matcher: MatcherName, slant_limit: float
     ) -> None:
         inked = [reference for reference in references if reference.inspection.ink]
         self._matcher = MATCHERS[matcher]
@@ -106,10 +115,13 @@ class Judge:
         self._slant_limit = slant_limit
         self.own_slant = median(reference.inspection.slant or 0 for reference in inked)
 
-    def examine(self, probe: Specimen) -> Finding:
+    def examine(self, probe: Description) -> Look:
         """A probe that the gate refuses is still scored, so that error rates can count it."""
         refusal = probe.inspection.refusal(self._slant_limit, self.own_slant)
         if probe.inspection.ink is None:
-            return Finding(None, refusal)
+            return Look(None, refusal)
         score = self._matcher.score(self._model, probe.features)
-        return Finding(score, refusal, is_copy(probe.fingerprint, self._fingerprints))
+        if is_copy(probe.fingerprint, self._fingerprints):
+            return Look(score, refusal, Concern.REPLAY)
+        too_few = len(self._fingerprints) < MIN_REFERENCES
+        return Look(score, refusal, Concern.FEW_REFERENCES if too_few else None)

@@ -8,7 +8,12 @@ from numpy.typing import NDArray
 
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Model
-from inkgate.signature.matchers.row_profiles import RowProfiles, normalise, row_profiles
+from inkgate.signature.matchers.row_profiles import (
+    RowProfiles,
+    normalise,
+    row_profiles,
+    upside_down,
+)
 
 Cells = NDArray[np.floating]
 
@@ -38,6 +43,8 @@ PATTERNS = {
 }
 # Between two signatures of one tuning writer, ungridded. It falls as the root of the columns.
 TYPICAL_DISTANCE = 33
+# Without this pull towards the typical, one erratic enrolment accepts other people's names.
+RESTRAINT = 0.3
 
 
 class GridMatcher:
@@ -50,8 +57,8 @@ class GridMatcher:
         return grid_model(references, rank_weights(references, grid))
 
     def score(self, model: Model, probe: RowProfiles) -> float:
-        """The continuous form of the vote: each cell gives its margin, not just its sign."""
-        return 1 / (1 + float(np.average(cell_ratios(model, probe), weights=model["weights"])))
+        """A slip may be scanned either way up."""
+        return 1 / (1 + min(mean_ratio(model, probe), mean_ratio(model, upside_down(probe))))
 
 
 def multiple_for(score: float) -> float:
@@ -80,7 +87,9 @@ def grid_model(references: Sequence[RowProfiles], weights: NDArray[np.intp]) -> 
     count = len(cells)
     # count - 1 times the mean over the pairs, with no division by zero pairs.
     own = _pair_distances(cells).sum(axis=0) * 2 / count
-    thresholds = (own + TYPICAL_DISTANCE / np.sqrt(grid.columns)) / count
+    typical = TYPICAL_DISTANCE / np.sqrt(grid.columns)
+    thresholds = (own + typical) / count
+    thresholds *= (typical / thresholds.mean()) ** RESTRAINT
     return {"references": cells, "thresholds": thresholds, "weights": weights}
 
 
@@ -96,6 +105,11 @@ def cell_ratios(model: Model, probe: RowProfiles) -> Cells:
     cells = _cells(probe, _grid_of(model["weights"]))
     distances = np.sort(_distance(model["references"], cells), axis=0)
     return np.asarray(distances[len(distances) // 2] / model["thresholds"])
+
+
+def mean_ratio(model: Model, probe: RowProfiles) -> float:
+    """The continuous form of the vote: each cell gives its margin, not just its sign."""
+    return float(np.average(cell_ratios(model, probe), weights=model["weights"]))
 
 
 def cell_votes(model: Model, probe: RowProfiles, multiple: float) -> NDArray[np.intp]:

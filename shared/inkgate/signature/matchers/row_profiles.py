@@ -50,3 +50,7 @@ def row_profiles(binary: NDArray[np.uint8]) -> RowProfiles:
         stretched = cv2.resize(counts, (columns, LENGTH), interpolation=cv2.INTER_AREA)
         profiles[columns] = np.asarray(stretched, np.float32)
     return profiles
+
+
+def upside_down(profiles: RowProfiles) -> RowProfiles:
+    return {columns: counts[::-1, ::-1] for columns, counts in profiles.items()}

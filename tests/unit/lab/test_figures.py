@@ -1,0 +1,137 @@
+"""Summaries and calibration, from trials whose scores are made up."""
+
+import numpy as np
+import pytest
+
+from inkgate.evaluation.calibration import Goals, calibrate
+from inkgate.evaluation.corpus import Corpus
+from inkgate.evaluation.papers.quality_measures import Client, Point, normalised_error
+from inkgate.evaluation.papers.signatures import Signature, WriterSignatures
+from inkgate.evaluation.papers.weighted_grids import split_writers
+from inkgate.evaluation.summary import summarise
+from inkgate.evaluation.trials import Protocol, Run, Signer, Trial, WriterTrials
+from inkgate.signature.decision import Policy
+from inkgate.signature.judging import Look, Verdict
+from inkgate.signature.profile import default_profile
+from inkgate.vocabulary import MatcherName, Outcome, Reason, Risk
+
+SHIPPED = default_profile(MatcherName.GRID).model_copy(
+    update={"policies": {Risk.LOW: Policy(6, 4), Risk.HIGH: Policy(8, 4)}, "slant_limit": 25}
+)
+GOALS = Goals({Risk.LOW: 0.05, Risk.HIGH: 0.01}, false_rejects=0.03, recaptures=0.1)
+BLANK = Look(None, Verdict(Outcome.RECAPTURE, Reason.BLANK))
+
+
+def writer(genuine, skilled=(), random=()):
+    def trials(scores):
+        looks = [BLANK if score is None else Look(float(score)) for score in scores]
+        return [
+            Trial(look, looks[n - 1] if n else None, slant=n + 1, quality=50)
+            for n, look in enumerate(looks)
+        ]
+
+    by_signer = dict(zip(Signer, map(trials, (genuine, skilled, random)), strict=True))
+    return WriterTrials("w", by_signer, enrolled=True, slant=5, variability=0.1, bad_files=[])
+
+
+def run_of(*writers):
+    return Run(Corpus("made up", (), ()), Protocol(MatcherName.GRID, 25), writers)
+
+
+def normal_run(writers, forgeries=40, forged_mean=-1):
+    draw = np.random.default_rng(0).normal
+    sizes = [(1, 20), (forged_mean, forgeries), (-9, 10)]
+    return run_of(*(writer(*(draw(mean, 1, n) for mean, n in sizes)) for _ in range(writers)))
+
+
+def rates(run, profile, risk, signer):
+    policies = summarise(run, profile).policies
+    return next(each for each in policies if (each.risk, each.signer) == (risk, signer))
+
+
+def test_one_threshold_shows_errors_that_a_threshold_for_each_writer_hides():
+    summary = summarise(run_of(writer([3, 4], [1, 2]), writer([13, 14], [11, 12])), SHIPPED)
+
+    assert (summary.skilled_eer, summary.skilled_eer_per_writer) == (0.5, 0)
+    assert summary.skilled_eer_interval == (0, 0.5)
+
+
+def test_a_probe_with_no_ink_scores_lowest_and_is_a_failure_to_acquire():
+    summary = summarise(run_of(writer([7, 7, 7, None], [1, 2, 3, 4])), SHIPPED)
+
+    assert (summary.skilled_eer, summary.failure_to_acquire) == (0.25, 0.25)
+    assert summary.recapture_reasons == {"blank": 1}
+
+
+def test_a_corpus_with_no_forgeries_has_no_skilled_rate():
+    summary = summarise(run_of(writer([7], random=[1])), SHIPPED)
+
+    assert (summary.skilled_eer, summary.random_eer) == (None, 0)
+
+
+def test_policy_rates_are_given_before_and_after_the_second_look():
+    found = rates(run_of(writer([9, 5, 5, 1])), SHIPPED, Risk.LOW, Signer.GENUINE)
+
+    assert found.first_look == {"accepted": 0.25, "referred": 0.5, "rejected": 0.25}
+    assert found.second_look == {"accepted": 0.5, "referred": 0.25, "rejected": 0.25}
+
+
+def test_calibration_spends_the_rates_asked_for_and_no_more():
+    run = normal_run(writers=10)
+
+    profile = calibrate(run, SHIPPED, GOALS).profile
+
+    assert 0.04 < rates(run, profile, Risk.LOW, Signer.SKILLED).second_look["accepted"] <= 0.05
+    assert 0.005 < rates(run, profile, Risk.HIGH, Signer.SKILLED).second_look["accepted"] <= 0.01
+    assert 0.01 < rates(run, profile, Risk.LOW, Signer.GENUINE).second_look["rejected"] <= 0.03
+    assert profile.slant_limit == 19  # each writer's slants run from 1 to 20
+
+
+def test_a_gap_between_forgeries_and_genuine_scores_becomes_the_borderline():
+    run = normal_run(writers=10, forged_mean=-7)
+
+    profile = calibrate(run, SHIPPED, GOALS).profile
+
+    assert rates(run, profile, Risk.LOW, Signer.GENUINE).second_look["rejected"] == 0
+    assert rates(run, profile, Risk.LOW, Signer.SKILLED).second_look["accepted"] == 0
+
+
+def test_genuine_samples_alone_never_lower_an_accept_threshold():
+    made = calibrate(normal_run(writers=10, forgeries=0), SHIPPED, GOALS)
+
+    assert [policy.accept for policy in made.profile.policies.values()] == [6, 8]
+    assert made.profile.policies[Risk.LOW].reject < 0
+    assert any("Genuine samples alone" in caveat for caveat in made.caveats)
+
+
+def test_too_few_writers_promise_nothing_and_loosen_nothing():
+    made = calibrate(normal_run(writers=2), SHIPPED, GOALS)
+
+    assert (made.profile.policies[Risk.LOW].accept, made.profile.slant_limit) == (6, 25)
+    assert sum(caveat.startswith("Cannot promise") for caveat in made.caveats) == 5
+
+
+@pytest.mark.parametrize("point", Point)
+def test_a_posteriori_normalisation_lines_writers_up(point):
+    def client(shift):
+        scores = {Signer.GENUINE: np.arange(5, 15) + shift, Signer.SKILLED: np.arange(10) + shift}
+        return Client(slant=5, variability=0.1, scores=scores)
+
+    error = normalised_error([client(0), client(100)], Signer.SKILLED, point)
+
+    assert error == pytest.approx(0.25 if point is Point.EER else 0.4)
+
+
+@pytest.mark.parametrize(
+    ("genuine", "weighting", "references", "probes"),
+    [(24, range(10), range(10, 15), range(15, 24)), (12, range(5), range(5), range(5, 12))],
+)
+def test_the_second_papers_split_is_used_if_there_are_enough(
+    genuine, weighting, references, probes
+):
+    numbered = [Signature(vector=None, profiles=n, slant=0) for n in range(24)]
+
+    (split,) = split_writers([WriterSignatures("w", numbered[:genuine], numbered)])
+
+    assert (split.weighting, split.references) == ([*weighting], [*references])
+    assert (split.genuine, split.forged) == ([*probes], [*range(9)])

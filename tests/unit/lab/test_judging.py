@@ -1,0 +1,83 @@
+import cv2
+import numpy as np
+import pytest
+
+from inkgate.evaluation.synthetic import Writer, as_png
+from inkgate.signature import drawing
+from inkgate.signature.comparison import compare
+from inkgate.signature.decision import Policy
+from inkgate.signature.ink import Ink
+from inkgate.signature.judging import Inspection, Judge, Look, Verdict, describe, inspect_file
+from inkgate.signature.template import build_template
+from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason
+
+POLICY = Policy(accept=6, reject=4)
+
+
+@pytest.fixture(scope="module")
+def signed():
+    return [inspect_file(as_png(Writer(1).sign(n))) for n in range(4)]
+
+
+def judge_of(inspections, matcher=MatcherName.GRID):
+    return Judge([describe(each, matcher) for each in inspections], matcher, slant_limit=32)
+
+
+def colours(png):
+    return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB).astype(int)
+
+
+@pytest.mark.parametrize("matcher", MatcherName)
+def test_the_serverless_path_scores_as_the_verifier_does(signed, matcher):
+    *references, probe = signed
+    template = build_template([reference.ink for reference in references])
+    judge = judge_of(references, matcher)
+
+    look = judge.examine(describe(probe, matcher))
+
+    assert look.score == compare(matcher, template.models[matcher], probe.ink).score
+    assert judge.own_slant == template.slant
+
+
+def test_too_few_references_refer_every_probe_as_the_verifier_does(signed):
+    look = judge_of(signed[:2]).examine(describe(signed[3], MatcherName.GRID))
+
+    assert look.verdict(Policy(-1, -1)) == Verdict(Outcome.REFERRED, Concern.FEW_REFERENCES)
+
+
+def test_slant_is_refused_only_above_both_the_limit_and_the_persons_own_level():
+    capture = Inspection(slant=20)
+
+    assert capture.refusal(10, own_slant=5) == Verdict(Outcome.RECAPTURE, Reason.SLANT)
+    assert capture.refusal(10, own_slant=20) is None
+    assert capture.refusal(25, own_slant=5) is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "outcome"),
+    [
+        (Look(5), None, Outcome.REFERRED),
+        (Look(5), Look(9), Outcome.ACCEPTED),
+        (Look(5), Look(1), Outcome.REJECTED),
+        (Look(5), Look(9, concern=Concern.REPLAY), Outcome.REFERRED),
+        (Look(3), Look(99), Outcome.REJECTED),
+        (Look(7), Look(0, concern=Concern.REPLAY), Outcome.ACCEPTED),
+        (Look(9, Verdict(Outcome.RECAPTURE, Reason.FAINT)), None, Outcome.RECAPTURE),
+    ],
+)
+def test_only_a_borderline_probe_gets_a_second_look(first, second, outcome):
+    assert first.verdict(POLICY, second).outcome is outcome
+
+
+def test_ink_is_drawn_dark_on_white():
+    picture = colours(drawing.ink_png(Ink(np.array([[255, 0]], np.uint8))))
+
+    assert picture[2, 2:4].tolist() == [list(drawing.FAMILIAR), [255, 255, 255]]
+
+
+def test_a_strangers_signature_is_drawn_redder_than_the_subjects_own(signed):
+    def redness(probe):
+        picture = colours(drawing.departures_png([each.ink for each in signed[:3]], probe.ink))
+        return (picture[..., 0] - picture[..., 2])[picture[..., 2] < 100].mean()
+
+    assert redness(inspect_file(as_png(Writer(2).sign(0)))) > redness(signed[3]) + 20
