@@ -2,29 +2,66 @@
 
 from dataclasses import dataclass
 
+from inkgate.signature.ink import Ink
+from inkgate.signature.measures import Measures, measure, severed
+from inkgate.signature.quality import quality
 from inkgate.signature.scan import Scan
 from inkgate.signature.slant import slant_measure
 from inkgate.vocabulary import Reason
 
-SLANT_LIMIT = 24.0
-OWN_SLANT_MARGIN = 1.25
+# Each limit lies between the tuning writers' genuine signatures and spoilt copies of them.
+SLANT_LIMIT = 23.0  # felt pens reach 21 and markers start at 28
+OWN_SLANT_MARGIN = 1.15
+MIN_BRIGHTNESS = 0.25
+MIN_CONTRAST = 0.17  # the palest pencil has 0.31
+MIN_CONTRAST_OVER_GRAIN = 1.4
+MIN_LENGTH = 100  # pixels: 13 mm at 200 dpi
+THUMBNAIL_FILL = 0.35  # of the page's diagonal
+MAX_SOFTNESS = 0.02  # sharp scans stay under 0.012
+DASH_CROSSINGS = 2.6  # a dash, a dot or a tick
+CROSS_CROSSINGS, CROSS_TRAVEL = 4.2, 1.5  # an X has 4 and 1.4
+BLOT_DENSITY = 0.06  # a marker pen fills in the loops, and that is the Slant Measure's to say
+MAX_SEVERED = 4.3
+MAX_SEVERED_TIGHT = 9  # a tight crop touches three or four edges, and grazes strokes at each
 
 
 @dataclass(frozen=True)
 class Assessment:
-    defect: Reason | None
+    defect: Reason | None  # never SLANT, which depends on the subject: see slant_too_high
     slant: float
-    quality: int
-    contrast: float
+    quality: int  # 0 to 100
+    contrast: float  # 0 to 1
 
 
 def assess(scan: Scan) -> Assessment:
     if scan.ink is None:
-        return Assessment(Reason.BLANK, 0.0, 0, scan.contrast)
-    slant = slant_measure(scan.ink)
-    return Assessment(None, slant, round(100 - slant * 100 / 32), scan.contrast)
+        defect = Reason.TOO_DARK if scan.brightness < MIN_BRIGHTNESS else Reason.BLANK
+        return Assessment(defect, 0.0, 0, 0.0)
+    slant, shape = slant_measure(scan.ink), measure(scan.ink)
+    if found := _defect(scan, scan.ink, shape):
+        return Assessment(found, slant, 0, scan.contrast)
+    return Assessment(None, slant, quality(scan, shape, slant), scan.contrast)
 
 
 def slant_too_high(slant: float, limit: float, own: float | None = None) -> bool:
     """Above both the site's limit and, once enrolled, that person's own level."""
     return slant > max(limit, (own or 0) * OWN_SLANT_MARGIN)
+
+
+def _defect(scan: Scan, ink: Ink, shape: Measures) -> Reason | None:
+    """Causes come before their effects: blur also makes ink pale, and loops close up."""
+    if scan.brightness < MIN_BRIGHTNESS:
+        return Reason.TOO_DARK
+    if scan.length < MIN_LENGTH:
+        stray_mark = scan.fill < THUMBNAIL_FILL and shape.crossings < CROSS_CROSSINGS
+        return Reason.TOO_SIMPLE if stray_mark else Reason.TOO_SMALL
+    if shape.softness > MAX_SOFTNESS and shape.crossings >= DASH_CROSSINGS:
+        return Reason.BLURRED
+    if scan.contrast < max(MIN_CONTRAST, MIN_CONTRAST_OVER_GRAIN * scan.grain):
+        return Reason.FAINT
+    if severed(ink, scan.touches) >= (MAX_SEVERED_TIGHT if sum(scan.touches) > 2 else MAX_SEVERED):
+        return Reason.CLIPPED
+    cross = shape.crossings < CROSS_CROSSINGS and shape.travel < CROSS_TRAVEL
+    if shape.crossings < DASH_CROSSINGS or (cross and shape.density < BLOT_DENSITY):
+        return Reason.TOO_SIMPLE
+    return None

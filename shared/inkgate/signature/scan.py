@@ -1,47 +1,75 @@
 """From a file to its ink, and the facts that the gate needs."""
 
+import math
 import struct
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
-import numpy as np
-
+from inkgate.signature.arrays import Grey
+from inkgate.signature.cleaning.choosing import the_signature
+from inkgate.signature.cleaning.finishing import finish, pen_darkness
+from inkgate.signature.cleaning.search import Writing, search
 from inkgate.signature.decoding import decode
 from inkgate.signature.ink import Ink
-from inkgate.vocabulary import Rectangle
+from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
+
+_FACTS = struct.Struct(">5d4?")
+EDGE = 0.01  # of the signature's length: ink this near an edge of the page touches it
 
 
 @dataclass(frozen=True)
 class Scan:
     ink: Ink | None
-    contrast: float
+    brightness: float  # of the paper, 0 to 1
+    contrast: float = 0  # of the pen against the paper, 0 to 1
+    grain: float = 0  # the paper's noise or pattern, on the same scale
+    length: float = 0  # the signature's diagonal, in the file's pixels
+    fill: float = 0  # that diagonal over the page's
+    touches: tuple[bool, ...] = (False,) * 4  # the page's left, top, right and bottom edge
 
     def to_bytes(self) -> bytes:
-        return struct.pack(">d", self.contrast) + (self.ink.to_bytes() if self.ink else b"")
+        numbers = self.brightness, self.contrast, self.grain, self.length, self.fill
+        facts = _FACTS.pack(*numbers, *self.touches)
+        return facts + (self.ink.to_bytes() if self.ink else b"")
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
-        return cls(
-            Ink.from_bytes(packed[8:]) if packed[8:] else None, *struct.unpack_from(">d", packed)
-        )
+        brightness, contrast, grain, length, fill, *touches = _FACTS.unpack_from(packed)
+        ink = Ink.from_bytes(packed[_FACTS.size :]) if len(packed) > _FACTS.size else None
+        return cls(ink, brightness, contrast, grain, length, fill, tuple(touches))
 
 
 def read_scan(file: bytes, field: Rectangle | None = None) -> Scan:
+    """Raises InvalidCapture, and nothing else, when the file or the field is at fault."""
     page = decode(file)
-    shrink = 1 / -(-max(page.shape) // 720)
-    grey = cv2.resize(page, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-    paper = max(1.0, float(np.median(grey[::4, ::4])))
-    darkness = cv2.convertScaleAbs(cv2.subtract(np.full_like(grey, paper), grey), alpha=255 / paper)
-    level = cv2.threshold(darkness, 0, 1, cv2.THRESH_OTSU)[0]
-    if darkness.max() < 30:
-        return Scan(None, 0.0)
-    count, labels = cv2.connectedComponents((darkness > 0.6 * level).view(np.uint8))
-    strong = darkness > level
-    darkness *= (np.bincount(labels[strong], minlength=count) >= 4)[labels]
-    x, y, width, height = cv2.boundingRect(darkness)
-    if not width:
-        return Scan(None, 0.0)
-    full = float(np.percentile(darkness[darkness > 0], 95))
-    crop = cv2.convertScaleAbs(darkness[y : y + height, x : x + width], alpha=255 / full)
-    return Scan(Ink(np.asarray(crop, np.uint8)), full / 255)
+    if field:
+        page = _within(page, field)
+    pieces, brightness = search(page)
+    if not pieces:
+        return Scan(None, brightness)
+    signature = the_signature(pieces)
+    pen = pen_darkness(signature)
+    return Scan(
+        ink=finish(signature, pen),
+        brightness=brightness,
+        contrast=pen / 255,
+        grain=signature.floor / 255,
+        length=signature.length,
+        fill=signature.length / math.hypot(*page.shape),
+        touches=_touches(signature, page),
+    )
+
+
+def _within(page: Grey, field: Rectangle) -> Grey:
+    left, top, right, bottom = field
+    if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
+        detail = "A field is left, top, right, bottom, as fractions of the page from 0 to 1."
+        raise InvalidCapture(Reason.BAD_FIELD, detail)
+    height, width = page.shape
+    rows = slice(math.floor(top * height), math.ceil(bottom * height))
+    return page[rows, math.floor(left * width) : math.ceil(right * width)]
+
+
+def _touches(signature: Writing, page: Grey) -> tuple[bool, ...]:
+    margins = abs(signature.box - (0, 0, *page.shape[::-1]))
+    return tuple((margins <= EDGE * signature.length).tolist())

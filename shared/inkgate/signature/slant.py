@@ -15,7 +15,7 @@ WIDTH = 512  # this, the ray and the trim give error rates like the paper's
 RAY_LENGTH = 10
 TRIM = 0.01
 MAX_HEIGHT = 2 * WIDTH  # or one upright stroke would be stretched without bound
-SAMPLE = 400  # ink pixels enough to place a median to within about a quarter of a step
+SAMPLE = 256  # ink pixels: enough to place a median to within about a third of a step
 
 _REACH = RAY_LENGTH - 1
 _SIDE = 2 * _REACH + 1
@@ -65,10 +65,10 @@ def slant_measure(ink: Ink) -> float:
     """Where the cumulative histogram of the slant map reaches half of the ink: 0 to 32."""
     binary = preprocess(ink)
     pixels = _inked(binary)
-    sample = pixels[:: max(1, pixels.size // SAMPLE)]
+    sample = pixels[np.arange(SAMPLE) * pixels.size // SAMPLE]
     counts = _survivals(binary, sample).sum(axis=1)
     cumulative = np.bincount(counts, minlength=DIRECTIONS + 1).cumsum()
-    return float(np.interp(sample.size / 2, cumulative, np.arange(DIRECTIONS + 1)))
+    return float(np.interp(SAMPLE / 2, cumulative, np.arange(DIRECTIONS + 1)))
 
 
 def _inner(profile: NDArray[np.generic]) -> slice:

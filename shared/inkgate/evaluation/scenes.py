@@ -1,0 +1,209 @@
+"""What a real counter does to a clean scan. Each scene takes a grey page and a seeded generator.
+
+Sizes follow the signature's, so a scene looks the same at any resolution.
+"""
+
+from collections.abc import Callable, Mapping
+
+import cv2
+import numpy as np
+from matplotlib.font_manager import FontProperties, findfont
+from numpy.random import Generator
+from PIL import Image, ImageDraw, ImageFont
+
+from inkgate.signature.arrays import Grey, as_grey
+
+Scene = Callable[[Grey, Generator], Grey]
+
+CAPTIONS = ("Customer signature", "Signature of applicant", "AUTHORISED SIGNATORY", "Sign here")
+FONTS = ("DejaVu Sans", "DejaVu Serif", "STIXGeneral", "cmss10")  # these come with matplotlib
+
+
+def margin(page: Grey, rng: Generator) -> Grey:
+    """More paper all round."""
+    side = round(max(page.shape) * rng.uniform(0.1, 0.2))
+    return np.pad(page, side, constant_values=_paper(page))
+
+
+def signing_line(page: Grey, rng: Generator) -> Grey:
+    """A line through the lower part of the signature."""
+    return _line(margin(page, rng), rng, duty=1)
+
+
+def dotted_line(page: Grey, rng: Generator) -> Grey:
+    return _line(margin(page, rng), rng, duty=rng.uniform(0.35, 0.7))
+
+
+def ruled_paper(page: Grey, rng: Generator) -> Grey:
+    page = margin(page, rng)
+    height, width = page.shape
+    layer = np.zeros_like(page)
+    spacing = round(width * rng.uniform(0.07, 0.14))
+    for row in range(rng.integers(spacing), height, spacing):
+        layer[row : row + _pen(page, rng)] = 255
+    return _printed(page, _tilted(layer, rng), rng.uniform(0.15, 0.45))
+
+
+def box(page: Grey, rng: Generator) -> Grey:
+    page = margin(page, rng)
+    height, width = page.shape
+    inset = round(max(page.shape) * rng.uniform(0.03, 0.1))
+    layer = np.zeros_like(page)
+    cv2.rectangle(layer, (inset, inset), (width - inset, height - inset), (255,), _pen(page, rng))
+    return _printed(page, _tilted(layer, rng), rng.uniform(0.6, 0.95))
+
+
+def caption(page: Grey, rng: Generator) -> Grey:
+    """Printed words just above or below the signature."""
+    page = margin(page, rng)
+    left, top, right, bottom = _extent(page)
+    size = round(page.shape[1] * rng.uniform(0.035, 0.055))
+    font = ImageFont.truetype(findfont(FontProperties([rng.choice(FONTS)])), size)
+    row = bottom + 0.1 * size if rng.random() < 0.7 else top - 1.3 * size
+    place = rng.uniform(left / 2, (2 * left + right) / 3), row
+    layer = Image.new("L", page.shape[::-1])
+    ImageDraw.Draw(layer).text(place, rng.choice(CAPTIONS), fill=255, font=font)
+    return _printed(page, np.asarray(layer), rng.uniform(0.6, 0.95))
+
+
+def cheque(page: Grey, rng: Generator) -> Grey:
+    """Tinted paper under a guilloche of fine waves."""
+    height, width = page.shape
+    layer = np.zeros_like(page)
+    x = np.arange(0, width + 2, 2)
+    period, swing = width * rng.uniform(0.1, 0.3), width * rng.uniform(0.015, 0.04)
+    for row in np.arange(-swing, height + swing, width * rng.uniform(0.015, 0.03)):
+        for sign in (-1, 1):
+            wave = np.c_[x, row + sign * swing * np.sin(2 * np.pi * x / period + row / 40)]
+            cv2.polylines(layer, [wave.astype(np.int32)], False, (255,), 1, cv2.LINE_AA)
+    return _bytes(_printed(page, layer, rng.uniform(0.08, 0.2)) * rng.uniform(0.85, 0.95))
+
+
+def shadow(page: Grey, rng: Generator) -> Grey:
+    """From any side, with an edge that is anything from sharp to as wide as the page."""
+    rows, columns = np.indices(page.shape) / max(page.shape)
+    angle = rng.uniform(0, 2 * np.pi)
+    along = columns * np.cos(angle) + rows * np.sin(angle)
+    edge = (along - along.mean() - rng.uniform(-0.2, 0.2)) / 10 ** rng.uniform(-2, -0.3)
+    return _bytes(page * (1 - rng.uniform(0.3, 0.6) * (1 + np.tanh(edge)) / 2))
+
+
+def lid_border(page: Grey, rng: Generator) -> Grey:
+    """The slip lies slightly askew on a scanner with a black lid."""
+    page = margin(page, rng)
+    sides = rng.integers(3, max(page.shape) // 6, size=(2, 2))
+    return _turned(np.pad(page, sides, constant_values=15), rng.uniform(-2, 2), 15)
+
+
+def streaks(page: Grey, rng: Generator) -> Grey:
+    """Dirt on a feeder's glass draws lines down the whole page."""
+    layer = np.zeros_like(page)
+    for column in rng.integers(page.shape[1], size=rng.integers(1, 4)):
+        layer[:, column : column + _pen(page, rng)] = 255
+    return _printed(page, layer, rng.uniform(0.2, 0.8))
+
+
+def dust(page: Grey, rng: Generator) -> Grey:
+    page = margin(page, rng)
+    layer = np.zeros_like(page)
+    for place in rng.integers(page.shape[::-1], size=(rng.integers(30, 120), 2)):
+        cv2.circle(layer, place.tolist(), _pen(page, rng) - 1, (255,), -1, cv2.LINE_AA)
+    return _printed(page, layer, rng.uniform(0.5, 0.9))
+
+
+def skew(page: Grey, rng: Generator) -> Grey:
+    return _turned(page, rng.uniform(-15, 15), _paper(page))
+
+
+def whole_page(page: Grey, rng: Generator) -> Grey:
+    """Somewhere on an A4 page at 300 dpi."""
+    spare = np.subtract((3508, 2480), page.shape)
+    before = rng.integers(spare)
+    return np.pad(page, np.c_[before, spare - before], constant_values=_paper(page))
+
+
+def blur(page: Grey, rng: Generator) -> Grey:
+    sigma = max(page.shape) * rng.uniform(0.002, 0.008)
+    return as_grey(cv2.GaussianBlur(page, (0, 0), sigma))
+
+
+def fading(page: Grey, rng: Generator) -> Grey:
+    """A dying pen on grainy paper."""
+    paper = _paper(page)
+    faded = paper - (paper - page.astype(float)) * rng.uniform(0.25, 0.6)
+    return _bytes(faded + rng.normal(0, rng.uniform(2, 6), page.shape))
+
+
+def low_resolution(page: Grey, rng: Generator) -> Grey:
+    scale = rng.uniform(100, 220) / max(page.shape)
+    return as_grey(cv2.resize(page, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+
+
+def broad_pen(page: Grey, rng: Generator) -> Grey:
+    size = round(max(page.shape) * rng.uniform(0.006, 0.02)) | 1
+    return as_grey(cv2.erode(page, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))))
+
+
+def busy_counter(page: Grey, rng: Generator) -> Grey:
+    """A line, a box, skew and a shadow, each by the toss of a coin, and at least one of them."""
+    tosses = rng.integers(1, 16)
+    for bit, scene in enumerate((signing_line, box, skew, shadow)):
+        if tosses >> bit & 1:
+            page = scene(page, rng)
+    return page
+
+
+def _named(*scenes: Scene) -> Mapping[str, Scene]:
+    return {scene.__name__: scene for scene in scenes}
+
+
+# Cleaning should undo these.
+CLUTTER = _named(
+    signing_line, dotted_line, ruled_paper, box, caption, cheque,
+    shadow, lid_border, streaks, dust, skew, whole_page, busy_counter,
+)  # fmt: skip
+# These lose detail for good, and the quality score should say so.
+DAMAGE = _named(blur, fading, low_resolution, broad_pen)
+
+
+def _line(page: Grey, rng: Generator, duty: float) -> Grey:
+    _, top, _, bottom = _extent(page)
+    width, pen = page.shape[1], _pen(page, rng)
+    row = round(top + (bottom - top) * rng.uniform(0.6, 1))
+    columns = np.arange(round(width * rng.uniform(0, 0.1)), round(width * rng.uniform(0.9, 1)))
+    period = pen * rng.integers(3, 9)
+    layer = np.zeros_like(page)
+    layer[row : row + pen, columns[columns % period < duty * period]] = 255
+    return _printed(page, _tilted(layer, rng), rng.uniform(0.5, 0.95))
+
+
+def _paper(page: Grey) -> int:
+    return int(np.median(page))
+
+
+def _pen(page: Grey, rng: Generator) -> int:
+    return max(1, round(max(page.shape) * rng.uniform(0.002, 0.005)))
+
+
+def _extent(page: Grey) -> tuple[int, int, int, int]:
+    left, top, width, height = cv2.boundingRect((page < 0.8 * _paper(page)).view(np.uint8))
+    return left, top, left + width, top + height
+
+
+def _printed(page: Grey, layer: Grey, darkness: float) -> Grey:
+    return _bytes(page * (1 - layer * (darkness / 255)))
+
+
+def _tilted(layer: Grey, rng: Generator) -> Grey:
+    height, width = layer.shape
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-1, 1), 1)
+    return as_grey(cv2.warpAffine(layer, turn, (width, height)))
+
+
+def _turned(page: Grey, degrees: float, fill: int) -> Grey:
+    image = Image.fromarray(page)
+    return np.asarray(image.rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=fill))
+
+
+def _bytes(levels: np.ndarray) -> Grey:
+    return np.asarray(np.clip(np.rint(levels), 0, 255), np.uint8)

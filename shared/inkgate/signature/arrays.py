@@ -1,0 +1,30 @@
+"""The engine's array types."""
+
+from typing import cast
+
+import numpy as np
+from cv2.typing import MatLike
+from numpy.typing import NDArray
+
+Grey = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
+Integers = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+
+def as_grey(image: MatLike) -> Grey:
+    """OpenCV's annotations forget that bytes in give bytes out."""
+    return cast(Grey, image)
+
+
+def above(image: Grey, level: int) -> Grey:
+    """The values over a level. Several times faster than a mask when they are few."""
+    return image.take(np.flatnonzero(image > level))
+
+
+def quantile(values: NDArray[np.number], share: float) -> float:
+    """The nearest rank. np.quantile's overhead alone would be a third of a capture's time."""
+    rank = int(share * values.size)
+    ordered = values.astype(np.float32).ravel()  # NumPy has no vector code to sort bytes
+    ordered.partition(rank)
+    return float(ordered[rank])

@@ -1,0 +1,34 @@
+"""Which piece of writing is the signature? If two could be, nobody can say."""
+
+from collections.abc import Sequence
+
+from inkgate.signature.cleaning.search import Writing
+from inkgate.vocabulary import InvalidCapture, Reason
+
+# A rival has at least these shares of the signature's ink and of its height.
+RIVAL_INK = 0.3
+RIVAL_HEIGHT = 0.4
+MIN_RIVAL_LENGTH = 75  # pixels; smaller ones are the crumbs of a faint signature
+
+
+def the_signature(pieces: Sequence[Writing]) -> Writing:
+    signature = max(pieces, key=lambda piece: piece.area * _height(piece))
+    if any(_rivals(piece, signature) for piece in pieces):
+        detail = "The page has several separate signatures. Name the field's rectangle."
+        raise InvalidCapture(Reason.SEVERAL_SIGNATURES, detail)
+    return signature
+
+
+def _rivals(piece: Writing, signature: Writing) -> bool:
+    # Close looks can overlap, and then find the same writing twice.
+    apart = (piece.box[:2] >= signature.box[2:]).any() or (piece.box[2:] <= signature.box[:2]).any()
+    return bool(
+        apart
+        and piece.area >= RIVAL_INK * signature.area
+        and _height(piece) >= RIVAL_HEIGHT * _height(signature)
+        and piece.length >= MIN_RIVAL_LENGTH
+    )
+
+
+def _height(piece: Writing) -> int:
+    return int(piece.box[3] - piece.box[1])

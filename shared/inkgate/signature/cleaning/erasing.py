@@ -1,0 +1,29 @@
+"""Rubbing out a printed line while keeping the strokes that cross it."""
+
+import numpy as np
+
+from inkgate.signature.arrays import Grey
+from inkgate.signature.cleaning.lines import Line
+
+_LEANS = np.array([-2, -1.4, -0.9, -0.45, 0, 0.45, 0.9, 1.4, 2])  # columns a row, of a stroke
+DARKER = 1.25  # ink this much darker than the line shows through it, as on ruled paper
+
+
+def erase_line(darkness: Grey, line: Line) -> None:
+    """In place. A pixel under the line keeps the ink that lies on both sides of it."""
+    columns = np.arange(line.start, line.stop)
+    depth = round(line.thickness) + 1
+    first = np.rint(line.offset + line.slope * columns - (depth - 1) / 2).astype(np.intp)
+    rows = np.clip(first + np.arange(-1, depth + 1)[:, None], 0, darkness.shape[0] - 1)
+    strip = darkness[rows, columns]
+    above, band, below = strip[0], strip[1:-1], strip[-1]
+
+    places = np.arange(columns.size)
+    down = np.arange(1, depth + 1)[:, None]
+    bridge = np.zeros_like(band)
+    for lean in _LEANS:
+        entering = above.take(places - np.rint(lean * down).astype(np.intp), mode="clip")
+        leaving = below.take(places + np.rint(lean * down[::-1]).astype(np.intp), mode="clip")
+        np.maximum(bridge, np.minimum(entering, leaving), out=bridge)
+    shows = band > DARKER * line.darkness + 10
+    darkness[rows[1:-1], columns] = np.where(shows, band, np.minimum(band, bridge))

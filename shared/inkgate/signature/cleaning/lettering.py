@@ -1,0 +1,72 @@
+"""Finding printed words: captions, names and headings, at any skew and either way up.
+
+Type has letters of exactly one height on exactly one line. Even neat capitals by hand do not.
+"""
+
+import numpy as np
+
+from inkgate.signature.arrays import Flags, Integers
+from inkgate.signature.cleaning.marks import Marks
+
+MIN_HEIGHT = 6  # pixels; below it everything has the same height
+MAX_LETTERS = 600  # bounds the work on a page full of text
+MAX_SLOPE = 0.32  # 18 degrees
+REACH = 14  # letter heights within which a twin is sought
+WORD_GAP = 2.0  # letter heights
+# Set on the tuning writers.
+MIN_TWINS = 3
+MIN_LETTERS = 4
+TINY = 10  # pixels: smaller marks line up by chance, so twice as many must
+TOLERANCE = 0.05  # of a letter's height, from one to three pixels
+MIN_ALIGNED = 0.7  # share of a row's letters that stand on its line
+
+
+def find_lettering(marks: Marks) -> Flags:
+    printed = np.zeros(marks.areas.size, bool)
+    letters = np.flatnonzero(marks.solid & marks.compact & (marks.heights >= MIN_HEIGHT))
+    if letters.size < MIN_TWINS:
+        return printed
+    letters = letters[np.argsort(-marks.areas[letters])[:MAX_LETTERS]]
+    heights = marks.heights[letters]
+    x, y = marks.centres[letters].T
+    across, down = x - x[:, None], y - y[:, None]
+    tolerances = np.clip(TOLERANCE * heights, 1, 3)
+    twins = (
+        (np.abs(heights - heights[:, None]) <= tolerances[:, None])
+        & (np.abs(across) < REACH * heights[:, None])
+        & (np.abs(down) <= MAX_SLOPE * np.abs(across))
+    )
+    for seed in np.flatnonzero(twins.sum(axis=1) >= MIN_TWINS):
+        if printed[letters[seed]]:
+            continue
+        dx, dy = across[seed, twins[seed]], down[seed, twins[seed]]
+        slopes = dy[dx != 0] / dx[dx != 0]
+        in_line = np.abs(dy - slopes[:, None] * dx) <= 0.75 * tolerances[seed]
+        support = in_line.sum(axis=1)
+        if support.max(initial=0) >= MIN_TWINS:
+            slope = float(np.median(slopes[support == support.max()]))
+            printed[_row(marks, letters[seed], slope, tolerances[seed])] = True
+    return printed
+
+
+def _row(marks: Marks, seed: np.intp, slope: float, slack: float) -> Integers:
+    """The marks in the seed's row, dots and commas too, or none if the row is ragged."""
+    height = marks.heights[seed]
+    x, y = (marks.centres - marks.centres[seed]).T
+    tops = y - slope * x - marks.heights / 2
+    bottoms = tops + marks.heights
+    row = np.flatnonzero(marks.solid & (tops > -1.3 * height) & (bottoms < 1.3 * height))
+    row = row[np.argsort(marks.boxes[row, 0])]
+    gaps = marks.boxes[row[1:], 0] - np.maximum.accumulate(marks.boxes[row[:-1], 2])
+    phrases = np.append(0, (gaps > WORD_GAP * height).cumsum())
+    row = row[phrases == phrases[row == seed]]
+
+    letters = row[marks.heights[row] > 0.65 * height]
+    tolerance = slack + abs(slope) * marks.widths[letters] / 4
+    standing = np.abs(bottoms[letters] - height / 2) <= tolerance
+    hanging = np.abs(tops[letters] + height / 2) <= tolerance
+    twins = np.count_nonzero(standing & hanging)
+    aligned = max(standing.mean(), hanging.mean())
+    enough = MIN_LETTERS if height >= TINY else 2 * MIN_LETTERS
+    printed = twins >= MIN_TWINS and letters.size >= enough and aligned >= MIN_ALIGNED
+    return np.asarray(row if printed else [], np.intp)

@@ -1,0 +1,149 @@
+"""Finding printed lines: solid, dashed or dotted, at any skew that a feeder gives.
+
+A writer's own underline is told apart by what no hand can do: stay within a pixel of straight,
+for most of the signature's width.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkgate.signature.arrays import Flags, Floats, Grey, Integers, quantile
+
+PROBES = 96  # columns sampled
+# Golden-ratio steps, because even ones could fall between all the dots of a dotted line.
+_PROBE_PLACES = np.sort(np.arange(PROBES) * (5**0.5 - 1) / 2 % 1)
+_SLOPES = np.tan(np.radians(np.arange(-17, 17.1, 0.5)))
+BAND = 3  # pixels: the width of a vote
+MAX_THICKNESS = 16
+MIN_LENGTH = 60
+MIN_DARKNESS = 20  # of 255: anything paler is never taken for ink
+MIN_HITS = 14
+MAX_LINES = 60  # a ruled A4 page has 40
+MAX_MISSES = 3  # a signature's own long strokes also draw votes
+
+# Set on the tuning writers, so that about one clean signature in 500 loses a stroke.
+ON_LINE = 0.7  # pixels
+MIN_SPAN = 0.6  # of the width of all the marks
+MIN_SPAN_ON_FORM = 0.25
+PARALLEL = 0.04  # in slope: about two degrees
+# Purity is the share of nearby marks that are on the line, and wobble is in pixels.
+EXACT_PURITY, EXACT_WOBBLE = 0.6, 0.12
+# A fax draws a skewed line as a staircase, which is believed if it spans nearly everything.
+ROUGH_PURITY, ROUGH_WOBBLE, ROUGH_SPAN = 0.9, 0.33, 0.9
+
+
+@dataclass(frozen=True)
+class Line:
+    """Its middle is at row = offset + slope * column, from column start up to stop."""
+
+    offset: float
+    slope: float
+    start: int
+    stop: int
+    thickness: float
+    darkness: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Crossings:
+    """Each place where a sampled column passes through a thin mark."""
+
+    column: Integers
+    row: Floats
+    thickness: Integers
+    peak: Grey
+
+
+def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> list[Line]:
+    """The lines that run roughly along the rows. Transpose the image for the others.
+
+    Once one line shows that this is a form, shorter ones at the form's slope are believed.
+    """
+    crossings = _crossings(darkness, floor)
+    if crossings.row.size < MIN_HITS:
+        return []
+    width = darkness.shape[1]
+    heights = crossings.row - _SLOPES[:, None] * (crossings.column - width / 2) + width / 4
+    bands = (heights * (1 / BAND)).astype(np.intp)
+    stride = int(bands.max()) + 2
+    cells = bands + stride * np.arange(_SLOPES.size)[:, None]
+    votes = np.bincount(cells.ravel(), minlength=stride * _SLOPES.size)
+
+    lines: list[Line] = []
+    unspent = np.ones(crossings.row.size, bool)
+    misses = 0
+    while (
+        misses < MAX_MISSES + len(lines) + 2 * (form_slope is not None) and len(lines) < MAX_LINES
+    ):
+        pairs = votes[:-1] + votes[1:]  # a line may straddle two bands
+        best = int(pairs.argmax())
+        if pairs[best] < MIN_HITS:
+            break
+        cell = cells[best // stride]
+        voters = unspent & ((cell == best) | (cell == best + 1))
+        if line := _fit(crossings, voters, width, lines[0].slope if lines else form_slope):
+            lines.append(line)
+        else:
+            misses += 1
+        unspent &= ~voters
+        np.subtract.at(votes, cells[:, voters].ravel(), 1)
+    return lines
+
+
+def _crossings(darkness: Grey, floor: int) -> _Crossings:
+    height, width = darkness.shape
+    columns = (_PROBE_PLACES * width).astype(np.intp)
+    probes = np.zeros((PROBES, height + 1), np.uint8)  # the spare row parts one from the next
+    probes[:, :-1] = darkness.T[columns]
+    inked = np.flatnonzero(probes > max(floor, MIN_DARKNESS))
+    values = probes.ravel()[inked]
+    starts = np.flatnonzero(inked - np.concatenate([[-2], inked[:-1]]) > 1)
+    thickness = np.concatenate([starts[1:], [inked.size]]) - starts
+    weight = np.add.reduceat(values, starts, dtype=np.float64)
+    probe, row = np.divmod(np.add.reduceat(values * inked, starts) / weight, height + 1)
+    peak = np.maximum.reduceat(values, starts)
+    thin = thickness <= MAX_THICKNESS
+    column = columns[probe.astype(np.intp)]
+    return _Crossings(column[thin], row[thin], thickness[thin], peak[thin])
+
+
+def _fit(crossings: _Crossings, voters: Flags, width: int, form_slope: float | None) -> Line | None:
+    column, row = crossings.column, crossings.row
+    extent = column[-1] - column[0]
+    x = column[voters]
+    if form_slope is None and x[-1] - x[0] < MIN_SPAN * extent:
+        return None
+    offset, slope = _consensus(x, row[voters])
+    on_form = form_slope is not None and abs(slope - form_slope) < PARALLEL
+    shortest = max(MIN_LENGTH, (MIN_SPAN_ON_FORM if on_form else MIN_SPAN) * extent)
+    distance = np.abs(row - offset - slope * column)
+    hits = distance < ON_LINE
+    x = column[hits]
+    if x.size < MIN_HITS or x[-1] - x[0] < shortest:
+        return None
+
+    thickness = quantile(crossings.thickness[hits], 0.6)
+    # Where a stroke crosses the line the mark is thicker, and says nothing about straightness.
+    near = (distance < BAND) & (crossings.thickness <= thickness + 1)
+    purity = np.count_nonzero(hits & near) / np.count_nonzero(near)
+    wobble = quantile(distance[hits], 0.6)
+    exact = purity >= EXACT_PURITY and wobble <= EXACT_WOBBLE
+    rough = purity >= ROUGH_PURITY and wobble <= ROUGH_WOBBLE
+    if not (exact or (rough and x[-1] - x[0] >= ROUGH_SPAN * extent)):
+        return None
+    overrun = 4 * (x[-1] - x[0]) // x.size  # its true ends lie somewhere between probes
+    start, stop = max(0, x[0] - overrun), min(width, x[-1] + overrun)
+    return Line(offset, slope, start, stop, thickness, quantile(crossings.peak[hits], 0.7))
+
+
+def _consensus(x: Integers, y: Floats) -> tuple[float, float]:
+    """Offset and slope. Least squares alone would be pulled aside by the strokes nearby."""
+    half = x.size // 2
+    slopes = (y[-half:] - y[:half]) / np.maximum(x[-half:] - x[:half], 1)
+    errors = np.abs(y - y[:half, None] - slopes[:, None] * (x - x[:half, None]))
+    best = errors[np.minimum(errors, ON_LINE).sum(axis=1).argmin()]
+    x, y = x[best < ON_LINE], y[best < ON_LINE]
+    middle = x.sum() / x.size
+    slope = (x - middle) @ y / max((x - middle) @ (x - middle), 1)
+    return float(y.sum() / y.size - slope * middle), float(slope)

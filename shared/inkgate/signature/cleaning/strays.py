@@ -1,0 +1,68 @@
+"""Marks that no pen made: dust, slivers of border, and print that does not show as a row."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from inkgate.signature.arrays import Flags, quantile
+from inkgate.signature.cleaning.lines import Line
+from inkgate.signature.cleaning.marks import Marks
+
+# Set on the tuning writers.
+SPECK = 0.04  # of the longest mark, and at least MIN_SPECK pixels
+MIN_SPECK = 11
+MAX_DOTS = 6  # specks clear of the strokes; with more, none can be trusted as the dot of an i
+CRUMB = 0.75  # of the dust's darkness: paler specks on a stroke are a dry pen's crumbs
+TALL = 0.55  # of the tallest mark: surely the pen's
+DARKER = 1.35  # than the pen's dark parts, over a quarter of the mark: another ink
+MAX_FORM_LINES = 3  # a box and a signing line; more are ruled paper
+MIN_CAPTION = 3  # letters
+SLIVER = 8  # pixels: the most that a scrap of border reaches in from the edge
+
+
+def find_strays(marks: Marks, among: Flags, lines: Sequence[Line]) -> Flags:
+    slivers = among & _slivers(marks)
+    among = among & ~slivers
+    speck = max(MIN_SPECK, int(SPECK * marks.lengths[among].max(initial=0)))
+    specks = among & (marks.lengths <= speck)
+    strokes = among & ~specks
+    if not strokes.any():
+        return slivers | specks
+    tall = strokes & (marks.heights >= TALL * marks.heights[strokes].max())
+    pen = quantile(marks.values[tall[marks.owners]], 0.9)
+    darker = np.bincount(marks.owners[marks.values > DARKER * pen], minlength=among.size)
+    strays: Flags = slivers | among & ~tall & (darker > marks.areas / 4)
+    if len(lines) <= MAX_FORM_LINES:
+        for line in lines:
+            strays |= _caption(marks, among & ~tall, tall, line)
+    if np.count_nonzero(specks) > MAX_DOTS:
+        lone = specks & _clear_of(marks, strokes)
+        if np.count_nonzero(lone) > MAX_DOTS:
+            strays |= lone | specks & (marks.peaks > CRUMB * quantile(marks.peaks[lone], 0.5))
+    return strays
+
+
+def _slivers(marks: Marks) -> Flags:
+    near_start = marks.boxes[:, 2:] <= SLIVER
+    near_end = marks.boxes[:, :2] >= np.subtract(marks.shape[::-1], SLIVER)
+    return np.asarray((near_start | near_end).any(axis=1) & (marks.lengths > 2 * SLIVER))
+
+
+def _caption(marks: Marks, small: Flags, tall: Flags, line: Line) -> Flags:
+    """Several letter-shaped marks on the far side of a line from the writing."""
+    x, y = marks.centres.T
+    below = y - line.offset - line.slope * x
+    beyond = small & (below * (below[tall] @ marks.areas[tall]) < 0)
+    beyond &= np.abs(below) > 0.4 * marks.heights
+    letters = beyond & (marks.heights > line.thickness + 2) & marks.compact
+    return np.asarray(beyond & marks.compact & (np.count_nonzero(letters) >= MIN_CAPTION))
+
+
+def _clear_of(marks: Marks, strokes: Flags) -> Flags:
+    """Marks with no stroke in their cell of a coarse grid, nor in the cells around it."""
+    grid = np.zeros([side // MIN_SPECK + 1 for side in marks.shape], np.uint8)
+    inked = strokes[marks.owners]
+    grid[marks.rows[inked] // MIN_SPECK, marks.columns[inked] // MIN_SPECK] = 1
+    near = cv2.dilate(grid, np.ones((3, 3), np.uint8))
+    return np.asarray(near[marks.boxes[:, 1] // MIN_SPECK, marks.boxes[:, 0] // MIN_SPECK] == 0)

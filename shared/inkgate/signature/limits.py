@@ -1,0 +1,31 @@
+"""What a file may hold, checked before any of it is decoded."""
+
+from inkgate.vocabulary import MAX_FILE_BYTES, MAX_PIXELS, InvalidCapture, Reason
+
+MAX_SIDE = 32_000  # decoders spend memory on each row, however short
+
+
+def check_bytes(file: bytes) -> None:
+    if not file:
+        raise InvalidCapture(Reason.UNREADABLE, "The file is empty.")
+    if len(file) > MAX_FILE_BYTES:
+        detail = f"The file is over {MAX_FILE_BYTES >> 20} MiB. Scan at 600 dpi or less."
+        raise InvalidCapture(Reason.TOO_LARGE, detail)
+
+
+def check_pixels(width: int, height: int, already: int = 0) -> None:
+    if already + width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        raise too_many_pixels()
+
+
+def too_many_pixels() -> InvalidCapture:
+    return InvalidCapture(
+        Reason.TOO_LARGE,
+        f"The image is over {MAX_PIXELS // 10**6} megapixels, or over {MAX_SIDE:,} pixels a side. "
+        "Scan a smaller area, or at 600 dpi or less.",
+    )
+
+
+def several_pages() -> InvalidCapture:
+    detail = "The file has several pages or frames. Send only the one with the signature."
+    return InvalidCapture(Reason.SEVERAL_PAGES, detail)

@@ -1,0 +1,49 @@
+"""A one-page PDF as an image, at the resolution of the scan inside it."""
+
+import math
+
+import pypdfium2 as pdfium
+from PIL import Image
+
+from inkgate.signature.limits import check_pixels, several_pages
+from inkgate.vocabulary import MAX_PIXELS, InvalidCapture, Reason
+
+DRAWN_SCALE = 300 / 72  # pixels a point for a page that is not one scan
+
+
+def is_pdf(file: bytes) -> bool:
+    return file[:1024].lstrip().startswith(b"%PDF-")
+
+
+def render(file: bytes) -> Image.Image:
+    try:
+        document = pdfium.PdfDocument(file)
+    except pdfium.PdfiumError as error:
+        if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
+            detail = "The PDF needs a password. Save it without one."
+            raise InvalidCapture(Reason.UNREADABLE, detail) from error
+        raise
+    with document:
+        if len(document) > 1:
+            raise several_pages()
+        page = document[0]
+        bitmap = page.render(scale=_scale(page), grayscale=True)
+        image: Image.Image = bitmap.to_pil().copy()  # the bitmap's memory is PDFium's
+        return image
+
+
+def _scale(page: pdfium.PdfPage) -> float:
+    area = math.prod(page.get_size())
+    scans, pixels = [], 0
+    for picture in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        width, height = picture.get_px_size()
+        check_pixels(width, height, already=pixels)
+        pixels += width * height
+        left, bottom, right, top = picture.get_bounds()
+        covered = (right - left) * (top - bottom)
+        if covered > area / 2:
+            scans.append(math.sqrt(width * height / covered))
+    # Rendering rounds each side up, so stay a little under the limit.
+    scale = min(max(scans, default=DRAWN_SCALE), 0.99 * math.sqrt(MAX_PIXELS / area))
+    check_pixels(*(math.ceil(side * scale) for side in page.get_size()))
+    return scale
