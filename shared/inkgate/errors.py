@@ -3,3 +3,20 @@
 
 class Refusal(Exception):
     """Its message names the cause and the fix, and is shown as it is, with no traceback."""
+
+    def __init__(self, message: str, reason: str | None = None) -> None:
+        """`reason` is a word for programs, where one may need to tell this refusal from others."""
+        super().__init__(message)
+        self.reason = reason
+
+
+class NotFound(Refusal):
+    """What was named does not exist, or is not the caller's to see."""
+
+
+class Forbidden(Refusal):
+    """The caller's role or token does not allow this."""
+
+
+class Outage(Refusal):
+    """A server is away or cannot work. The same request may succeed later."""

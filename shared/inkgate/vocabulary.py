@@ -8,7 +8,10 @@ MAX_FILE_BYTES = 128 * 1024 * 1024
 MAX_PIXELS = 50_000_000
 
 MIN_REFERENCES = 3
+DEFAULT_REFERENCES = 5
 MAX_REFERENCES = 15
+
+DEFAULT_SITE = "main"
 
 
 class Purpose(StrEnum):
@@ -52,6 +55,25 @@ class Reason(StrEnum):
     BAD_SUBJECT = "bad_subject"
     ID_REUSED = "id_reused"
     NO_ENROLMENT = "no_enrolment"
+    UNKNOWN_STATION = "unknown_station"
+    UNKNOWN_CAPTURE = "unknown_capture"
+
+
+class Concern(StrEnum):
+    """Why a capture was referred or an alert raised. Only operators see these."""
+
+    BORDERLINE = "borderline"
+    TOO_MANY_RECAPTURES = "too_many_recaptures"
+    LOCKED = "locked"
+    UNKNOWN_SUBJECT = "unknown_subject"
+    REPLAY = "replay"
+    FEW_REFERENCES = "few_references"
+    LOW_ASSURANCE = "low_assurance"
+
+    STATION_FAULT = "station_fault"
+    STATION_SILENT = "station_silent"
+    QUEUE_GROWING = "queue_growing"
+    DEAD_LETTERS = "dead_letters"
 
 
 class Risk(StrEnum):
@@ -59,6 +81,30 @@ class Risk(StrEnum):
 
     LOW = "low"
     HIGH = "high"
+
+    @classmethod
+    def highest(cls, *risks: "Risk") -> "Risk":
+        return max(risks, key=list(cls).index)
+
+
+class Service(StrEnum):
+    SCANNER_INGEST = "scanner-ingest"
+    QUALITY_GATE = "quality-gate"
+    ENROLMENT_MODEL = "enrolment-model"
+    VERIFIER = "verifier"
+    CONSOLE = "console"
+
+
+class Scope(StrEnum):
+    """What a token for the HTTP API may do."""
+
+    ALERTS = "alerts"
+    SUBJECTS = "subjects"
+    UNLOCK = "unlock"
+    ENROLMENTS = "enrolments"
+    OUTCOMES = "outcomes"
+    ERASE = "erase"
+    CAPTURES = "captures"
 
 
 class MatcherName(StrEnum):

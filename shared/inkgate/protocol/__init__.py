@@ -1,0 +1,1 @@
+"""What crosses the broker, and where it goes. Imports no OpenCV."""

@@ -1,0 +1,61 @@
+"""The validated values that messages, the HTTP API and the command line share."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+
+from inkgate.errors import Refusal
+from inkgate.vocabulary import Rectangle
+
+T = TypeVar("T")
+
+# Persian and the Indic scripts spell with these, though Python calls them unprintable.
+_JOINERS = str.maketrans("", "", "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}")
+
+
+def _printable(text: str) -> str:
+    visible = text.translate(_JOINERS)
+    if not visible.isprintable() or not visible.strip():
+        raise ValueError("must be printable text, and not blank")
+    return text
+
+
+def _fits_a_queue_name(name: str) -> str:
+    if len(name.encode()) > 64:
+        raise ValueError("must be at most 64 bytes of UTF-8")
+    return name
+
+
+def _on_the_page(field: Rectangle) -> Rectangle:
+    if not (0 <= field.left < field.right <= 1 and 0 <= field.top < field.bottom <= 1):
+        raise ValueError("must be left, top, right, bottom, as fractions of the page from 0 to 1")
+    return field
+
+
+Identifier = Annotated[str, Field(strict=True, max_length=128), AfterValidator(_printable)]
+Name = Annotated[Identifier, AfterValidator(_fits_a_queue_name)]
+FieldRectangle = Annotated[Rectangle, AfterValidator(_on_the_page)]
+
+IDENTIFIER: TypeAdapter[str] = TypeAdapter(Identifier)
+NAME: TypeAdapter[str] = TypeAdapter(Name)
+_FIELD: TypeAdapter[Rectangle] = TypeAdapter(FieldRectangle)
+
+
+def describe(error: ValidationError) -> str:
+    """The first fault, without the value: that may be a scan or a secret."""
+    fault = error.errors()[0]
+    place = ".".join(str(part)[:40] for part in fault["loc"])
+    cause = fault["msg"].removeprefix("Value error, ")
+    return f"{place}: {cause}" if place else cause
+
+
+def checked(what: str, kind: TypeAdapter[T], value: object) -> T:
+    try:
+        return kind.validate_python(value)
+    except ValidationError as error:
+        raise Refusal(f"{what}: {describe(error)}", f"bad_{what}") from None
+
+
+def parse_field(text: str | None) -> Rectangle | None:
+    """A rectangle as people type it: `0.1,0.7,0.6,0.9`."""
+    return checked("field", _FIELD, text.split(",")) if text else None

@@ -1,0 +1,113 @@
+"""Every message body. docs/protocol.md describes the ones that stations and hosts see."""
+
+import time
+from datetime import datetime
+from secrets import token_hex
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBytes
+
+from inkgate.protocol.fields import FieldRectangle, Identifier
+from inkgate.vocabulary import Outcome, Purpose, Reason, Risk
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
+
+
+class Capture(Message, extra="forbid"):
+    """A station's scan. Unknown keys are refused, so a misspelt `risk` cannot pass as low."""
+
+    purpose: Purpose
+    subject: Identifier
+    file: StrictBytes
+    compression: Literal["zlib"] | None = None
+    transaction: Identifier | None = None
+    risk: Risk = Risk.LOW
+    field: FieldRectangle | None = None
+
+
+class Lookup(Message, extra="forbid"):
+    """Asks for a capture's present outcome, which an operator's review may have settled."""
+
+
+class Reply(Message):
+    """All that a station learns. It has no place for a score, a threshold or the tries left."""
+
+    capture_id: str
+    outcome: Outcome
+    reason: Reason | None = None
+    prompt: str | None = None
+    detail: str | None = None
+    have: int | None = None
+    need: int | None = None
+    transaction: str | None = None
+
+
+class Ticket(Message):
+    """What ingest established about a capture. It travels with it to its outcome."""
+
+    # Begins with the time, so that the record's indexes grow at their ends.
+    decision_id: str = Field(default_factory=lambda: f"{time.time_ns():016x}{token_hex(8)}")
+    station: str
+    site: str
+    capture_id: str
+    reply_to: str
+    digest: bytes
+    purpose: Purpose | None = None
+    subject: str | None = None
+    transaction: str | None = None
+    risk: Risk = Risk.LOW
+
+
+class Scanned(Message):
+    """From scanner-ingest to quality-gate."""
+
+    ticket: Ticket
+    scan: bytes
+
+
+class Measures(Message):
+    slant: float
+    quality: int
+    contrast: float
+
+
+class Usable(Message):
+    """From quality-gate to enrolment-model or verifier."""
+
+    ticket: Ticket
+    ink: bytes
+    measures: Measures
+
+
+class AlertNotice(Message, from_attributes=True):
+    """An alert as the exchange, the webhook, the API and the command line give it."""
+
+    id: int
+    reason: str
+    advice: str
+    detail: str | None
+    state: str
+    count: int
+    site: str | None
+    station: str | None
+    subject: str | None
+    capture_id: str | None
+    transaction: str | None
+    decision_id: str | None
+    raised_at: datetime
+    updated_at: datetime
+    handled_by: str | None
+
+
+class Ping(Message):
+    """Asks whichever worker takes it to answer with a pong."""
+
+
+class Pong(Message):
+    service: str
+    process: str
+    metrics_port: int
+    cpu_seconds: float
+    memory_bytes: int

@@ -1,0 +1,85 @@
+"""Every `INKGATE_*` setting. docs/settings.md explains them."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, FilePath, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SecretsSettingsSource,
+    SettingsConfigDict,
+)
+
+from inkgate.errors import Outage, Refusal
+from inkgate.protocol.fields import describe
+from inkgate.vocabulary import MatcherName, Risk
+
+NO_STACK = "Start one with `inkgate up`, or set INKGATE_AMQP_URL and INKGATE_REDIS_URL."
+
+
+def _data_dir() -> Path:
+    default = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "inkgate"
+    return Path(os.environ.get("INKGATE_DATA_DIR") or default).expanduser().absolute()
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="INKGATE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
+
+    data_dir: Path = Field(default_factory=_data_dir)
+    amqp_url: SecretStr | None = None
+    management_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    database_url: SecretStr | None = None
+    ca_file: FilePath | None = None
+    key_file: Path | None = None
+    station_file: Path | None = None
+    timeout_seconds: PositiveFloat = 60
+
+    matcher: MatcherName = MatcherName.STROKES
+    profile: FilePath | None = None
+    slant_limit: PositiveFloat | None = None
+    risk_floor: Risk = Risk.LOW
+    lock_after: PositiveInt = 3
+    enrolment_minutes: PositiveFloat = 15
+    retention_days: PositiveFloat = 30
+    wording_file: FilePath | None = None
+
+    host: str = "127.0.0.1"
+    console_port: int = Field(8470, ge=1, le=65535)
+    console_url: str | None = None
+    metrics_port: int = Field(0, ge=0, le=65535)
+    webhook_url: SecretStr | None = None
+    silent_hours: PositiveFloat = 24
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    def __init__(self, **overrides: Any) -> None:
+        try:
+            super().__init__(**overrides)
+        except ValidationError as error:
+            name, _, cause = describe(error).partition(": ")
+            raise Refusal(f"INKGATE_{name.upper()}: {cause}") from None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        """What no variable sets is read from the data folder, a file to a setting."""
+        data_dir = Path(init_settings().get("data_dir") or _data_dir())
+        folders = [folder for folder in (data_dir / "secrets", data_dir / "run") if folder.is_dir()]
+        files = [SecretsSettingsSource(settings_cls, folders)] if folders else []
+        return init_settings, env_settings, *files
+
+    def url(self, name: Literal["amqp_url", "redis_url"]) -> str:
+        url: SecretStr | None = getattr(self, name)
+        if url is None:
+            raise Outage(f"No stack is running in {self.data_dir}. {NO_STACK}")
+        return url.get_secret_value()

@@ -1,0 +1,166 @@
+"""Submit a capture, and get its reply and no other, through restarts of anything."""
+
+import threading
+import time
+import uuid
+import zlib
+from os import PathLike
+from pathlib import Path
+from typing import Self, TypedDict, Unpack
+
+from inkgate.errors import Outage
+from inkgate.protocol.codec import decode, encode, refuse_large_file, validate
+from inkgate.protocol.fields import NAME, checked
+from inkgate.protocol.messages import Capture, Lookup, Reply
+from inkgate.protocol.topology import CAPTURES, Send, busy, reply_queue
+from inkgate.runtime.backoff import backoff
+from inkgate.runtime.broker import Broker, ChannelRefused, Link
+from inkgate.station.credentials import StationFile
+from inkgate.vocabulary import InvalidCapture, Outcome, Purpose, Reason, Rectangle, Risk
+
+# Files above this are mostly raw pixels, which compress well. Smaller ones are not worth it.
+_COMPRESS_ABOVE_BYTES = 2**20
+_RESEND_SECONDS = 10
+_SLOW_LINK_BYTES_A_SECOND = 250_000
+
+
+class NoAnswer(Outage):
+    """Time ran out. The capture may yet be decided: resend it, or look it up, under this id."""
+
+    def __init__(self, capture_id: str, cause: str) -> None:
+        super().__init__(f"No answer came for capture {capture_id}. {cause}")
+        self.capture_id = capture_id
+
+
+class Options(TypedDict, total=False):
+    capture_id: str | None
+    transaction: str | None
+    risk: Risk
+    field: Rectangle | None
+
+
+class Station:
+    """Carries one capture at a time. Use a Station for each thread that must not wait."""
+
+    def __init__(self, broker: Broker, timeout: float = 60, acting_for: str | None = None) -> None:
+        """`acting_for` names another station, which only the services' own account may do."""
+        self.acting_for = acting_for
+        self._broker = broker
+        self._timeout = timeout
+        self._turn = threading.Lock()
+        self._link: Link | None = None
+        self._replies = ""
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], timeout: float = 60) -> Self:
+        file = StationFile.read(Path(path))
+        return cls(Broker(file.urls, file.ca), timeout)
+
+    def enrol(self, subject: str, file: bytes, **options: Unpack[Options]) -> Reply:
+        return self.submit(Purpose.ENROL, subject, file, **options)
+
+    def verify(self, subject: str, file: bytes, **options: Unpack[Options]) -> Reply:
+        return self.submit(Purpose.VERIFY, subject, file, **options)
+
+    def submit(
+        self, purpose: Purpose, subject: str, file: bytes, **options: Unpack[Options]
+    ) -> Reply:
+        capture_id = options.pop("capture_id", None) or uuid.uuid4().hex
+        transaction = options.get("transaction")
+        try:
+            fields = {"purpose": purpose, "subject": subject, **_packed(file), **options}
+            return self._ask(capture_id, encode(validate(Capture, fields)), transaction)
+        except InvalidCapture as fault:
+            return Reply(
+                capture_id=capture_id,
+                outcome=Outcome.INVALID,
+                reason=fault.reason,
+                detail=fault.detail,
+                transaction=transaction,
+            )
+
+    def look_up(self, capture_id: str) -> Reply:
+        """A referred capture stays `referred` until an operator accepts or rejects it."""
+        return self._ask(capture_id, encode(Lookup()), None)
+
+    def connect(self) -> Link:
+        """Happens by itself when needed. Call it to learn at once that the broker is away."""
+        if self._link is None:
+            # An idle station runs no code that could send heartbeats.
+            link = self._broker.connect(heartbeat_seconds=0)
+            self._link = link
+            self._replies = reply_queue(self._broker.account, uuid.uuid4().hex)
+            link.listen(self._replies)
+        return self._link
+
+    def close(self) -> None:
+        if self._link is not None:
+            self._link.close()
+            self._link = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask(self, capture_id: str, body: bytes, transaction: str | None) -> Reply:
+        checked("capture_id", NAME, capture_id)
+        with self._turn:
+            deadline = time.monotonic() + self._timeout
+            cause = ""
+            pauses = backoff()
+            while (left := deadline - time.monotonic()) > 0:
+                patience = _RESEND_SECONDS + len(body) / _SLOW_LINK_BYTES_A_SECOND
+                try:
+                    return self._send(capture_id, body, min(patience, left)) or busy(
+                        capture_id, transaction
+                    )
+                except Outage as outage:
+                    self.close()
+                    _refuse_if_too_large(outage)
+                    cause = str(outage)
+                    time.sleep(next(pauses))
+            raise NoAnswer(capture_id, cause)
+
+    def _send(self, capture_id: str, body: bytes, seconds: float) -> Reply | None:
+        """The reply, or None if the broker's queue is full."""
+        link = self.connect()
+        deadline = time.monotonic() + seconds
+        confirms: list[bool] = []
+        send = Send(
+            "",
+            body,
+            exchange=CAPTURES,
+            correlation_id=capture_id,
+            reply_to=self._replies,
+            user_id=self._broker.account,
+            station=self.acting_for,
+            mandatory=True,
+        )
+        link.publish(send, confirms.append)
+        while link.wait(lambda: bool(link.inbox) or False in confirms, deadline - time.monotonic()):
+            if not link.inbox:
+                return None
+            reply = decode(link.inbox.popleft().body, Reply)
+            # Any other reply is a late one, meant for a customer who has left.
+            if reply.capture_id == capture_id:
+                return reply
+        if confirms:
+            raise Outage("The broker has it, but no worker replied. Run `inkgate status`.")
+        raise Outage("The broker did not take it. It may be short of disk or memory.")
+
+
+def _packed(file: bytes) -> dict[str, object]:
+    refuse_large_file(len(file))
+    if len(file) > _COMPRESS_ABOVE_BYTES:
+        # A sample tells whether the format has compressed it already.
+        sample = memoryview(file)[len(file) // 2 :][:65536]
+        if len(zlib.compress(sample, 1)) < 0.9 * len(sample):
+            return {"file": zlib.compress(file, 1), "compression": "zlib"}
+    return {"file": file}
+
+
+def _refuse_if_too_large(outage: Outage) -> None:
+    if isinstance(outage, ChannelRefused) and "message size" in str(outage):
+        raise InvalidCapture(Reason.TOO_LARGE, f"{outage}. Raise the broker's max_message_size.")
