@@ -1,0 +1,108 @@
+"""Raising alerts, one for each episode, and clearing them."""
+
+from datetime import timedelta
+
+from sqlalchemy import Select, select
+
+from inkgate.store.cache import blind
+from inkgate.store.tables import Alert, AlertCause, AlertState, Decision, Station
+from inkgate.store.work import Work
+from inkgate.vocabulary import Concern, Reason
+
+# After this long without an event, the next one starts a new episode.
+_EPISODE_GAP = timedelta(hours=1)
+# These are about a person, wherever they sign. The rest are about a station.
+_PERSONAL = {
+    Concern.LOCKED,
+    Concern.REPLAY,
+    Concern.LOW_ASSURANCE,
+    Concern.TOO_MANY_RECAPTURES,
+}
+
+
+def raise_for_capture(work: Work, reason: Reason | Concern, decision: Decision) -> Alert:
+    alert = raise_event(work, reason, decision.site, decision.station, decision.subject)
+    alert.capture_id = decision.capture_id
+    alert.transaction = decision.transaction
+    alert.decision_id = decision.id
+    # The worker publishes it, before it acknowledges the capture.
+    alert.announce_at = None
+    work.sql.add(AlertCause(decision_id=decision.id, alert_id=alert.id))
+    return alert
+
+
+def raise_event(
+    work: Work, reason: Reason | Concern, site: str, station: str, subject: str | None
+) -> Alert:
+    """Joins the running episode, so that one bad pen is one alert however many it fails."""
+    person = blind(subject) if subject and reason in _PERSONAL else ""
+    episode = f"{reason}:{person}:{station}"
+    alert = _running(work, episode)
+    if alert and (alert.state is AlertState.RESOLVED or work.now - alert.updated_at > _EPISODE_GAP):
+        alert.episode = None
+        work.sql.flush()
+        alert = None
+    if alert:
+        alert.count += 1
+        alert.updated_at = work.now
+    else:
+        alert = _new(work, episode, reason, site, station)
+    alert.subject = subject
+    return alert
+
+
+def set_condition(work: Work, reason: Concern, about: Station | str, detail: str | None) -> None:
+    """Raises an alert when a fault with this `detail` begins, and clears it when there is none.
+
+    One that an operator resolved stays so while the fault lasts.
+    """
+    site, station = (about.site, about.name) if isinstance(about, Station) else (None, None)
+    episode = f"{reason}::{station or about}"
+    alert = _running(work, episode)
+    if detail and not alert:
+        _new(work, episode, reason, site, station).detail = detail
+    elif alert and not detail:
+        alert.episode = None
+        _resolve(work, alert, "recovery")
+
+
+def running_stations(reason: Concern) -> Select[str | None]:
+    return select(Alert.station).where(Alert.reason == reason, Alert.episode.is_not(None))
+
+
+def resolve_lock_alerts(work: Work, subject: str, by: str) -> None:
+    query = select(Alert).where(Alert.subject == subject, Alert.reason == Concern.LOCKED)
+    for alert in work.sql.scalars(query):
+        _resolve(work, alert, by)
+
+
+def raised_by(work: Work, decision: Decision) -> list[Alert]:
+    causes = select(AlertCause.alert_id).where(AlertCause.decision_id == decision.id)
+    return list(work.sql.scalars(select(Alert).where(Alert.id.in_(causes))))
+
+
+def _running(work: Work, episode: str) -> Alert | None:
+    return work.sql.scalar(select(Alert).where(Alert.episode == episode).with_for_update())
+
+
+def _new(
+    work: Work, episode: str, reason: Reason | Concern, site: str | None, station: str | None
+) -> Alert:
+    alert = Alert(
+        episode=episode,
+        reason=reason.value,
+        advice=work.store.wording.advice[reason],
+        count=1,
+        site=site,
+        station=station,
+        raised_at=work.now,
+    )
+    alert.move(AlertState.OPEN, None, work.now)
+    work.sql.add(alert)
+    work.sql.flush()
+    return alert
+
+
+def _resolve(work: Work, alert: Alert, by: str) -> None:
+    if alert.state is not AlertState.RESOLVED:
+        alert.move(AlertState.RESOLVED, by, work.now)

@@ -1,0 +1,338 @@
+"""The record. Columns named `sealed_*` are encrypted with their subject's key."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    Double,
+    Enum,
+    Index,
+    Integer,
+    MetaData,
+    TypeDecorator,
+    UniqueConstraint,
+    text,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Risk
+
+# The station name on the whole fleet's tallies.
+FLEET = ""
+
+
+class Origin(StrEnum):
+    SAMPLE = "sample"  # taken by an open enrolment, and not yet a reference
+    ENROLLED = "enrolled"
+    IMPORTED = "imported"
+    CONFIRMED = "confirmed"
+
+
+class Review(StrEnum):
+    PENDING = "pending"
+    CONFIRMED = "confirmed"
+    REFUSED = "refused"
+
+
+class AlertState(StrEnum):
+    OPEN = "open"
+    ACKNOWLEDGED = "acknowledged"
+    RESOLVED = "resolved"
+
+
+class Role(StrEnum):
+    OPERATOR = "operator"
+    ADMINISTRATOR = "administrator"
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite forgets time zones and PostgreSQL answers in its own."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC)
+
+
+class Table(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        datetime: UtcTime,
+        float: Double,
+        # SQLite numbers rows by itself only for a column declared INTEGER.
+        int: BigInteger().with_variant(Integer, "sqlite"),
+        list[str]: JSON,
+        StrEnum: Enum(
+            StrEnum,
+            native_enum=False,
+            length=32,
+            values_callable=lambda kind: [member.value for member in kind],
+        ),
+    }
+
+
+def _index_where_set(column: str, then: str) -> Index:
+    is_set = text(f"{column} IS NOT NULL")
+    return Index(None, column, then, sqlite_where=is_set, postgresql_where=is_set)
+
+
+class KeyCheck(Table):
+    """One value under the master key, so that a wrong key is found at start-up."""
+
+    __tablename__ = "key_check"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    wrapped_key: Mapped[bytes]
+
+
+class Subject(Table):
+    """Locking this row orders everything that happens to one person."""
+
+    __tablename__ = "subjects"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    wrapped_key: Mapped[bytes]
+
+    template_id: Mapped[str | None]
+    engine_version: Mapped[int | None]
+    enrolled_at: Mapped[datetime | None]
+    references: Mapped[int] = mapped_column("reference_count", default=0)
+    slant: Mapped[float | None]
+    variability: Mapped[float | None]
+    low_assurance: Mapped[bool] = mapped_column(default=False)
+    sealed_weights: Mapped[bytes | None]
+
+    failures: Mapped[int] = mapped_column(default=0)
+    locked: Mapped[bool] = mapped_column(default=False)
+    # The borderline capture whose `sign_again` is still unanswered.
+    first_look: Mapped[str | None]
+
+    @property
+    def state(self) -> str:
+        return "locked" if self.locked else "enrolled" if self.template_id else "enrolling"
+
+
+class TemplateModel(Table):
+    """One matcher's part of a template. It never changes: a new template has a new id."""
+
+    __tablename__ = "template_models"
+
+    template_id: Mapped[str] = mapped_column(primary_key=True)
+    matcher: Mapped[MatcherName] = mapped_column(primary_key=True)
+    sealed_model: Mapped[bytes]
+
+
+class Signature(Table):
+    """The ink of a reference, from which any later engine can rebuild the template."""
+
+    __tablename__ = "signatures"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    subject: Mapped[str] = mapped_column(index=True)
+    origin: Mapped[Origin]
+    at: Mapped[datetime]
+    high_slant: Mapped[bool] = mapped_column(default=False)
+    sealed_ink: Mapped[bytes]
+
+
+class Enrolment(Table):
+    __tablename__ = "enrolments"
+
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    station: Mapped[str]
+    need: Mapped[int]
+    expires_at: Mapped[datetime]
+    slant_prompted: Mapped[bool] = mapped_column(default=False)
+
+
+class Decision(Table):
+    """A capture's one outcome. The unique key is what makes a redelivery count nothing."""
+
+    __tablename__ = "decisions"
+    __table_args__ = (
+        UniqueConstraint("station", "capture_id"),
+        Index(None, "subject", "at"),
+        _index_where_set("transaction_id", "at"),
+        _index_where_set("review", "id"),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(index=True)
+    station: Mapped[str]
+    capture_id: Mapped[str]
+    site: Mapped[str]
+    digest: Mapped[bytes]
+    purpose: Mapped[Purpose | None]
+    subject: Mapped[str | None]
+    transaction: Mapped[str | None] = mapped_column("transaction_id")
+    risk: Mapped[Risk]
+
+    outcome: Mapped[Outcome]
+    reason: Mapped[Reason | None]
+    concern: Mapped[Concern | None]
+    detail: Mapped[str | None]
+    have: Mapped[int | None]
+    need: Mapped[int | None]
+    matcher: Mapped[MatcherName | None]
+    score: Mapped[float | None]
+    slant: Mapped[float | None]
+    quality: Mapped[int | None]
+    contrast: Mapped[float | None]
+
+    review: Mapped[Review | None]
+    reviewed_by: Mapped[str | None]
+    reviewed_at: Mapped[datetime | None]
+
+    @property
+    def final_outcome(self) -> Outcome:
+        settled = {Review.CONFIRMED: Outcome.ACCEPTED, Review.REFUSED: Outcome.REJECTED}
+        return settled.get(self.review, self.outcome) if self.review else self.outcome
+
+
+class Untallied(Table):
+    """Decisions that the monitor has yet to count."""
+
+    __tablename__ = "untallied"
+
+    decision_id: Mapped[str] = mapped_column(primary_key=True)
+
+
+class KeptInk(Table):
+    """A capture's ink, until the retention time is up."""
+
+    __tablename__ = "kept_inks"
+
+    decision_id: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(index=True)
+    sealed_ink: Mapped[bytes]
+
+
+class Fingerprint(Table):
+    """Enough of a probe to know a copy of it."""
+
+    __tablename__ = "fingerprints"
+
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    decision_id: Mapped[str] = mapped_column(primary_key=True)
+    sealed_fingerprint: Mapped[bytes]
+
+
+class Alert(Table):
+    __tablename__ = "alerts"
+    __table_args__ = (Index(None, "state", "updated_at"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    # Set while further events join this alert, so there is one alert for each episode.
+    episode: Mapped[str | None] = mapped_column(unique=True)
+    reason: Mapped[str]
+    advice: Mapped[str]
+    detail: Mapped[str | None]
+    state: Mapped[AlertState]
+    count: Mapped[int]
+    site: Mapped[str | None]
+    station: Mapped[str | None]
+    subject: Mapped[str | None] = mapped_column(index=True)
+    capture_id: Mapped[str | None]
+    transaction: Mapped[str | None] = mapped_column("transaction_id")
+    decision_id: Mapped[str | None]
+    raised_at: Mapped[datetime]
+    updated_at: Mapped[datetime] = mapped_column(index=True)
+    handled_by: Mapped[str | None]
+    # Set while the exchange, and the webhook, are owed a change of state.
+    announce_at: Mapped[datetime | None] = mapped_column(index=True)
+    webhook_due_at: Mapped[datetime | None] = mapped_column(index=True)
+
+    def move(self, state: AlertState, by: str | None, now: datetime) -> None:
+        self.state, self.handled_by = state, by
+        self.updated_at = self.announce_at = self.webhook_due_at = now
+
+
+class AlertCause(Table):
+    """Which alerts a decision raised, so that a redelivery can publish them again."""
+
+    __tablename__ = "alert_causes"
+
+    decision_id: Mapped[str] = mapped_column(primary_key=True)
+    alert_id: Mapped[int] = mapped_column(primary_key=True)
+
+
+class Station(Table):
+    __tablename__ = "stations"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    site: Mapped[str]
+    risk_floor: Mapped[Risk] = mapped_column(default=Risk.LOW)
+    field: Mapped[str | None]
+    revoked: Mapped[bool] = mapped_column(default=False)
+    last_seen_at: Mapped[datetime | None]
+
+
+class Tally(Table):
+    """One hour of one station's captures with one result."""
+
+    __tablename__ = "tallies"
+
+    station: Mapped[str] = mapped_column(primary_key=True)
+    hour: Mapped[datetime] = mapped_column(primary_key=True, index=True)
+    result: Mapped[str] = mapped_column(primary_key=True)
+    captures: Mapped[int]
+    measured: Mapped[int]
+    slant_sum: Mapped[float]
+    quality_sum: Mapped[int]
+
+
+class Operator(Table):
+    __tablename__ = "operators"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    role: Mapped[Role]
+    sites: Mapped[list[str]]
+    password_hash: Mapped[str]
+    failed_logins: Mapped[int] = mapped_column(default=0)
+    last_failed_at: Mapped[datetime | None]
+
+
+class Login(Table):
+    __tablename__ = "logins"
+
+    secret_hash: Mapped[str] = mapped_column(primary_key=True)
+    operator: Mapped[str]
+    expires_at: Mapped[datetime]
+
+
+class Token(Table):
+    __tablename__ = "tokens"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    secret_hash: Mapped[str] = mapped_column(unique=True)
+    scopes: Mapped[list[str]]
+    station: Mapped[str | None]
+    created_at: Mapped[datetime]
+
+
+class AuditEntry(Table):
+    """What people, hosts and enrolments changed. Verdicts are in `decisions`."""
+
+    __tablename__ = "audit"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime]
+    actor: Mapped[str]
+    action: Mapped[str]
+    subject: Mapped[str | None] = mapped_column(index=True)
+    detail: Mapped[str | None]
