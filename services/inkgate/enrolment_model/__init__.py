@@ -1,0 +1,1 @@
+"""Collects samples and builds the template."""

@@ -1,0 +1,1 @@
+"""Prompts for a recapture, or passes the capture on."""

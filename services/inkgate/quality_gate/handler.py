@@ -1,0 +1,62 @@
+from dataclasses import dataclass
+from functools import partial
+
+import structlog
+
+from inkgate.pipeline.conclusion import conclude
+from inkgate.pipeline.finding import NO_ENROLMENT, Finding, recapture
+from inkgate.protocol.codec import decode
+from inkgate.protocol.messages import Measures, Scanned, Ticket, Usable
+from inkgate.protocol.topology import Send, forward
+from inkgate.runtime.broker import Delivery
+from inkgate.signature.gate import assess, slant_too_high
+from inkgate.signature.profile import Profile
+from inkgate.signature.scan import Scan
+from inkgate.store.subjects import open_enrolment, samples_of
+from inkgate.store.tables import Enrolment, Subject
+from inkgate.store.work import Store, Work
+from inkgate.vocabulary import Purpose, Reason, Service
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class QualityGate:
+    store: Store
+    profile: Profile
+
+    def __call__(self, delivery: Delivery) -> list[Send]:
+        scanned = decode(delivery.body, Scanned)
+        ticket, scan = scanned.ticket, Scan.from_bytes(scanned.scan)
+        found = assess(scan)
+        measures = Measures(slant=found.slant, quality=found.quality, contrast=found.contrast)
+        ink = scan.ink.to_bytes() if scan.ink else None
+        if found.defect or self._prompts_for_slant(ticket, found.slant):
+            judge = partial(_ask_again, ticket, found.defect or Reason.SLANT)
+            return conclude(self.store, ticket, judge, measures if ink else None, ink)
+        assert ink, "a scan without ink has a defect"
+        log.info("usable", station=ticket.station, quality=found.quality)
+        service = Service.VERIFIER if ticket.purpose is Purpose.VERIFY else Service.ENROLMENT_MODEL
+        return [forward(service, Usable(ticket=ticket, ink=ink, measures=measures))]
+
+    def _prompts_for_slant(self, ticket: Ticket, slant: float) -> bool:
+        """Some people's Slant Measure is always high, and no pen will change that."""
+        limit = self.profile.slant_limit
+        if not slant_too_high(slant, limit):
+            return False
+        with self.store.read() as work:
+            if ticket.purpose is Purpose.ENROL:
+                enrolment = work.sql.get(Enrolment, ticket.subject)
+                return not (enrolment and enrolment.slant_prompted)
+            subject = work.sql.get(Subject, ticket.subject)
+            return slant_too_high(slant, limit, subject.slant if subject else None)
+
+
+def _ask_again(ticket: Ticket, reason: Reason, work: Work, subject: Subject | None) -> Finding:
+    if ticket.purpose is Purpose.VERIFY:
+        return recapture(reason)
+    enrolment = open_enrolment(work, subject.id, ticket.station) if subject else None
+    if enrolment is None:
+        return NO_ENROLMENT
+    enrolment.slant_prompted |= reason is Reason.SLANT
+    return recapture(reason, len(samples_of(work, enrolment.subject)), enrolment.need)

@@ -1,0 +1,1 @@
+"""Checks the sender and the envelope, decodes once, and forwards the ink."""

@@ -1,0 +1,30 @@
+"""Who sent a message, and where its reply goes. Nothing in the body has a say in either."""
+
+from dataclasses import dataclass
+
+from inkgate.errors import Refusal
+from inkgate.protocol.fields import NAME, checked
+from inkgate.protocol.topology import LOCAL_STATION, SESSION, STATION_HEADER, reply_queue
+from inkgate.runtime.broker import Delivery
+
+
+@dataclass(frozen=True)
+class Envelope:
+    station: str
+    reply_to: str
+    capture_id: str
+
+
+def read_envelope(delivery: Delivery, service_account: str) -> Envelope:
+    """Raises Refusal if there is nobody to answer, or no id to answer under."""
+    properties = delivery.properties
+    # RabbitMQ checks user_id against the connection's account, but only where it is set.
+    account = checked("user_id", NAME, properties.user_id)
+    session = str(properties.reply_to or "").rpartition(".")[2]
+    if not SESSION.fullmatch(session):
+        raise Refusal("reply_to: must be the name of the station's reply queue")
+    station = account
+    if account == service_account:
+        station = checked("station", NAME, delivery.header(STATION_HEADER) or LOCAL_STATION)
+    capture_id = checked("correlation_id", NAME, properties.correlation_id)
+    return Envelope(station, reply_queue(account, session), capture_id)

@@ -1,0 +1,71 @@
+from dataclasses import dataclass, replace
+from functools import partial
+
+from inkgate.pipeline.conclusion import conclude
+from inkgate.pipeline.finding import Finding
+from inkgate.protocol.codec import decode
+from inkgate.protocol.messages import Ticket, Usable
+from inkgate.protocol.topology import Send
+from inkgate.runtime.broker import Delivery
+from inkgate.signature.comparison import Comparison, compare
+from inkgate.signature.decision import decide
+from inkgate.signature.ink import Ink
+from inkgate.signature.profile import Profile
+from inkgate.store.fingerprints import recent_fingerprints
+from inkgate.store.tables import Decision, Subject
+from inkgate.store.templates import sealed_model
+from inkgate.store.work import Store, Work
+from inkgate.verifier.tries import count_try, take_first_look
+from inkgate.vocabulary import MIN_REFERENCES, Concern, Outcome, Reason, Risk
+
+
+@dataclass(frozen=True)
+class Verifier:
+    store: Store
+    profile: Profile
+
+    def __call__(self, delivery: Delivery) -> list[Send]:
+        probe = decode(delivery.body, Usable)
+        judge = partial(self._verify, probe)
+        return conclude(self.store, probe.ticket, judge, probe.measures, probe.ink)
+
+    def _verify(self, probe: Usable, work: Work, subject: Subject | None) -> Finding:
+        if subject is None or subject.template_id is None:
+            return _refer(Concern.UNKNOWN_SUBJECT, alert=True)
+        matcher = self.profile.matcher
+        key = work.key(subject)
+        model = key.open(sealed_model(work, subject, matcher))
+        earlier = [key.open(sealed) for sealed in recent_fingerprints(work, subject.id)]
+        comparison = compare(matcher, model, Ink.from_bytes(probe.ink), earlier)
+
+        first_look = take_first_look(work, subject, probe.ticket)
+        finding = self._judge(probe.ticket, subject, comparison, first_look)
+        finding = count_try(work, subject, probe.ticket, finding, second_look=bool(first_look))
+        # Keeping a copy's fingerprint would let a flood of them push the others out.
+        fingerprint = None if comparison.replay else comparison.fingerprint
+        return replace(finding, matcher=matcher, score=comparison.score, fingerprint=fingerprint)
+
+    def _judge(
+        self, ticket: Ticket, subject: Subject, comparison: Comparison, first_look: Decision | None
+    ) -> Finding:
+        if comparison.replay:
+            return _refer(Concern.REPLAY, alert=True)
+        # The try that locked the subject may still finish its own second look.
+        if subject.locked and not first_look:
+            return _refer(Concern.LOCKED, alert=True)
+        if subject.references < MIN_REFERENCES:
+            return _refer(Concern.FEW_REFERENCES)
+
+        scores, risk = [comparison.score], ticket.risk
+        if first_look and first_look.score is not None:
+            scores, risk = [first_look.score, *scores], Risk.highest(first_look.risk, risk)
+        outcome = decide(self.profile.policies[risk], scores)
+        if outcome is not Outcome.REFERRED:
+            return Finding(outcome)
+        if first_look:
+            return _refer(Concern.BORDERLINE)
+        return Finding(Outcome.RECAPTURE, Reason.SIGN_AGAIN)
+
+
+def _refer(concern: Concern, alert: bool = False) -> Finding:
+    return Finding(Outcome.REFERRED, concern=concern, alerts=(concern,) if alert else ())

@@ -1,0 +1,1 @@
+"""What the four workers share: how a capture comes to its one outcome."""
