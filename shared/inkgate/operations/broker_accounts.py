@@ -1,0 +1,52 @@
+"""Stations' accounts, through RabbitMQ's management API."""
+
+import ssl
+from urllib.parse import quote
+
+import httpx
+
+from inkgate.errors import Outage, Refusal
+from inkgate.protocol.topology import station_permissions
+from inkgate.runtime.broker import Broker
+from inkgate.runtime.settings import Settings
+
+# Room for several commands at once, but not for one station to use up the broker.
+_LIMITS = {"max-connections": 32, "max-channels": 64}
+
+
+def create_account(settings: Settings, station: str, password: str) -> None:
+    broker = Broker.of(settings)
+    host = broker.parameters(broker.urls[0]).virtual_host
+    existing = _request(settings, "GET", "users", station)
+    if station == broker.account or (existing.is_success and existing.json()["tags"]):
+        raise Refusal(f"{station} is one of the broker's own accounts. Choose another name.")
+    _request(settings, "PUT", "users", station, body={"password": password, "tags": ""})
+    _request(settings, "PUT", "permissions", host, station, body=station_permissions(station))
+    for limit, value in _LIMITS.items():
+        _request(settings, "PUT", "user-limits", station, limit, body={"value": value})
+
+
+def delete_account(settings: Settings, station: str) -> None:
+    """RabbitMQ closes the account's open connections as well."""
+    _request(settings, "DELETE", "users", station)
+
+
+def _request(settings: Settings, method: str, *path: str, body: object = None) -> httpx.Response:
+    if settings.management_url is None:
+        raise Refusal(
+            "Stations' accounts are made through RabbitMQ's management API. "
+            "Set INKGATE_MANAGEMENT_URL, or start a stack with `inkgate up`."
+        )
+    base = settings.management_url.get_secret_value().rstrip("/")
+    # Dots are escaped too, so that a name such as ".." stays a name.
+    steps = "/".join(quote(step, safe="").replace(".", "%2E") for step in path)
+    trust = ssl.create_default_context(cafile=settings.ca_file)
+    try:
+        response = httpx.request(
+            method, f"{base}/api/{steps}", json=body, verify=trust, trust_env=False, timeout=15
+        )
+    except httpx.TransportError as error:
+        raise Outage(f"RabbitMQ's management API does not answer ({error}).") from None
+    if response.is_error and not (response.status_code == 404 and method != "PUT"):
+        raise Refusal(f"RabbitMQ's management API answered {response.status_code}: {response.text}")
+    return response

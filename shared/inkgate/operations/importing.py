@@ -1,0 +1,144 @@
+"""Enrolling from a bank's existing specimen scans."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from inkgate.errors import Refusal
+from inkgate.evaluation.corpus import _entries as entries_in
+from inkgate.evaluation.corpus import files_in
+from inkgate.evaluation.files import inspect_path, printable
+from inkgate.operations.actor import Actor
+from inkgate.protocol.fields import IDENTIFIER, checked
+from inkgate.signature.gate import slant_too_high
+from inkgate.signature.ink import Ink
+from inkgate.signature.samples import is_duplicate
+from inkgate.signature.strangers import strangers
+from inkgate.store.subjects import lock_or_add
+from inkgate.store.tables import Origin, Subject
+from inkgate.store.templates import add_signature, replace_references
+from inkgate.store.work import Store
+from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Reason, Rectangle
+
+
+class Result(StrEnum):
+    IMPORTED = "imported"
+    WOULD_IMPORT = "would_import"
+    ALREADY_ENROLLED = "already_enrolled"
+    FAILED = "failed"
+
+
+class LeftOut(BaseModel):
+    file: str
+    reason: str
+
+
+class Imported(BaseModel):
+    subject: str
+    result: Result
+    references: int = 0
+    left_out: list[LeftOut] = []
+    detail: str | None = None
+
+    def as_text(self) -> str:
+        count = f", {self.references} references" if self.references else ""
+        lines = [
+            f"{self.subject}: {self.result}{count}" + (f". {self.detail}" if self.detail else "")
+        ]
+        return "\n".join(
+            lines + [f"    left out {each.file}: {each.reason}" for each in self.left_out]
+        )
+
+
+@dataclass(frozen=True)
+class _Specimen:
+    name: str
+    ink: Ink
+    high_slant: bool
+
+
+def specimens_in(folder: Path) -> dict[str, list[Path]]:
+    found: defaultdict[str, list[Path]] = defaultdict(list)
+    for entry in entries_in(folder):
+        if entry.is_dir():
+            found[entry.name] += files_in(entry)
+        else:
+            found[entry.stem].append(entry)
+    if not found:
+        raise Refusal(f"{folder} is empty. Lay it out as SUBJECT/ANY.png or SUBJECT.png.")
+    return found
+
+
+@dataclass(frozen=True)
+class Import:
+    store: Store
+    actor: Actor
+    slant_limit: float
+    fields: Sequence[Rectangle | None]
+    dry_run: bool
+
+    def take(self, subject_id: str, files: Sequence[Path]) -> Imported:
+        """One transaction for each subject, so an import can stop anywhere and go on later."""
+        try:
+            checked("subject", IDENTIFIER, subject_id)
+        except Refusal as refusal:
+            return Imported(subject=ascii(subject_id), result=Result.FAILED, detail=str(refusal))
+        with self.store.read() as work:
+            if (known := work.sql.get(Subject, subject_id)) and known.template_id:
+                return Imported(subject=subject_id, result=Result.ALREADY_ENROLLED)
+        specimens, left_out = self._sift(files)
+        if not specimens:
+            result, detail = Result.FAILED, "No specimen is usable."
+        else:
+            result = Result.WOULD_IMPORT if self.dry_run else self._keep(subject_id, specimens)
+            few = f"Every probe is referred until confirmed ones make {MIN_REFERENCES}."
+            detail = few if len(specimens) < MIN_REFERENCES else None
+        return Imported(
+            subject=subject_id,
+            result=result,
+            references=len(specimens),
+            left_out=left_out,
+            detail=detail,
+        )
+
+    def _sift(self, files: Sequence[Path]) -> tuple[list[_Specimen], list[LeftOut]]:
+        kept: list[_Specimen] = []
+        left_out = []
+        for file in files:
+            for number, field in enumerate(self.fields, 1):
+                name = printable(file) + (f" (field {number})" if len(self.fields) > 1 else "")
+                found = inspect_path(file, field)
+                reason: object
+                if found.fault or found.defect or not found.ink:
+                    reason = f"{found.fault.reason}: {found.fault}" if found.fault else found.defect
+                elif len(kept) == MAX_REFERENCES:
+                    reason = f"a template holds {MAX_REFERENCES} references"
+                elif is_duplicate(found.ink, [specimen.ink for specimen in kept]):
+                    reason = Reason.DUPLICATE
+                else:
+                    high_slant = slant_too_high(found.slant or 0, self.slant_limit)
+                    kept.append(_Specimen(name, found.ink, high_slant))
+                    continue
+                left_out.append(LeftOut(file=name, reason=str(reason)))
+        odd = strangers([specimen.ink for specimen in kept])
+        left_out += [LeftOut(file=kept[index].name, reason=Reason.INCONSISTENT) for index in odd]
+        return [specimen for index, specimen in enumerate(kept) if index not in odd], left_out
+
+    def _keep(self, subject_id: str, specimens: list[_Specimen]) -> Result:
+        with self.store.write() as work:
+            subject = lock_or_add(work, subject_id)
+            if subject.template_id:
+                return Result.ALREADY_ENROLLED
+            signatures = [
+                add_signature(work, subject, each.ink.to_bytes(), Origin.IMPORTED, each.high_slant)
+                for each in specimens
+            ]
+            replace_references(
+                work, subject, signatures, any(each.high_slant for each in specimens)
+            )
+            work.audit(self.actor.name, "imported", subject_id, f"{len(specimens)} references")
+        return Result.IMPORTED

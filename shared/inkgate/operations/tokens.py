@@ -1,0 +1,76 @@
+"""Tokens for the HTTP API."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from secrets import token_urlsafe
+
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from inkgate.errors import NotFound, Refusal
+from inkgate.operations.actor import Actor
+from inkgate.operations.passwords import digest_of
+from inkgate.operations.stations import active_station
+from inkgate.protocol.fields import NAME, checked
+from inkgate.store.tables import Token
+from inkgate.store.work import Store
+from inkgate.vocabulary import Scope
+
+
+class TokenView(BaseModel, from_attributes=True):
+    name: str
+    scopes: list[Scope]
+    station: str | None
+    created_at: datetime
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(f"token {self.name}")
+
+
+def add_token(
+    store: Store, actor: Actor, name: str, scopes: Sequence[Scope], station: str | None = None
+) -> str:
+    """Returns the token, which is not kept."""
+    checked("token", NAME, name)
+    # A station must not be able to open its own enrolments or read scores.
+    if (Scope.CAPTURES in scopes or station) and not (station and set(scopes) == {Scope.CAPTURES}):
+        raise Refusal("A token for captures names its station, and has no other scope.")
+    secret = f"inkgate_{token_urlsafe(32)}"
+    with store.write() as work:
+        if work.sql.get(Token, name):
+            raise Refusal(f"There is a token {name} already.")
+        if station:
+            active_station(work, actor, station)
+        work.sql.add(
+            Token(
+                name=name,
+                secret_hash=digest_of(secret),
+                scopes=list(scopes),
+                station=station,
+                created_at=work.now,
+            )
+        )
+        work.audit(actor.name, "added a token", detail=f"{name}: {', '.join(scopes)}")
+    return secret
+
+
+def revoke_token(store: Store, actor: Actor, name: str) -> None:
+    with store.write() as work:
+        token = work.sql.get(Token, checked("token", NAME, name))
+        if token is None:
+            raise NotFound(f"There is no token {name}.")
+        work.sql.delete(token)
+        work.audit(actor.name, "revoked a token", detail=name)
+
+
+def list_tokens(store: Store) -> list[TokenView]:
+    with store.read() as work:
+        found = work.sql.scalars(select(Token).order_by(Token.name))
+        return [TokenView.model_validate(token) for token in found]
+
+
+def token_for(store: Store, secret: str) -> TokenView | None:
+    with store.read() as work:
+        token = work.sql.scalar(select(Token).where(Token.secret_hash == digest_of(secret)))
+        return TokenView.model_validate(token) if token else None
