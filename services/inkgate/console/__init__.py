@@ -1,0 +1,1 @@
+"""Operators' pages and the HTTP API."""

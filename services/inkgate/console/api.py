@@ -1,0 +1,195 @@
+"""The HTTP API for host systems, and for stations that cannot speak AMQP."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import AwareDatetime, BaseModel
+
+from inkgate.console.desk import DeskOf
+from inkgate.console.parameters import PAGE_LENGTH, Filter, Limit, RowId
+from inkgate.errors import Forbidden, NotFound
+from inkgate.operations import alerts, enrolments, outcomes, subjects
+from inkgate.operations.enrolments import EnrolmentView
+from inkgate.operations.outcomes import OutcomeView
+from inkgate.operations.subjects import SubjectView
+from inkgate.operations.tokens import TokenView, token_for
+from inkgate.protocol.fields import Identifier, Name, parse_field
+from inkgate.protocol.messages import AlertNotice, Reply
+from inkgate.vocabulary import DEFAULT_REFERENCES, Purpose, Risk, Scope
+
+
+class Failure(BaseModel):
+    detail: str
+    reason: str | None
+
+
+class NewEnrolment(BaseModel, extra="forbid"):
+    subject: Identifier
+    station: Name
+    samples: int = DEFAULT_REFERENCES
+    replace: bool = False
+
+
+class Erasure(BaseModel):
+    pseudonym: str
+
+
+router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Failure}, 503: {"model": Failure}})
+Bearer = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
+
+
+def _needs(scope: Scope) -> Any:
+    def check(bearer: Bearer, desk: DeskOf) -> TokenView:
+        token = token_for(desk.store, bearer.credentials)
+        if token is None:
+            raise HTTPException(401, "Unknown or revoked token.", {"WWW-Authenticate": "Bearer"})
+        if scope not in token.scopes:
+            raise Forbidden(f"This token lacks the scope {scope}.")
+        return token
+
+    return Depends(check)
+
+
+ForAlerts = Annotated[TokenView, _needs(Scope.ALERTS)]
+ForSubjects = Annotated[TokenView, _needs(Scope.SUBJECTS)]
+ForUnlock = Annotated[TokenView, _needs(Scope.UNLOCK)]
+ForErase = Annotated[TokenView, _needs(Scope.ERASE)]
+ForEnrolments = Annotated[TokenView, _needs(Scope.ENROLMENTS)]
+ForOutcomes = Annotated[TokenView, _needs(Scope.OUTCOMES)]
+ForCaptures = Annotated[TokenView, _needs(Scope.CAPTURES)]
+
+
+@router.get("/alerts")
+def list_alerts(
+    token: ForAlerts,
+    desk: DeskOf,
+    include_resolved: bool = False,
+    since: AwareDatetime | None = None,
+    limit: Limit = 200,
+) -> list[AlertNotice]:
+    """The most recently changed first."""
+    return alerts.list_alerts(desk.store, token.actor, include_resolved, since, limit)
+
+
+@router.post("/alerts/{alert_id}/acknowledge")
+def acknowledge_alert(token: ForAlerts, desk: DeskOf, alert_id: RowId) -> AlertNotice:
+    return alerts.acknowledge(desk.store, token.actor, alert_id)
+
+
+@router.post("/alerts/{alert_id}/resolve")
+def resolve_alert(token: ForAlerts, desk: DeskOf, alert_id: RowId) -> AlertNotice:
+    return alerts.resolve(desk.store, token.actor, alert_id)
+
+
+@router.get("/subjects")
+def list_subjects(
+    _: ForSubjects,
+    desk: DeskOf,
+    search: Filter = "",
+    after: Filter = "",
+    limit: Limit = PAGE_LENGTH,
+) -> list[SubjectView]:
+    """In order of id. For the next page, pass the last id as `after`."""
+    return subjects.list_subjects(desk.store, search, after, limit)
+
+
+@router.get("/subjects/{subject:path}")
+def get_subject(_: ForSubjects, desk: DeskOf, subject: Identifier) -> SubjectView:
+    return subjects.describe_subject(desk.store, subject)
+
+
+@router.delete("/subjects/{subject:path}")
+def erase_subject(token: ForErase, desk: DeskOf, subject: Identifier) -> Erasure:
+    """Cannot be undone. The subject's history stays, under the pseudonym that is returned."""
+    return Erasure(pseudonym=subjects.erase(desk.store, token.actor, subject))
+
+
+@router.delete("/locks/{subject:path}", status_code=204)
+def unlock_subject(token: ForUnlock, desk: DeskOf, subject: Identifier) -> None:
+    subjects.unlock(desk.store, token.actor, subject)
+
+
+@router.post("/enrolments", status_code=201)
+def open_enrolment(token: ForEnrolments, desk: DeskOf, new: NewEnrolment) -> EnrolmentView:
+    return enrolments.open_enrolment(
+        desk.store, token.actor, new.subject, new.station, new.samples, new.replace
+    )
+
+
+@router.get("/enrolments/{subject:path}")
+def get_enrolment(_: ForEnrolments, desk: DeskOf, subject: Identifier) -> EnrolmentView:
+    """404 once it has finished or expired."""
+    if enrolment := enrolments.enrolment_of(desk.store, subject):
+        return enrolment
+    raise NotFound(f"No enrolment is open for {subject}.")
+
+
+@router.delete("/enrolments/{subject:path}", status_code=204)
+def cancel_enrolment(token: ForEnrolments, desk: DeskOf, subject: Identifier) -> None:
+    enrolments.cancel_enrolment(desk.store, token.actor, subject)
+
+
+@router.get("/outcomes")
+def find_outcomes(
+    token: ForOutcomes,
+    desk: DeskOf,
+    transaction: Identifier | None = None,
+    subject: Identifier | None = None,
+    station: Name | None = None,
+    capture_id: Name | None = None,
+    limit: Limit = PAGE_LENGTH,
+) -> list[OutcomeView]:
+    """The newest first. Act on `final_outcome`, and check that `subject` and `risk` are yours."""
+    wanted = {"transaction": transaction, "subject": subject, "capture_id": capture_id}
+    return outcomes.find_outcomes(desk.store, token.actor, limit, station=station, **wanted)
+
+
+@router.get("/outcomes.csv", response_class=StreamingResponse)
+def export_outcomes(
+    token: ForOutcomes,
+    desk: DeskOf,
+    since: AwareDatetime | None = None,
+    until: AwareDatetime | None = None,
+) -> StreamingResponse:
+    pieces = outcomes.export_csv(desk.store, token.actor, since, until)
+    return StreamingResponse(pieces, media_type="text/csv")
+
+
+class CaptureQuery(BaseModel, extra="forbid"):
+    purpose: Purpose
+    subject: str
+    capture_id: Name | None = None
+    transaction: Identifier | None = None
+    risk: Risk = Risk.LOW
+    field: str | None = None
+
+
+_SCAN = {
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+}
+
+
+@router.post("/captures", openapi_extra={"requestBody": _SCAN})
+async def submit_capture(
+    token: ForCaptures, desk: DeskOf, request: Request, query: Annotated[CaptureQuery, Query()]
+) -> Reply:
+    """The body is the scan. Give a `capture_id`, so that a retry counts nothing."""
+    assert token.station
+    field = parse_field(query.field)
+    options = query.model_dump(include={"capture_id", "transaction", "risk"})
+    scan = await request.body()
+    with desk.station(token.station) as station:
+        return await run_in_threadpool(
+            station.submit, query.purpose, query.subject, scan, field=field, **options
+        )
+
+
+@router.get("/captures/{capture_id:path}")
+def look_up_capture(token: ForCaptures, desk: DeskOf, capture_id: Name) -> Reply:
+    """This station's capture as it stands now: a review turns `referred` into a verdict."""
+    assert token.station
+    with desk.station(token.station) as station:
+        return station.look_up(capture_id)

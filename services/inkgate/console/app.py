@@ -1,0 +1,67 @@
+"""The web application: its routes, its guards, and how failures are shown."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+
+from inkgate.console import api
+from inkgate.console.desk import Desk, DeskOf
+from inkgate.console.guards import Guards
+from inkgate.console.pages import account, alerts, log, reviews, stations, subjects, try_it
+from inkgate.console.visit import NotLoggedIn, render
+from inkgate.errors import Forbidden, NotFound, Outage, Refusal
+from inkgate.signature.profile import Profile
+from inkgate.store.work import Store
+
+_STATUS = {NotFound: 404, Forbidden: 403, Outage: 503, Refusal: 409}
+
+
+def create_app(store: Store, profile: Profile) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from the internet.
+    app = FastAPI(title="inkgate", version=version("inkgate"), docs_url=None, redoc_url=None)
+    app.state.desk = Desk(store, profile)
+    app.add_middleware(Guards)
+    app.include_router(api.router)
+    for pages in (account, alerts, reviews, stations, subjects, try_it, log):
+        app.include_router(pages.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.get("/healthz")(health)
+    app.get("/metrics", include_in_schema=False)(metrics)
+    for kind in (Refusal, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _show_failure)
+    app.add_exception_handler(NotLoggedIn, lambda *_: RedirectResponse("/login", 303))
+    return app
+
+
+def health(desk: DeskOf) -> dict[str, bool]:
+    """200 if the database, the master key and Redis all work, else 503. Needs no token."""
+    try:
+        desk.store.check()
+    except Outage:
+        raise HTTPException(503, "A store cannot be used. See the log.") from None
+    return {"ok": True}
+
+
+def metrics() -> Response:
+    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+
+def _show_failure(request: Request, failure: Exception) -> Response:
+    reason, headers = getattr(failure, "reason", None), getattr(failure, "headers", None)
+    if isinstance(failure, HTTPException):
+        status, detail = failure.status_code, failure.detail
+    elif isinstance(failure, RequestValidationError):
+        fault = failure.errors()[0]
+        status, detail = 422, f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}"
+    else:
+        status = next(code for kind, code in _STATUS.items() if isinstance(failure, kind))
+        detail = str(failure)
+    if "text/html" in request.headers.get("accept", ""):
+        return render(request, "failure.html", status, detail=detail)
+    return JSONResponse({"detail": detail, "reason": reason}, status, headers)

@@ -1,0 +1,53 @@
+"""What every request and response passes through."""
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from inkgate.vocabulary import MAX_FILE_BYTES
+
+# Only these carry scans, and they read none before they know the sender.
+_CAPTURE_PATHS = {"/api/v1/captures", "/try/capture"}
+_OTHER_BODY_BYTES = 64 * 1024
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
+        "form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    # Pages hold signatures, and counter computers are shared.
+    "Cache-Control": "no-store",
+}
+
+
+class Guards:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            limit = MAX_FILE_BYTES if scope["path"] in _CAPTURE_PATHS else _OTHER_BODY_BYTES
+            if max(received, int(Headers(scope=scope).get("content-length", 0))) > limit:
+                raise TooLarge(413, f"The body is over the limit of {limit} bytes.")
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        if scope["type"] == "http":
+            await self._app(scope, receive_within_limit, send_with_headers)
+        else:
+            await self._app(scope, receive, send)
+
+
+class TooLarge(HTTPException):
+    reason = "too_large"

@@ -1,0 +1,57 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Header, Request, Response
+
+from inkgate.console.desk import DeskOf
+from inkgate.console.parameters import Text
+from inkgate.console.visit import COOKIE, Posting, Reading, redirect, render
+from inkgate.errors import Forbidden
+from inkgate.operations import operators
+from inkgate.operations.status import console_url
+
+router = APIRouter()
+
+Password = Annotated[str, Form(max_length=1024)]
+
+
+@router.get("/login")
+def login_page(request: Request) -> Response:
+    return render(request, "login.html", failure=None, name="")
+
+
+@router.post("/login")
+def log_in(
+    request: Request,
+    desk: DeskOf,
+    name: Text,
+    password: Password,
+    sec_fetch_site: Annotated[str, Header()] = "none",
+) -> Response:
+    # There is no login yet to tie a token to, so the browser's own word stands in for one.
+    if sec_fetch_site not in ("same-origin", "none"):
+        raise Forbidden("Log in from the console's own page.")
+    try:
+        secret = operators.log_in(desk.store, name, password)
+    except Forbidden as failure:
+        return render(request, "login.html", 403, failure=failure, name=name)
+    response = redirect("/")
+    https = request.url.scheme == "https" or console_url(desk.store.settings).startswith("https:")
+    response.set_cookie(COOKIE, secret, httponly=True, samesite="lax", secure=https)
+    return response
+
+
+@router.post("/logout")
+def log_out(visit: Posting) -> Response:
+    operators.log_out(visit.store, visit.actor, visit.secret)
+    return redirect("/login")
+
+
+@router.get("/account")
+def account_page(visit: Reading) -> Response:
+    return visit.page("account.html", least=operators.MIN_PASSWORD_LENGTH)
+
+
+@router.post("/account")
+def change_password(visit: Posting, current: Password, new: Password) -> Response:
+    operators.change_password(visit.store, visit.actor.name, current, new)
+    return redirect("/login")

@@ -1,0 +1,44 @@
+from datetime import timedelta
+
+from fastapi import APIRouter, Response
+
+from inkgate.console.charts import charts_for
+from inkgate.console.parameters import PAGE_LENGTH, Filter
+from inkgate.console.visit import Reading
+from inkgate.operations.stations import describe_station, list_stations
+from inkgate.operations.trends import trends
+from inkgate.protocol.fields import Name
+from inkgate.store.tables import FLEET
+
+router = APIRouter()
+
+_DAY = 24, timedelta(hours=1)
+_MONTH = 30, timedelta(days=1)
+
+
+@router.get("/stations")
+def stations_page(visit: Reading, search: Filter = "", after: Filter = "") -> Response:
+    stations = list_stations(visit.store, visit.actor, search, after, PAGE_LENGTH)
+    found = trends(visit.store, [station.station for station in stations], *_DAY)
+    return visit.page(
+        "stations.html",
+        stations=stations,
+        trends=found,
+        fleet=found[FLEET].total,
+        search=search,
+        more=len(stations) == PAGE_LENGTH,
+    )
+
+
+@router.get("/station")
+def station_page(visit: Reading, name: Name, month: bool = False) -> Response:
+    station = describe_station(visit.store, visit.actor, name)
+    found = trends(visit.store, [name], *(_MONTH if month else _DAY))
+    return visit.page(
+        "station.html",
+        station=station,
+        month=month,
+        own=found[name].total,
+        fleet=found[FLEET].total,
+        charts=charts_for(found[name], found[FLEET]),
+    )

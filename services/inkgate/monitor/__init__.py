@@ -1,0 +1,1 @@
+"""Watches stations and queues, sends alerts on, and deletes what has expired."""

@@ -1,0 +1,39 @@
+"""Alerts on a queue that grows, and on dead letters."""
+
+from collections import defaultdict, deque
+
+from prometheus_client import Gauge
+
+from inkgate.protocol.topology import DEAD_LETTERS, QUEUES
+from inkgate.runtime.broker import Link
+from inkgate.store.alerts import set_condition
+from inkgate.store.work import Store
+from inkgate.vocabulary import Concern
+
+# A look a second. Customers who wait this long have noticed.
+LOOKS = 15
+
+_DEPTH = Gauge("inkgate_queue_depth", "Messages that wait for a worker.", ["queue"])
+
+
+class QueueWatch:
+    def __init__(self) -> None:
+        self._depths: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=LOOKS))
+
+    def look(self, store: Store, link: Link) -> None:
+        depths = {queue: link.depth(queue) for queue in (*QUEUES.values(), DEAD_LETTERS)}
+        for queue, depth in depths.items():
+            _DEPTH.labels(queue).set(depth)
+        dead = depths.pop(DEAD_LETTERS)
+        with store.write() as work:
+            work.take_turn("monitor")
+            detail = "Messages kept crashing a worker, and were set aside." if dead else None
+            set_condition(work, Concern.DEAD_LETTERS, DEAD_LETTERS, detail)
+            for queue, depth in depths.items():
+                seen = self._depths[queue]
+                seen.append(depth)
+                if not depth:
+                    set_condition(work, Concern.QUEUE_GROWING, queue, None)
+                elif len(seen) == LOOKS and all(seen) and depth >= seen[0]:
+                    detail = f"{queue} is not draining: {depth} messages wait."
+                    set_condition(work, Concern.QUEUE_GROWING, queue, detail)

@@ -1,0 +1,58 @@
+"""Runs each of the monitor's duties in its own thread, so that a stuck one delays no other."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+import httpx
+import structlog
+
+from inkgate.errors import Refusal
+from inkgate.monitor.expiry import delete_expired
+from inkgate.monitor.notices import announce_changes, call_webhook
+from inkgate.monitor.queues import QueueWatch
+from inkgate.monitor.stations import BATCH, count_new_decisions, watch_for_silence
+from inkgate.runtime.broker import Broker
+from inkgate.store.work import Store
+
+log = structlog.get_logger()
+
+
+class Monitor:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._queues = QueueWatch()
+
+    def start(self) -> None:
+        self._every(1, self._count)
+        self._every(1, self._mind_the_broker)
+        self._every(10, partial(watch_for_silence, self._store))
+        self._every(10, partial(delete_expired, self._store))
+        if url := self._store.settings.webhook_url:
+            client = httpx.Client(timeout=10)
+            self._every(1, partial(call_webhook, self._store, client, url.get_secret_value()))
+
+    def _count(self) -> None:
+        while count_new_decisions(self._store) == BATCH:
+            pass
+
+    def _mind_the_broker(self) -> None:
+        with Broker.of(self._store.settings).connect() as link:
+            while True:
+                link.wait(lambda: False, 1)
+                self._queues.look(self._store, link)
+                announce_changes(self._store, link)
+
+    def _every(self, seconds: float, duty: Callable[[], None]) -> None:
+        def repeat() -> None:
+            while True:
+                time.sleep(seconds)
+                try:
+                    duty()
+                except Refusal as outage:
+                    log.warning("monitor_waiting", cause=str(outage))
+                except Exception:
+                    log.exception("monitor_crashed")
+
+        threading.Thread(target=repeat, daemon=True).start()
