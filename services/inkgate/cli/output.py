@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -18,7 +19,7 @@ stderr = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, std
 
 def report(fields: Mapping[str, object], text: str, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(fields, default=str), flush=True)
+        print(json.dumps(fields, default=_as_json), flush=True)
     else:
         stdout.print(text)
 
@@ -32,6 +33,25 @@ def report_rows(
         if as_json:
             report(row, "", as_json)
         else:
-            table.add_row(*(Text("" if row[name] is None else str(row[name])) for name in columns))
+            table.add_row(*(Text(_as_cell(row[name])) for name in columns))
     if not as_json:
         stdout.print(table if table.rows else empty, soft_wrap=False)
+
+
+def _as_json(value: object) -> str:
+    return value.isoformat() if isinstance(value, datetime) else str(value)
+
+
+def _as_cell(value: object) -> str:
+    match value:
+        case None | False:
+            return ""
+        case True:
+            return "yes"
+        case float():
+            return f"{value:.3g}"
+        case datetime():
+            return f"{value:%Y-%m-%d %H:%M:%S}"
+        case list():
+            return ", ".join(value)
+    return str(value)

@@ -1,0 +1,1 @@
+"""Load through a running stack, to size a deployment."""

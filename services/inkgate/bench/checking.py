@@ -1,0 +1,44 @@
+"""Holds each reply of a load run against the record, and the record against the engine."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import select
+
+from inkgate.bench.load import Trip
+from inkgate.signature.comparison import compare
+from inkgate.signature.judging import inspect_file
+from inkgate.store.tables import Decision, Subject
+from inkgate.store.templates import sealed_model
+from inkgate.store.work import Store, Work
+from inkgate.vocabulary import Concern, Reason
+
+
+def wrong_outcomes(store: Store, trips: Sequence[Trip]) -> Iterator[str]:
+    for trip in trips:
+        with store.read() as work:
+            if fault := _fault(work, trip):
+                yield f"capture {trip.reply.capture_id}: {fault}"
+
+
+def _fault(work: Work, trip: Trip) -> str | None:
+    reply = trip.reply
+    query = select(Decision).filter_by(subject=trip.probe.subject, capture_id=reply.capture_id)
+    decisions = work.sql.scalars(query).all()
+    recorded = [(each.outcome, each.reason) for each in decisions]
+    if recorded != [(reply.outcome, reply.reason)]:
+        return f"the reply was {reply.outcome}, and the record has {recorded}"
+    decision, found = decisions[0], inspect_file(trip.probe.file)
+    if found.fault or found.defect or not found.ink:
+        return None if decision.score is None else "an unusable scan was scored"
+    if decision.score is None or decision.matcher is None:
+        asked_again = (
+            reply.reason is Reason.SLANT or decision.concern is Concern.TOO_MANY_RECAPTURES
+        )
+        return None if asked_again else f"a usable scan was {reply.outcome} with no score"
+    subject = work.sql.get_one(Subject, trip.probe.subject)
+    model = work.key(subject).open(sealed_model(work, subject, decision.matcher))
+    score = compare(decision.matcher, model, found.ink).score
+    if not math.isclose(score, decision.score, abs_tol=1e-3):
+        return f"the stack scored {decision.score}, and the engine alone {score}"
+    return None

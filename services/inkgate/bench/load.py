@@ -1,0 +1,48 @@
+"""Stations that send captures, as fast as they can or at a given pace."""
+
+import random
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import accumulate, repeat
+
+from inkgate.station import Reply, Station
+
+
+@dataclass(frozen=True)
+class Probe:
+    subject: str
+    file: bytes
+
+
+@dataclass(frozen=True)
+class Trip:
+    probe: Probe
+    reply: Reply
+    seconds: float
+
+
+def send(
+    stations: Sequence[Station], probes: Sequence[Probe], per_second: float | None = None
+) -> list[Trip]:
+    """Paced captures come at random moments, and a trip is timed from when it was due."""
+    chance = random.Random(0)
+    gaps = [chance.expovariate(per_second) for _ in probes] if per_second else []
+    started = time.perf_counter()
+    due = (started + offset for offset in accumulate(gaps)) if gaps else repeat(None)
+    # A list's iterator may be shared between threads.
+    waiting = iter(list(zip(probes, due, strict=False)))
+
+    def work(station: Station) -> list[Trip]:
+        trips = []
+        for probe, moment in waiting:
+            begun = moment or time.perf_counter()
+            if (early := begun - time.perf_counter()) > 0:
+                time.sleep(early)
+            reply = station.verify(probe.subject, probe.file)
+            trips.append(Trip(probe, reply, time.perf_counter() - begun))
+        return trips
+
+    with ThreadPoolExecutor(len(stations)) as threads:
+        return [trip for trips in threads.map(work, stations) for trip in trips]

@@ -1,0 +1,3 @@
+from inkgate.cli.main import main
+
+main()

@@ -1,0 +1,153 @@
+"""Commands that bring signatures in."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Unpack
+
+import typer
+
+from inkgate.cli import context
+from inkgate.cli.offline import Field, Files, RiskLevel
+from inkgate.cli.output import AsJson, report, stderr
+from inkgate.errors import Refusal
+from inkgate.vocabulary import MAX_FILE_BYTES, Outcome, Purpose, Reason, Risk
+
+if TYPE_CHECKING:
+    from inkgate.station import Reply, Station
+    from inkgate.station.client import Options
+
+SubjectId = Annotated[str, typer.Argument(help="Your id for the person: up to 128 characters.")]
+StationFile = Annotated[
+    Path | None, typer.Option("--station", help="The file that `inkgate station add` wrote.")
+]
+
+# Clear of 1, which is any failure, and 2, which is wrong usage.
+EXIT_CODES = {
+    Outcome.ACCEPTED: 0,
+    Outcome.ENROLLED: 0,
+    Outcome.REJECTED: 10,
+    Outcome.REFERRED: 11,
+    Outcome.RECAPTURE: 12,
+    Outcome.INVALID: 13,
+    Outcome.BUSY: 14,
+}
+
+
+def verify(
+    subject: SubjectId,
+    file: Annotated[str, typer.Argument(help="The scan, or - for standard input.")],
+    transaction: Annotated[str | None, typer.Option(help="The host's id for this.")] = None,
+    risk: RiskLevel = Risk.LOW,
+    field: Field = None,
+    capture_id: Annotated[str | None, typer.Option(help="To resend an earlier capture.")] = None,
+    station_file: StationFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Verify a scan through the queues.
+
+    Exits 0 if accepted, 10 rejected, 11 referred, 12 recapture, 13 invalid, 14 busy.
+    """
+    from inkgate.protocol.fields import parse_field
+
+    options: Options = {
+        "transaction": transaction,
+        "risk": risk,
+        "field": parse_field(field),
+        "capture_id": capture_id,
+    }
+    with context.connected_station(station_file) as station:
+        reply = _submit(station, Purpose.VERIFY, subject, file, **options)
+    report_reply(file, reply, as_json)
+    raise typer.Exit(EXIT_CODES[reply.outcome])
+
+
+def enrol(
+    subject: SubjectId,
+    files: Files,
+    replace: Annotated[bool, typer.Option("--replace", help="If enrolled already.")] = False,
+    field: Field = None,
+    station_file: StationFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Enrol a person from 3 to 15 scans, through the queues."""
+    from inkgate.operations import enrolments
+    from inkgate.protocol.fields import parse_field
+
+    rectangle = parse_field(field)
+    fields: dict[str, object]
+    with context.connected_station(station_file) as station:
+        store, actor = context.store(), context.actor()
+        try:
+            name = context.station_name(station_file)
+            enrolments.open_enrolment(store, actor, subject, name, len(files), replace)
+            for file in files:
+                reply = _submit(station, Purpose.ENROL, subject, file, field=rectangle)
+                if reply.reason is Reason.SLANT:
+                    # Nobody is here to try another pen, and the gate prompts only once.
+                    reply = _submit(station, Purpose.ENROL, subject, file, field=rectangle)
+                report_reply(file, reply, as_json)
+            if reply.outcome is not Outcome.ENROLLED:
+                have = enrolments.finish_or_cancel(store, actor, subject)
+                fields = {"file": None, "outcome": Outcome.ENROLLED, "reason": None, "have": have}
+                text = f"enrolled from {have} of {len(files)} scans, as low-assurance"
+                report({**fields, "need": len(files), "low_assurance": True}, text, as_json)
+        except Refusal as refusal:
+            if refusal.reason is None:
+                raise
+            fields = {"file": None, "outcome": Outcome.INVALID, "reason": refusal.reason}
+            report({**fields, "detail": str(refusal)}, f"not enrolled: {refusal}", as_json)
+            raise typer.Exit(EXIT_CODES[Outcome.INVALID]) from None
+
+
+def import_(
+    folder: Annotated[Path, typer.Argument(help="A folder, or one scan, named for each subject.")],
+    fields: Annotated[
+        list[str] | None,
+        typer.Option("--field", metavar="LEFT,TOP,RIGHT,BOTTOM", help="Once for each box."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Enrol from existing specimen scans. Run it again to go on where it stopped."""
+    from rich.progress import track
+
+    from inkgate.cli.offline import start_engine
+    from inkgate.operations.importing import Import, Result, specimens_in
+    from inkgate.protocol.fields import parse_field
+
+    rectangles = [parse_field(field) for field in fields or [""]]
+    job = Import(context.store(), context.actor(), start_engine().slant_limit, rectangles, dry_run)
+    subjects = specimens_in(folder).items()
+    failed = 0
+    for subject, files in track(
+        subjects, "Importing", console=stderr, disable=not stderr.is_terminal
+    ):
+        done = job.take(subject, files)
+        report(done.model_dump(), done.as_text(), as_json)
+        failed += done.result is Result.FAILED
+    stderr.print(f"{len(subjects)} subjects, of whom {failed} could not be imported.")
+    raise typer.Exit(1 if failed else 0)
+
+
+def report_reply(file: str, reply: "Reply", as_json: bool) -> None:
+    words = f"{reply.outcome} ({reply.reason})" if reply.reason else str(reply.outcome)
+    progress = f", {reply.have} of {reply.need}" if reply.need else ""
+    advice = reply.detail or (reply.prompt if reply.reason else None)
+    text = f"{typer.format_filename(file)}: {words}{progress}" + (f". {advice}" if advice else "")
+    report({"file": file, **reply.model_dump()}, text, as_json)
+
+
+def _submit(
+    station: "Station", purpose: Purpose, subject: str, file: str, **options: Unpack["Options"]
+) -> "Reply":
+    from inkgate.station import Reply
+
+    try:
+        with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
+            scan = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        detail = f"the file cannot be read: {error.strerror}"
+        return Reply(
+            capture_id="", outcome=Outcome.INVALID, reason=Reason.UNREADABLE, detail=detail
+        )
+    return station.submit(purpose, subject, scan, **options)

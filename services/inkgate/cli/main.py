@@ -1,0 +1,53 @@
+"""Every command, and how a failure is shown.
+
+Commands import what they need when they run, so that `--help` and `verify` start at once.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+
+import typer
+
+from inkgate.cli import access, capturing, lab, offline, operating, running, upkeep
+from inkgate.cli.output import stderr
+from inkgate.errors import Refusal
+
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Run": [running.up, running.demo, running.serve, running.status, running.bench],
+    "Enrol and verify": [capturing.enrol, capturing.verify, capturing.import_],
+    "Operate": [
+        operating.alerts,
+        operating.subjects,
+        operating.unlock,
+        operating.erase,
+        operating.export,
+        operating.audit,
+    ],
+    "Keep up": [upkeep.setup, upkeep.secrets, upkeep.backup, upkeep.restore, upkeep.rotate_key],
+    "With no servers": [offline.inspect, offline.compare, lab.explain, lab.evaluate, lab.calibrate],
+}
+
+app = typer.Typer(
+    help="Enrol and verify handwritten signatures from scans. Start with `inkgate demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's own tracebacks print local variables, secrets among them.
+    pretty_exceptions_enable=False,
+)
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=panel)(command)
+for group in (access.station, access.operator, access.token):
+    app.add_typer(group, rich_help_panel="Give access")
+app.add_typer(upkeep.dead_letters, rich_help_panel="Keep up")
+
+
+def main() -> None:
+    # BLAS starts a thread for each core on import, unless told before.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="inkgate")
+    except (Refusal, OSError) as failure:
+        stderr.print(str(failure), style="red")
+        sys.exit(1)

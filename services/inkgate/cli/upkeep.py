@@ -1,0 +1,104 @@
+"""Commands that set a deployment up and keep it safe."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inkgate.cli import context
+from inkgate.cli.output import AsJson, report, report_rows
+
+dead_letters = typer.Typer(
+    name="dead-letters", help="Messages that kept crashing a worker.", no_args_is_help=True
+)
+
+CaptureId = Annotated[str | None, typer.Argument(help="Only this capture.", show_default="all")]
+
+
+def setup(as_json: AsJson = False) -> None:
+    """Make or migrate the database, the master key and the queues. Safe to repeat."""
+    from inkgate.operations.setup import set_up
+
+    key_file = set_up(context.settings()).vault.key_file
+    text = f"Set up. Keep a copy of {key_file}: no signature can be read without it."
+    report({"key_file": key_file}, text, as_json)
+
+
+def secrets(
+    folder: Path,
+    broker_name: Annotated[str, typer.Option(help="As stations reach it.")] = "localhost",
+) -> None:
+    """Generate the passwords and certificates that docker-compose.yml uses."""
+    from inkgate.local.provision import provision
+
+    provision(folder, broker_name)
+
+
+def backup(file: Path, as_json: AsJson = False) -> None:
+    """Write the whole record to one file, while services run. The master key is not in it."""
+    from inkgate.operations.backup import back_up
+
+    store = context.store()
+    rows = back_up(store, context.actor(), file)
+    text = f"Wrote {rows} rows to {file}. Restoring it needs {store.vault.key_file}."
+    report({"file": file, "rows": rows}, text, as_json)
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    replace: Annotated[bool, typer.Option("--replace", help="Lose what is there.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Load a backup, from either kind of database. All of it is loaded, or none."""
+    from inkgate.operations import backup
+
+    rows = backup.restore(context.settings(), context.actor(), file, replace)
+    report({"file": file, "rows": rows}, f"Restored {rows} rows from {file}.", as_json)
+
+
+def rotate_key(
+    new: Annotated[bool, typer.Option(help="Add a key, or use the file's first as it is.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Put every subject's key under a new master key, while services run."""
+    from inkgate.operations.keys import rewrap_all
+
+    store = context.store()
+    if new:
+        store.vault.add_master_key()
+    count = rewrap_all(store, context.actor())
+    text = (
+        f"{count} subjects are now under the first key in {store.vault.key_file}. Back that file "
+        "up. Its other lines are needed only for older backups."
+    )
+    report({"subjects": count, "key_file": store.vault.key_file}, text, as_json)
+
+
+@dead_letters.command("list")
+def list_letters(as_json: AsJson = False) -> None:
+    """List them. Each expires after a day."""
+    from inkgate.operations.dead_letters import list_dead_letters
+
+    rows = map(asdict, list_dead_letters(context.store()))
+    report_rows(rows, ["capture_id", "queue", "cause", "at", "size"], "No dead letters.", as_json)
+
+
+@dead_letters.command()
+def retry(capture_id: CaptureId = None, as_json: AsJson = False) -> None:
+    """Send them back to the queues that they came from."""
+    _remove(capture_id, True, as_json)
+
+
+@dead_letters.command()
+def drop(capture_id: CaptureId = None, as_json: AsJson = False) -> None:
+    """Delete them."""
+    _remove(capture_id, False, as_json)
+
+
+def _remove(capture_id: str | None, retry: bool, as_json: bool) -> None:
+    from inkgate.operations.dead_letters import remove_dead_letters
+
+    count = len(remove_dead_letters(context.store(), context.actor(), capture_id, retry))
+    done = "retried" if retry else "dropped"
+    report({done: count}, f"Dead letters {done}: {count}.", as_json)

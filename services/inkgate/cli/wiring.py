@@ -1,0 +1,62 @@
+"""The one place where a service's parts are put together."""
+
+import signal
+import time
+
+import structlog
+
+from inkgate.enrolment_model.handler import EnrolmentModel
+from inkgate.errors import Outage
+from inkgate.operations.setup import set_up
+from inkgate.quality_gate.handler import QualityGate
+from inkgate.runtime.backoff import backoff
+from inkgate.runtime.broker import Broker
+from inkgate.runtime.logs import log_as_json
+from inkgate.runtime.profile import load_profile
+from inkgate.runtime.settings import Settings
+from inkgate.runtime.threads import use_one_thread
+from inkgate.runtime.vitals import Vitals
+from inkgate.runtime.worker import Handler, Worker
+from inkgate.scanner_ingest.handler import ScannerIngest
+from inkgate.store.vault import WrongKey
+from inkgate.store.work import Store
+from inkgate.verifier.handler import Verifier
+from inkgate.vocabulary import Service
+
+
+def run_service(service: Service, settings: Settings) -> None:
+    log_as_json(service, settings.log_level)
+    use_one_thread()
+    profile, broker = load_profile(settings), Broker.of(settings)
+    settings.url("redis_url")
+    store = _set_up_when_servers_answer(settings)
+    if service is Service.CONSOLE:
+        # Workers should not carry the web stack.
+        from inkgate.console.server import serve_console
+
+        serve_console(store, profile)
+        return
+    handlers: dict[Service, Handler] = {
+        Service.SCANNER_INGEST: ScannerIngest(store, broker.account),
+        Service.QUALITY_GATE: QualityGate(store, profile),
+        Service.ENROLMENT_MODEL: EnrolmentModel(store, profile),
+        Service.VERIFIER: Verifier(store, profile),
+    }
+    vitals = Vitals(service, store.check)
+    vitals.serve(settings.host, settings.metrics_port)
+    worker = Worker(service, broker, handlers[service], vitals)
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda *_: worker.stopping.set())
+    worker.run()
+
+
+def _set_up_when_servers_answer(settings: Settings) -> Store:
+    pauses = backoff()
+    while True:
+        try:
+            return set_up(settings)
+        except WrongKey:
+            raise
+        except Outage as outage:
+            structlog.get_logger().warning("waiting_to_start", cause=str(outage))
+            time.sleep(next(pauses))

@@ -1,0 +1,1 @@
+"""Private RabbitMQ and Redis, generated secrets, and the supervisor behind `up`."""
