@@ -58,7 +58,7 @@ def caption(page: Grey, rng: Generator) -> Grey:
     page = margin(page, rng)
     left, top, right, bottom = _extent(page)
     size = round(page.shape[1] * rng.uniform(0.035, 0.055))
-    font = ImageFont.truetype(findfont(FontProperties([rng.choice(FONTS)])), size)
+    font = ImageFont.truetype(findfont(FontProperties(family=[rng.choice(FONTS)])), size)
     row = bottom + 0.1 * size if rng.random() < 0.7 else top - 1.3 * size
     place = rng.uniform(left / 2, (2 * left + right) / 3), row
     layer = Image.new("L", page.shape[::-1])

@@ -45,6 +45,8 @@ def decode(file: bytes) -> Grey:
 def _decode_image(file: bytes) -> Grey:
     image = Image.open(io.BytesIO(file), formats=FORMATS)
     limits.check_pixels(*image.size)
+    if image.format == "WEBP":
+        limits.check_webp_pixels(*image.size)
     _seek_only_page(image)
     limits.check_pixels(*image.size)
     if image.tile and image.tile[0].codec_name in ("ppm", "ppm_plain"):
@@ -97,9 +99,9 @@ def _grey(image: Image.Image) -> Grey:
     if image.mode == "LAB":
         return np.asarray(image.getchannel("L"))
     if image.has_transparency_data:
-        layers = image.convert("LA")
+        layers = image if image.mode in ("LA", "RGBA") else image.convert("LA")
         paper = Image.new("L", image.size, "white")
-        paper.paste(layers.getchannel("L"), mask=layers.getchannel("A"))
+        paper.paste(layers.convert("L"), mask=layers.getchannel("A"))
         return np.asarray(paper)
     return np.asarray(image if image.mode == "L" else image.convert("L"))
 

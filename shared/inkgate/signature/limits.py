@@ -3,6 +3,7 @@
 from inkgate.vocabulary import MAX_FILE_BYTES, MAX_PIXELS, InvalidCapture, Reason
 
 MAX_SIDE = 32_000  # decoders spend memory on each row, however short
+MAX_WEBP_PIXELS = 36_000_000  # its decoder holds four colour copies, which must fit in 1 GB
 
 
 def check_bytes(file: bytes) -> None:
@@ -16,6 +17,12 @@ def check_bytes(file: bytes) -> None:
 def check_pixels(width: int, height: int, already: int = 0) -> None:
     if already + width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise too_many_pixels()
+
+
+def check_webp_pixels(width: int, height: int) -> None:
+    if width * height > MAX_WEBP_PIXELS:
+        detail = f"A WebP may have {MAX_WEBP_PIXELS // 10**6} megapixels. Save it as PNG or JPEG."
+        raise InvalidCapture(Reason.TOO_LARGE, detail)
 
 
 def too_many_pixels() -> InvalidCapture:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from inkgate.signature.cleaning.search import Writing
 from inkgate.vocabulary import InvalidCapture, Reason
 
-# A rival has at least these shares of the signature's ink and of its height.
-RIVAL_INK = 0.3
-RIVAL_HEIGHT = 0.4
+# A rival has at least these shares of the signature's ink, length and height.
+RIVAL_INK = 0.15
+RIVAL_LENGTH = 0.4
+RIVAL_HEIGHT = 0.25
 MIN_RIVAL_LENGTH = 75  # pixels; smaller ones are the crumbs of a faint signature
 
 
@@ -26,7 +27,7 @@ def _rivals(piece: Writing, signature: Writing) -> bool:
         apart
         and piece.area >= RIVAL_INK * signature.area
         and _height(piece) >= RIVAL_HEIGHT * _height(signature)
-        and piece.length >= MIN_RIVAL_LENGTH
+        and piece.length >= max(MIN_RIVAL_LENGTH, RIVAL_LENGTH * signature.length)
     )
 
 

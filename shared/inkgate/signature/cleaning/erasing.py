@@ -1,11 +1,14 @@
 """Rubbing out a printed line while keeping the strokes that cross it."""
 
+import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Grey
+from inkgate.signature.arrays import Flags, Grey
 from inkgate.signature.cleaning.lines import Line
 
 _LEANS = np.array([-2, -1.4, -0.9, -0.45, 0, 0.45, 0.9, 1.4, 2])  # columns a row, of a stroke
+MIN_STRETCH = 25  # pixels: longer than a letter's foot
+SOLID = 0.7  # share of a line in such stretches
 DARKER = 1.25  # ink this much darker than the line shows through it, as on ruled paper
 
 
@@ -25,5 +28,13 @@ def erase_line(darkness: Grey, line: Line) -> None:
         entering = above.take(places - np.rint(lean * down).astype(np.intp), mode="clip")
         leaving = below.take(places + np.rint(lean * down[::-1]).astype(np.intp), mode="clip")
         np.maximum(bridge, np.minimum(entering, leaving), out=bridge)
-    shows = band > DARKER * line.darkness + 10
-    darkness[rows[1:-1], columns] = np.where(shows, band, np.minimum(band, bridge))
+    kept = (band > DARKER * line.darkness + 10) | _beside(band, line)
+    darkness[rows[1:-1], columns] = np.where(kept, band, np.minimum(band, bridge))
+
+
+def _beside(band: Grey, line: Line) -> Flags:
+    """Columns past the ends of a solid line, where its label or a flourish may stand."""
+    inked = (band.max(axis=0, keepdims=True) > line.darkness / 3).view(np.uint8)
+    stretches = cv2.morphologyEx(inked, cv2.MORPH_OPEN, np.ones((1, MIN_STRETCH), np.uint8))
+    solid = stretches.mean() > SOLID
+    return np.asarray(solid & (cv2.dilate(stretches, np.ones((1, 5), np.uint8)) == 0))

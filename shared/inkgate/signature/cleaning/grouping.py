@@ -1,17 +1,20 @@
 """Gathering marks into pieces of writing that stand apart from one another."""
 
+import math
+
 import numpy as np
 
 from inkgate.signature.arrays import Flags, Integers
 from inkgate.signature.cleaning.marks import Marks
 
 MAX_GROUPS = 6
-# The widest gaps inside one signature, from the tuning writers, as shares of its height.
-GAP_ACROSS = 1.2
-GAP_DOWN = 0.3
+# How far a growing group reaches, as shares of its height.
+GAP_ACROSS = 1.5
+GAP_DOWN = 0.35
 FLATTEST = 0.25  # height over width: an underline alone reaches as far as the name above it
-DOT = 0.05  # of the group's length: a smaller mark joins, but draws in no others
-DOT_REACH = 0.2
+DOT = 0.08  # of the group's diagonal: a smaller mark is kept only this near the larger ones
+# Across and down, in diagonals of the larger part. Within one name they reach 0.30 and 0.13.
+LANES = 0.35, 0.16
 
 
 def find_groups(marks: Marks, among: Flags) -> list[Flags]:
@@ -20,8 +23,11 @@ def find_groups(marks: Marks, among: Flags) -> list[Flags]:
     left = among.copy()
     while left.any() and len(groups) < MAX_GROUPS:
         seed = int(np.where(left, marks.heights * np.sqrt(marks.areas), 0).argmax())
-        groups.append(_grow(marks, left, seed))
-        left &= ~groups[-1]
+        group = _grow(marks, left, seed)
+        while (side := _seeds_side(marks, group, seed)) is not None:
+            group &= side
+        groups.append(_without_far_dots(marks, group))
+        left &= ~group
     return groups
 
 
@@ -29,19 +35,45 @@ def bounds(boxes: Integers) -> Integers:
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
+def diagonal(box: Integers) -> float:
+    return math.hypot(*(box[2:] - box[:2]))
+
+
 def _grow(marks: Marks, among: Flags, seed: int) -> Flags:
-    boxes, heights = marks.boxes, marks.heights
     group: Flags = np.arange(among.size) == seed
     while True:
-        box = bounds(boxes[group])
+        box = bounds(marks.boxes[group])
         width, height = box[2:] - box[:2]
-        across, down = np.maximum(boxes[:, :2] - box[2:], box[:2] - boxes[:, 2:]).T
+        across, down = _gaps(marks, box).T
         scale = max(height, FLATTEST * width)
-        dots = marks.lengths < DOT * max(width, height)
-        # Two pieces of like height, one over the other, are two signatures sooner than one.
-        reach_down = GAP_DOWN * np.where(heights > 0.6 * height, height / 2, scale)
-        near = among & ~group & ~dots & (across < GAP_ACROSS * scale) & (down < reach_down)
+        near = among & ~group & (across < GAP_ACROSS * scale) & (down < GAP_DOWN * scale)
         if not near.any():
-            group |= among & dots & (np.maximum(across, down) < DOT_REACH * max(width, height))
             return group
         group |= near
+
+
+def _without_far_dots(marks: Marks, group: Flags) -> Flags:
+    length = diagonal(bounds(marks.boxes[group]))
+    body = group & (marks.lengths >= min(DOT * length, marks.lengths[group].max()))
+    near = _gaps(marks, bounds(marks.boxes[body])).max(axis=1) < DOT * length
+    return np.asarray(group & near)
+
+
+def _gaps(marks: Marks, box: Integers) -> Integers:
+    """From each mark to the box, across and down. Negative where they overlap."""
+    return np.asarray(np.maximum(marks.boxes[:, :2] - box[2:], box[:2] - marks.boxes[:, 2:]))
+
+
+def _seeds_side(marks: Marks, group: Flags, seed: int) -> Flags | None:
+    """Growing is generous, so a group is cut again along any wide lane of bare paper."""
+    boxes = marks.boxes[group]
+    for axis, lane in enumerate(LANES):
+        ordered = boxes[boxes[:, axis].argsort()]
+        gaps = ordered[1:, axis] - np.maximum.accumulate(ordered[:-1, axis + 2])
+        if gaps.max(initial=0) <= lane * marks.lengths[seed]:
+            continue
+        cut = gaps.argmax() + 1
+        if gaps.max() > lane * max(diagonal(bounds(part)) for part in np.split(ordered, [cut])):
+            beyond = marks.boxes[:, axis] >= ordered[cut, axis]
+            return np.asarray(beyond == beyond[seed])
+    return None

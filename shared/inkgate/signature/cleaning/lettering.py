@@ -8,14 +8,17 @@ import numpy as np
 from inkgate.signature.arrays import Flags, Integers
 from inkgate.signature.cleaning.marks import Marks
 
-MIN_HEIGHT = 6  # pixels; below it everything has the same height
+MIN_HEIGHT = 6  # pixels; a lower mark is a dot
 MAX_LETTERS = 600  # bounds the work on a page full of text
 MAX_SLOPE = 0.32  # 18 degrees
 REACH = 14  # letter heights within which a twin is sought
 WORD_GAP = 2.0  # letter heights
+DOT_GAP = 25  # pixels
 # Set on the tuning writers.
-MIN_TWINS = 3
+MIN_TWINS = 4
+BOLD = 0.33  # letters that fill this much of their boxes need fewer twins, as in "Date"
 MIN_LETTERS = 4
+MIN_DOTS = 14  # a dotted line too sparse for lines.py is a row of full stops
 TINY = 10  # pixels: smaller marks line up by chance, so twice as many must
 TOLERANCE = 0.05  # of a letter's height, from one to three pixels
 MIN_ALIGNED = 0.7  # share of a row's letters that stand on its line
@@ -23,8 +26,10 @@ MIN_ALIGNED = 0.7  # share of a row's letters that stand on its line
 
 def find_lettering(marks: Marks) -> Flags:
     printed = np.zeros(marks.areas.size, bool)
-    letters = np.flatnonzero(marks.solid & marks.compact & (marks.heights >= MIN_HEIGHT))
-    if letters.size < MIN_TWINS:
+    candidates = marks.solid & marks.compact
+    dots = candidates & (marks.heights < MIN_HEIGHT)
+    letters = np.flatnonzero(candidates if dots.sum() >= MIN_DOTS else candidates & ~dots)
+    if letters.size < MIN_LETTERS:
         return printed
     letters = letters[np.argsort(-marks.areas[letters])[:MAX_LETTERS]]
     heights = marks.heights[letters]
@@ -36,14 +41,14 @@ def find_lettering(marks: Marks) -> Flags:
         & (np.abs(across) < REACH * heights[:, None])
         & (np.abs(down) <= MAX_SLOPE * np.abs(across))
     )
-    for seed in np.flatnonzero(twins.sum(axis=1) >= MIN_TWINS):
+    for seed in np.flatnonzero(twins.sum(axis=1) >= 2):
         if printed[letters[seed]]:
             continue
         dx, dy = across[seed, twins[seed]], down[seed, twins[seed]]
         slopes = dy[dx != 0] / dx[dx != 0]
         in_line = np.abs(dy - slopes[:, None] * dx) <= 0.75 * tolerances[seed]
         support = in_line.sum(axis=1)
-        if support.max(initial=0) >= MIN_TWINS:
+        if support.max(initial=0) >= 2:
             slope = float(np.median(slopes[support == support.max()]))
             printed[_row(marks, letters[seed], slope, tolerances[seed])] = True
     return printed
@@ -58,7 +63,7 @@ def _row(marks: Marks, seed: np.intp, slope: float, slack: float) -> Integers:
     row = np.flatnonzero(marks.solid & (tops > -1.3 * height) & (bottoms < 1.3 * height))
     row = row[np.argsort(marks.boxes[row, 0])]
     gaps = marks.boxes[row[1:], 0] - np.maximum.accumulate(marks.boxes[row[:-1], 2])
-    phrases = np.append(0, (gaps > WORD_GAP * height).cumsum())
+    phrases = np.append(0, (gaps > max(DOT_GAP, WORD_GAP * height)).cumsum())
     row = row[phrases == phrases[row == seed]]
 
     letters = row[marks.heights[row] > 0.65 * height]
@@ -67,6 +72,8 @@ def _row(marks: Marks, seed: np.intp, slope: float, slack: float) -> Integers:
     hanging = np.abs(tops[letters] + height / 2) <= tolerance
     twins = np.count_nonzero(standing & hanging)
     aligned = max(standing.mean(), hanging.mean())
-    enough = MIN_LETTERS if height >= TINY else 2 * MIN_LETTERS
-    printed = twins >= MIN_TWINS and letters.size >= enough and aligned >= MIN_ALIGNED
+    enough = MIN_DOTS if height < MIN_HEIGHT else MIN_LETTERS * (2 if height < TINY else 1)
+    fill = (marks.areas / marks.widths / marks.heights)[letters].mean()
+    alike = twins >= MIN_TWINS or (fill >= BOLD and twins + (aligned == 1) >= MIN_TWINS - 1)
+    printed = alike and letters.size >= enough and aligned >= MIN_ALIGNED
     return np.asarray(row if printed else [], np.intp)

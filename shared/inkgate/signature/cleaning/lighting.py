@@ -13,7 +13,8 @@ BLOT_CELLS = 15  # and this is wider than a marker pen's
 BLOT_SHADE = 0.7  # a patch this much darker than its surroundings is ink, not shadow
 EVEN_LIGHT = 0.93  # dim paper over the brightest, on clean scans
 LID_SHADE = 0.22  # under this share of the brightest paper lies the lid, where noise is all
-TILE = 16  # pixels a side: holds a line of a cheque's pattern, yet fits between pen strokes
+BARE = 0.6  # of the darkest mark: a paler tile is taken to hold no ink
+MIN_PATTERN = 0.03  # of the page
 MIN_FLOOR = 9  # of 255: JPEG ripples on flawless paper stay below it
 
 
@@ -29,6 +30,8 @@ def flatten(page: Grey) -> Sheet:
     rows, columns = (np.append(np.arange(0, side, CELL), side - 1) for side in page.shape)
     samples = page[rows][:, columns]
     rough = _closed(samples, PEN_CELLS)
+    # A fold or a broad streak is as narrow as a stroke, but runs from edge to edge.
+    rough = np.minimum(rough, _bands(samples, samples, 3))
     brightest = int(rough.max())
     paper = quantile(samples, 0.6)
     # A few dim cells are only a stroke that touches the edge.
@@ -38,7 +41,7 @@ def flatten(page: Grey) -> Sheet:
     else:
         darkness = _under_uneven_light(page, rough)
         paper = quantile(rough[rough >= LID_SHADE * brightest], 0.5)
-    return Sheet(darkness, paper / 255, _floor(darkness))
+    return Sheet(darkness, paper / 255, floor_of(darkness))
 
 
 def _under_uneven_light(page: Grey, rough: Grey) -> Grey:
@@ -48,6 +51,8 @@ def _under_uneven_light(page: Grey, rough: Grey) -> Grey:
     surroundings = cv2.resize(surroundings, page.shape[::-1])
     blots = (paper < cv2.convertScaleAbs(surroundings, alpha=BLOT_SHADE)).view(np.uint8)
     cv2.copyTo(surroundings, cv2.dilate(blots, np.ones((5, 5), np.uint8)), paper)
+
+    paper = np.minimum(paper, _bands(page[::CELL], page[:, ::CELL], CELL + 1))
 
     # At a sharp edge the darker side's light is the safe guess.
     paper = as_grey(cv2.erode(paper, np.ones((5, 5), np.uint8)))
@@ -59,6 +64,12 @@ def _under_uneven_light(page: Grey, rough: Grey) -> Grey:
     return as_grey(cv2.addWeighted(darkness, 1, darkness, 0, -bias))
 
 
+def _bands(rows: Grey, columns: Grey, narrowest: int) -> Grey:
+    """The light that bands across the whole page leave, from some of its rows and columns."""
+    across = _closed(rows.max(axis=0, keepdims=True), narrowest)
+    return np.minimum(across, _closed(columns.max(axis=1, keepdims=True), narrowest))
+
+
 def _closed(image: Grey, size: int) -> Grey:
     """Padded with its own edge, so that a dark border of any width counts as background."""
     padded = cv2.copyMakeBorder(image, size, size, size, size, cv2.BORDER_REPLICATE)
@@ -66,12 +77,24 @@ def _closed(image: Grey, size: int) -> Grey:
     return as_grey(closed)[size:-size, size:-size]
 
 
-def _floor(darkness: Grey) -> int:
+def floor_of(darkness: Grey) -> int:
     """A little above the darkest pixel of a typical tile that holds no ink."""
-    side = max(1, min(TILE, min(darkness.shape) // 12))
-    rows, columns = (length // side for length in darkness.shape)
-    bands = darkness[: rows * side, : columns * side].reshape(rows, side, -1).max(axis=1)
-    tiles = bands.T.reshape(columns, side, rows).copy().max(axis=1)
-    bare = tiles[tiles < 0.6 * tiles.max()]
+    cells = _darkest(darkness, max(1, min(CELL, min(darkness.shape) // 24)))
+    tiles = _darkest(cells, min(2, *cells.shape))
+    darkest = int(tiles.max())
+    bare = tiles[tiles < BARE * darkest]
     grain = quantile(bare if bare.size > tiles.size / 10 else tiles, 0.5)
+    # A rosette covers only part of the page, but leaves no cell of that part clean.
+    patch = cv2.erode(cells, np.ones((PEN_CELLS, PEN_CELLS), np.uint8), borderValue=(0,))
+    pattern = cells[(patch > 2 * grain + MIN_FLOOR) & (cells < BARE * darkest)]
+    if pattern.size > MIN_PATTERN * cells.size:
+        grain = quantile(pattern, 0.7)
     return min(255, max(MIN_FLOOR, round(1.2 * grain + 3)))
+
+
+def _darkest(image: Grey, side: int) -> Grey:
+    """Of each square. Both reductions run over whole rows, which NumPy does fastest."""
+    for _ in range(2):
+        rows = image.shape[0] // side
+        image = image[: rows * side].reshape(rows, side, -1).max(axis=1).T.copy()
+    return image

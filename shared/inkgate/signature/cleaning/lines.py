@@ -22,15 +22,10 @@ MIN_HITS = 14
 MAX_LINES = 60  # a ruled A4 page has 40
 MAX_MISSES = 3  # a signature's own long strokes also draw votes
 
-# Set on the tuning writers, so that about one clean signature in 500 loses a stroke.
 ON_LINE = 0.7  # pixels
 MIN_SPAN = 0.6  # of the width of all the marks
 MIN_SPAN_ON_FORM = 0.25
 PARALLEL = 0.04  # in slope: about two degrees
-# Purity is the share of nearby marks that are on the line, and wobble is in pixels.
-EXACT_PURITY, EXACT_WOBBLE = 0.6, 0.12
-# A fax draws a skewed line as a staircase, which is believed if it spans nearly everything.
-ROUGH_PURITY, ROUGH_WOBBLE, ROUGH_SPAN = 0.9, 0.33, 0.9
 
 
 @dataclass(frozen=True)
@@ -52,7 +47,31 @@ class _Crossings:
     column: Integers
     row: Floats
     thickness: Integers
+    weight: Floats
     peak: Grey
+
+
+@dataclass(frozen=True)
+class _Straightness:
+    wobble: float  # pixels
+    purity: float  # the share of nearby marks that are on the line
+    unevenness: float  # of its weight
+    cover: float  # the share of its length that is inked
+    length: int  # pixels
+    span: float  # that length over the width of all the marks
+
+    @property
+    def is_ruled(self) -> bool:
+        """Set on the tuning writers, so that hardly any of their strokes pass."""
+        if self.wobble <= 0.08:
+            return self.purity >= 0.6
+        # A fax draws a skewed line as a staircase, and a steady hand can wobble as little.
+        if self.wobble > 0.35 or self.length < 200:
+            return False
+        even = self.unevenness <= 0.02 and self.purity >= 0.85 and self.cover >= 0.5
+        dashed = self.span >= 0.9 and self.purity >= 0.9 and self.cover >= 0.3
+        solid = self.span >= 0.85 and self.purity >= 0.75 and self.cover >= 0.8
+        return even or dashed or solid
 
 
 def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> list[Line]:
@@ -105,7 +124,7 @@ def _crossings(darkness: Grey, floor: int) -> _Crossings:
     peak = np.maximum.reduceat(values, starts)
     thin = thickness <= MAX_THICKNESS
     column = columns[probe.astype(np.intp)]
-    return _Crossings(column[thin], row[thin], thickness[thin], peak[thin])
+    return _Crossings(column[thin], row[thin], thickness[thin], weight[thin], peak[thin])
 
 
 def _fit(crossings: _Crossings, voters: Flags, width: int, form_slope: float | None) -> Line | None:
@@ -126,13 +145,19 @@ def _fit(crossings: _Crossings, voters: Flags, width: int, form_slope: float | N
     thickness = quantile(crossings.thickness[hits], 0.6)
     # Where a stroke crosses the line the mark is thicker, and says nothing about straightness.
     near = (distance < BAND) & (crossings.thickness <= thickness + 1)
-    purity = np.count_nonzero(hits & near) / np.count_nonzero(near)
-    wobble = quantile(distance[hits], 0.6)
-    exact = purity >= EXACT_PURITY and wobble <= EXACT_WOBBLE
-    rough = purity >= ROUGH_PURITY and wobble <= ROUGH_WOBBLE
-    if not (exact or (rough and x[-1] - x[0] >= ROUGH_SPAN * extent)):
+    weight = quantile(crossings.weight[hits], 0.5)
+    length = x[-1] - x[0]
+    straightness = _Straightness(
+        wobble=quantile(distance[hits], 0.6),
+        purity=float(hits[near].mean()),
+        unevenness=quantile(np.abs(crossings.weight[hits] / weight - 1), 0.5),
+        cover=x.size / PROBES * width / length,
+        length=length,
+        span=length / extent,
+    )
+    if not straightness.is_ruled:
         return None
-    overrun = 4 * (x[-1] - x[0]) // x.size  # its true ends lie somewhere between probes
+    overrun = 4 * length // x.size  # its true ends lie somewhere between probes
     start, stop = max(0, x[0] - overrun), min(width, x[-1] + overrun)
     return Line(offset, slope, start, stop, thickness, quantile(crossings.peak[hits], 0.7))
 

@@ -12,12 +12,13 @@ from inkgate.signature.cleaning.marks import Marks
 # Set on the tuning writers.
 SPECK = 0.04  # of the longest mark, and at least MIN_SPECK pixels
 MIN_SPECK = 11
-MAX_DOTS = 6  # specks clear of the strokes; with more, none can be trusted as the dot of an i
+MAX_DOTS = 6  # lone specks; with more, none can be trusted as the dot of an i
 CRUMB = 0.75  # of the dust's darkness: paler specks on a stroke are a dry pen's crumbs
 TALL = 0.55  # of the tallest mark: surely the pen's
 DARKER = 1.35  # than the pen's dark parts, over a quarter of the mark: another ink
 MAX_FORM_LINES = 3  # a box and a signing line; more are ruled paper
 MIN_CAPTION = 3  # letters
+MAX_WORD = 8  # letter heights
 SLIVER = 8  # pixels: the most that a scrap of border reaches in from the edge
 
 
@@ -32,12 +33,12 @@ def find_strays(marks: Marks, among: Flags, lines: Sequence[Line]) -> Flags:
     tall = strokes & (marks.heights >= TALL * marks.heights[strokes].max())
     pen = quantile(marks.values[tall[marks.owners]], 0.9)
     darker = np.bincount(marks.owners[marks.values > DARKER * pen], minlength=among.size)
-    strays: Flags = slivers | among & ~tall & (darker > marks.areas / 4)
+    strays: Flags = slivers | among & ~tall & marks.compact & (darker > marks.areas / 4)
     if len(lines) <= MAX_FORM_LINES:
         for line in lines:
             strays |= _caption(marks, among & ~tall, tall, line)
     if np.count_nonzero(specks) > MAX_DOTS:
-        lone = specks & _clear_of(marks, strokes)
+        lone = _alone(marks, strokes, specks)
         if np.count_nonzero(lone) > MAX_DOTS:
             strays |= lone | specks & (marks.peaks > CRUMB * quantile(marks.peaks[lone], 0.5))
     return strays
@@ -56,13 +57,17 @@ def _caption(marks: Marks, small: Flags, tall: Flags, line: Line) -> Flags:
     beyond = small & (below * (below[tall] @ marks.areas[tall]) < 0)
     beyond &= np.abs(below) > 0.4 * marks.heights
     letters = beyond & (marks.heights > line.thickness + 2) & marks.compact
-    return np.asarray(beyond & marks.compact & (np.count_nonzero(letters) >= MIN_CAPTION))
+    # Small print runs together into words, but an underline is longer and flatter than any word.
+    lengths = np.maximum(1, marks.widths[letters] / marks.heights[letters])
+    return np.asarray(beyond & marks.compact & (lengths[lengths < MAX_WORD].sum() >= MIN_CAPTION))
 
 
-def _clear_of(marks: Marks, strokes: Flags) -> Flags:
-    """Marks with no stroke in their cell of a coarse grid, nor in the cells around it."""
-    grid = np.zeros([side // MIN_SPECK + 1 for side in marks.shape], np.uint8)
+def _alone(marks: Marks, strokes: Flags, specks: Flags) -> Flags:
+    """Specks with nothing else in their cell of a coarse grid, nor in the cells around it."""
+    grid = np.zeros([side // MIN_SPECK + 1 for side in marks.shape], np.float32)
+    columns, rows = (marks.centres // MIN_SPECK).astype(np.intp).T
+    np.add.at(grid, (rows[specks], columns[specks]), 1)
     inked = strokes[marks.owners]
-    grid[marks.rows[inked] // MIN_SPECK, marks.columns[inked] // MIN_SPECK] = 1
-    near = cv2.dilate(grid, np.ones((3, 3), np.uint8))
-    return np.asarray(near[marks.boxes[:, 1] // MIN_SPECK, marks.boxes[:, 0] // MIN_SPECK] == 0)
+    grid[marks.rows[inked] // MIN_SPECK, marks.columns[inked] // MIN_SPECK] = 2
+    around = cv2.boxFilter(grid, -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT)
+    return np.asarray(specks & (around[rows, columns] == 1))

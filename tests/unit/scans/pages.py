@@ -1,0 +1,63 @@
+"""Synthetic pages, and how alike two inks are."""
+
+import io
+from functools import cache
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from inkgate.evaluation.synthetic import Writer
+from inkgate.signature.gate import assess
+from inkgate.signature.scan import read_scan
+
+WRITERS = (1, 2, 3)
+
+
+@cache
+def signed(writer=1):
+    page = Writer(writer).sign(0)
+    page.flags.writeable = False
+    return page
+
+
+def saved(image, kind="BMP", **options):
+    file = io.BytesIO()
+    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, kind, **options)
+    return file.getvalue()
+
+
+def ink_of(page):
+    return read_scan(saved(page)).ink
+
+
+def defect_of(page):
+    return assess(read_scan(saved(page))).defect
+
+
+def paper(height, width):
+    return np.full((height, width), np.median(signed()), np.uint8)
+
+
+def tight(page):
+    left, top, width, height = cv2.boundingRect((page < 0.75 * np.median(page)).view(np.uint8))
+    return page[top : top + height, left : left + width]
+
+
+def resized(page, scale):
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    return cv2.resize(page, None, fx=scale, fy=scale, interpolation=method)
+
+
+def likeness(one, other):
+    """Correlation once both are placed by their centre of mass and scaled by their spread."""
+    return np.corrcoef(_placed(one.darkness).ravel(), _placed(other.darkness).ravel())[0, 1]
+
+
+def _placed(darkness):
+    moments = cv2.moments(darkness)
+    mass = moments["m00"]
+    scale = 100 / np.sqrt((moments["mu20"] + moments["mu02"]) / mass)
+    x, y = (scale * moments[name] / mass for name in ("m10", "m01"))
+    move = np.array([[scale, 0, 300 - x], [0, scale, 200 - y]])
+    return cv2.GaussianBlur(cv2.warpAffine(darkness.astype(np.float32), move, (600, 400)), None, 4)

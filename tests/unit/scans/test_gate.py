@@ -1,0 +1,102 @@
+import cv2
+import numpy as np
+import pytest
+
+from inkgate.evaluation import scenes
+from inkgate.signature.gate import SLANT_LIMIT, assess, slant_too_high
+from inkgate.signature.scan import read_scan
+from inkgate.signature.slant import erosion_counts, preprocess, slant_map, slant_measure
+from inkgate.vocabulary import Reason
+from unit.scans.pages import WRITERS, defect_of, ink_of, paper, resized, saved, signed, tight
+
+
+def grainy(level):
+    return np.random.default_rng(0).normal(level, 3, (300, 500)).clip(0, 255).astype(np.uint8)
+
+
+def drawn(*strokes):
+    page = paper(300, 500)
+    return cv2.polylines(page, [np.array(stroke) for stroke in strokes], False, 40, 3, cv2.LINE_AA)
+
+
+def upper_half(page):
+    rows = np.nonzero(page < 0.75 * np.median(page))[0]
+    return page[: int(np.median(rows))]
+
+
+SPOILT = {
+    Reason.FAINT: lambda page: cv2.convertScaleAbs(page, alpha=0.17, beta=200),
+    Reason.TOO_DARK: lambda page: page // 6,
+    Reason.BLURRED: lambda page: cv2.GaussianBlur(page, None, max(tight(page).shape) / 75),
+    Reason.TOO_SMALL: lambda page: resized(page, 70 / max(page.shape)),
+    Reason.CLIPPED: upper_half,
+}
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize("reason", SPOILT)
+def test_a_spoilt_signature_gets_its_own_reason(reason, writer):
+    assert defect_of(SPOILT[reason](signed(writer))) is reason
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_tight_crop_is_not_clipped(writer):
+    assert defect_of(tight(signed(writer))) is None
+
+
+@pytest.mark.parametrize(
+    ("level", "reason"), [(255, Reason.BLANK), (200, Reason.BLANK), (12, Reason.TOO_DARK)]
+)
+def test_a_page_with_no_ink_is_blank_unless_the_lid_was_open(level, reason):
+    assert defect_of(grainy(level)) is reason
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [
+        [[(200, 150), (230, 140)]],
+        [[(100, 200), (400, 60)]],
+        [[(150, 150), (190, 200), (320, 60)]],
+        [[(170, 70), (330, 230)], [(330, 70), (170, 230)]],
+    ],
+    ids=["short dash", "long dash", "tick", "cross"],
+)
+def test_a_mere_mark_is_too_simple(strokes):
+    assert defect_of(drawn(*strokes)) is Reason.TOO_SIMPLE
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_marker_pen_passes_the_slant_limit_and_a_ballpoint_does_not(writer):
+    nib = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (21, 21))
+    marker = assess(read_scan(saved(cv2.erode(signed(writer), nib))))
+    assert marker.defect is None
+    assert slant_measure(ink_of(signed(writer))) < SLANT_LIMIT < marker.slant
+
+
+@pytest.mark.parametrize(
+    ("slant", "own", "high"),
+    [(19, None, False), (21, None, True), (21, 5, True), (26, 25, False), (31, 25, True)],
+)
+def test_slant_is_too_high_only_above_both_the_limit_and_ones_own_level(slant, own, high):
+    assert slant_too_high(slant, 20, own) is high
+
+
+def test_one_pass_gives_what_32_erosions_do():
+    ink = ink_of(signed())
+    binary, eroded = preprocess(ink), []
+    for angle in np.arange(32) * np.pi / 16:
+        ray = np.zeros((19, 19), np.uint8)
+        for step in range(10):
+            ray[9 - round(step * np.sin(angle)), 9 + round(step * np.cos(angle))] = 1
+        eroded.append(cv2.erode(binary, ray, borderValue=0))
+    assert (erosion_counts(binary) == np.sum(eroded, axis=(1, 2))).all()
+    assert (slant_map(ink) == np.sum(eroded, axis=0)).all()
+    assert slant_measure(ink) == pytest.approx(np.median(slant_map(ink)[binary > 0]), abs=1.5)
+
+
+@pytest.mark.parametrize("damage", scenes.DAMAGE)
+def test_damage_lowers_quality(damage):
+    for writer in WRITERS:
+        pages = signed(writer), scenes.DAMAGE[damage](signed(writer), np.random.default_rng(4))
+        clean, damaged = (assess(read_scan(saved(page))).quality for page in pages)
+        assert damaged < clean
