@@ -19,6 +19,7 @@ from inkgate.errors import Forbidden, NotFound, Outage, Refusal
 from inkgate.signature.profile import Profile
 from inkgate.store.work import Store
 
+PAGES = (account, alerts, reviews, stations, subjects, try_it, log)
 _STATUS = {NotFound: 404, Forbidden: 403, Outage: 503, Refusal: 409}
 
 
@@ -28,7 +29,7 @@ def create_app(store: Store, profile: Profile) -> FastAPI:
     app.state.desk = Desk(store, profile)
     app.add_middleware(Guards)
     app.include_router(api.router)
-    for pages in (account, alerts, reviews, stations, subjects, try_it, log):
+    for pages in PAGES:
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.get("/healthz")(health)

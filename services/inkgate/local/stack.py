@@ -63,6 +63,9 @@ class Stack:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
+    def wait_until_ready(self) -> None:
+        self._wait_for(self._check_services)
+
     def revive(self) -> None:
         for child in self.children.values():
             child.trim_log()
@@ -89,7 +92,7 @@ class Stack:
 
         self._say("Starting the workers and the console.")
         self._start_services()
-        self._wait_for(self._check_services)
+        self.wait_until_ready()
 
     def _start_servers(self) -> None:
         if self.settings.amqp_url and self.settings.redis_url:

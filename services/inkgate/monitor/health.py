@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from inkgate.vocabulary import Outcome, Reason
+
 # Few enough to catch a fault within 20 captures.
 RECENT_PEOPLE = 15
 # If one capture in twenty fails by chance, 8 of 15 do so about once in five million windows.
@@ -18,6 +20,7 @@ _TAIL = 1 / 7
 _RECOVERED = 1 / 2
 _PAST_LENGTH = 300
 _LEAST_PAST = 30
+FLEET_LENGTH = 1000
 
 
 class Reading(NamedTuple):
@@ -32,6 +35,12 @@ class Visit(NamedTuple):
 
 
 Ranges = dict[str, tuple[float, float]]
+
+
+def has_failed(outcome: Outcome, reason: Reason | None) -> bool:
+    """A second look is part of normal service, and does not count."""
+    unhappy = outcome in (Outcome.RECAPTURE, Outcome.REJECTED, Outcome.INVALID)
+    return unhappy and reason is not Reason.SIGN_AGAIN
 
 
 def usual_ranges(readings: Sequence[Reading]) -> Ranges | None:

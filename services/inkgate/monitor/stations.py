@@ -8,16 +8,23 @@ from typing import Any
 import msgpack
 from sqlalchemy import Row, delete, select
 
-from inkgate.monitor.health import Ranges, Reading, Visit, Window, usual_ranges
+from inkgate.monitor.health import (
+    FLEET_LENGTH,
+    Ranges,
+    Reading,
+    Visit,
+    Window,
+    has_failed,
+    usual_ranges,
+)
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.store.alerts import running_stations, set_condition
 from inkgate.store.cache import blind
 from inkgate.store.tables import FLEET, Decision, Station, Tally, Untallied
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import Concern, Outcome, Reason
+from inkgate.vocabulary import Concern, Outcome
 
 BATCH = 500
-_FLEET_LENGTH = 1000
 
 _NEW_DECISIONS = (
     select(
@@ -106,16 +113,15 @@ def _diagnose(
     window = _unpack(work.cache.window(station.name))
     healthy = [window.add(_visit(decision), fleet) for decision in decisions if decision.subject]
     work.cache.keep_window(station.name, msgpack.packb([window.recent, window.past, window.fault]))
-    work.cache.add_fleet_norms([msgpack.packb(each) for each in healthy if each], _FLEET_LENGTH)
+    work.cache.add_fleet_norms([msgpack.packb(each) for each in healthy if each], FLEET_LENGTH)
     set_condition(work, Concern.STATION_FAULT, station, window.fault)
 
 
 def _visit(decision: NewDecision) -> Visit:
-    failed = decision.outcome in (Outcome.RECAPTURE, Outcome.REJECTED, Outcome.INVALID)
     reading = None if decision.slant is None else Reading(decision.slant, decision.contrast)
     # Sixteen bits tell fifteen people apart, and identify nobody.
     person = int(blind(decision.subject)[:4], 16)
-    return Visit(person, failed and decision.reason is not Reason.SIGN_AGAIN, reading)
+    return Visit(person, has_failed(decision.outcome, decision.reason), reading)
 
 
 def _unpack(packed: bytes | None) -> Window:

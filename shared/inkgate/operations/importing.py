@@ -112,7 +112,7 @@ class Import:
             for number, field in enumerate(self.fields, 1):
                 name = printable(file) + (f" (field {number})" if len(self.fields) > 1 else "")
                 found = inspect_path(file, field)
-                reason: object
+                reason: str | None
                 if found.fault or found.defect or not found.ink:
                     reason = f"{found.fault.reason}: {found.fault}" if found.fault else found.defect
                 elif len(kept) == MAX_REFERENCES:

@@ -41,7 +41,7 @@ def connect(settings: Settings) -> Engine:
         options: dict[str, object] = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
         if settings.ca_file and "sslrootcert" not in url.query:
             options["sslrootcert"] = str(settings.ca_file)
-        return create_engine(url, hide_parameters=True, connect_args=options)
+        return create_engine(url, hide_parameters=True, pool_pre_ping=True, connect_args=options)
     engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 15})
     event.listen(engine, "connect", _configure_sqlite)
     event.listen(engine, "begin", _begin_sqlite)

@@ -1,0 +1,117 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select, text
+
+from inkgate.errors import Refusal
+from inkgate.operations.alerts import list_alerts
+from inkgate.operations.backup import back_up, restore
+from inkgate.operations.evidence import on_file
+from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.subjects import describe_subject, list_subjects
+from inkgate.runtime.settings import Settings
+from inkgate.store.schema import prepare_store
+from inkgate.store.tables import AuditEntry, Table
+from inkgate.store.vault import WrongKey
+from inkgate.vocabulary import Outcome
+from support import slips
+from support.counter import ADMIN, Counter
+
+FORMATS = sorted((Path(__file__).parents[1] / "formats").glob("[0-9]*"))
+
+
+def rows(store):
+    with store.read() as work:
+        return {
+            table.name: set(map(repr, work.sql.execute(select(table))))
+            for table in Table.metadata.sorted_tables
+            if table is not AuditEntry.__table__
+        }
+
+
+def test_the_migrations_make_the_tables_that_the_code_describes(store):
+    with store.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+
+
+def test_a_store_from_a_newer_version_is_left_alone(store):
+    with store.write() as work:
+        work.sql.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(Refusal, match="newer inkgate"):
+        prepare_store(store.settings)
+
+
+@pytest.mark.parametrize("target", ["sqlite", "postgresql"])
+def test_a_backup_restores_whole_into_either_database(counter, servers, tmp_path, target):
+    subject = counter.enrolled()
+    counter.verify(subject, slips.BLANK)
+    back_up(counter.store, ADMIN, tmp_path / "backup")
+    key_file = counter.store.vault.key_file
+    settings = Settings(data_dir=tmp_path / "new", key_file=key_file, **servers.stores(target))
+    restore(settings, ADMIN, tmp_path / "backup")
+    restored = Counter(prepare_store(settings))
+    assert rows(restored.store) == rows(counter.store)
+    assert restored.verify(subject, slips.genuine(5)).outcome is Outcome.ACCEPTED
+    restored.enrolled()
+
+
+def test_a_restore_that_cannot_finish_changes_nothing(counter, new_store, tmp_path):
+    counter.enrolled()
+    back_up(counter.store, ADMIN, tmp_path / "backup")
+    (tmp_path / "cut").write_bytes((tmp_path / "backup").read_bytes()[:-200])
+    (tmp_path / "other").write_bytes(slips.BLANK)
+    back_up(new_store(), ADMIN, tmp_path / "another key")
+    counter.enrolled()
+    before, settings = rows(counter.store), counter.store.settings
+    with pytest.raises(Refusal, match="--replace"):
+        restore(settings, ADMIN, tmp_path / "backup")
+    for name in ("cut", "other"):
+        with pytest.raises(Refusal, match="not a whole inkgate backup"):
+            restore(settings, ADMIN, tmp_path / name, replace=True)
+    with pytest.raises(WrongKey):
+        restore(settings, ADMIN, tmp_path / "another key", replace=True)
+    assert rows(counter.store) == before
+
+
+def test_a_running_system_is_backed_up_and_restored(deployment, tmp_path):
+    before = deployment.enrolled()
+    with ThreadPoolExecutor() as threads:
+        backup = threads.submit(deployment.command, "backup", tmp_path / "backup")
+        while not backup.done():
+            deployment.enrolled()
+    assert backup.result().returncode == 0
+    after = deployment.enrolled()
+    assert deployment.command("restore", tmp_path / "backup", "--replace").returncode == 0
+    for subject in list_subjects(deployment.store, limit=1000):
+        assert len(on_file(deployment.store, subject.subject).references) == subject.references
+    with deployment.local() as station:
+        assert station.verify(before, slips.genuine(5)).outcome is Outcome.ACCEPTED
+        assert station.verify(after, slips.genuine(5)).outcome is Outcome.REFERRED
+
+
+def assert_opens_whole(settings, folder):
+    counter = Counter(prepare_store(settings))
+    assert describe_subject(counter.store, "locked").locked
+    assert len(on_file(counter.store, "enrolled").references) == 3
+    assert find_outcomes(counter.store, ADMIN, transaction="payment")[0].outcome == "accepted"
+    assert {alert.reason for alert in list_alerts(counter.store, ADMIN)} == {"blank", "locked"}
+    assert counter.verify("enrolled", (folder / "used.png").read_bytes()).outcome == "referred"
+    assert counter.verify("enrolled", (folder / "fresh.png").read_bytes()).outcome == "accepted"
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_each_released_backup_opens(folder, servers, database, tmp_path):
+    settings = Settings(data_dir=tmp_path, key_file=folder / "test.key", **servers.stores(database))
+    restore(settings, ADMIN, folder / "backup")
+    assert_opens_whole(settings, folder)
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_each_released_store_opens(folder, servers, tmp_path):
+    shutil.copy(folder / "record.sqlite3", tmp_path)
+    settings = Settings(data_dir=tmp_path, key_file=folder / "test.key", **servers.stores("sqlite"))
+    assert_opens_whole(settings, folder)

@@ -1,0 +1,41 @@
+from contextlib import ExitStack
+
+import httpx
+
+from support.deployment import deployed
+from support.fault_run import FaultRun
+from support.servers import eventually, private_servers, run
+
+NODES = ("one", "two", "three")
+PEERS = "cluster_formation.peer_discovery_backend = classic_config\n" + "".join(
+    f"cluster_formation.classic_config.nodes.{number} = {node}@localhost\n"
+    for number, node in enumerate(NODES, 1)
+)
+
+
+def test_a_three_node_cluster_loses_its_leader_under_load_and_nothing_else(servers, tmp_path):
+    private = private_servers(tmp_path)
+    nodes = [private.rabbitmq(node, PEERS) for node in NODES]
+    management = nodes[0].settings["management_url"]
+
+    def get(path):
+        return httpx.get(f"{management}/api/{path}", trust_env=False).raise_for_status().json()
+
+    with ExitStack() as cleanup:
+        run([private.epmd()], cleanup)
+        processes = dict(zip(NODES, run([node.child for node in nodes], cleanup), strict=True))
+        eventually(lambda: sum(node["running"] for node in get("nodes")) == 3, 180)
+        urls = ",".join(node.settings["amqp_url"] for node in nodes)
+        settings = servers.stores("postgresql") | {"amqp_url": urls, "management_url": management}
+        deployment = cleanup.enter_context(deployed(tmp_path, **settings))
+        queue = get("queues/%2F/inkgate.scanner-ingest")
+        assert len(queue["members"]) == 3
+        leader = queue["leader"].partition("@")[0]
+
+        fault_run = FaultRun(deployment)
+        fault_run.run([("the leading node", processes[leader])], 0, restart=False)
+        faults = fault_run.faults()
+        print(f"\ncluster: {fault_run.summary()}; faults: {dict(faults)}")
+        assert not faults
+        for process in processes.values():
+            process.kill()

@@ -1,0 +1,57 @@
+"""`make faults` runs these with thousands of captures."""
+
+import os
+
+import pytest
+from sqlalchemy import text
+
+from inkgate.protocol.topology import QUEUES
+from support import sabotage
+from support.fault_run import FaultRun
+
+CAPTURES = int(os.environ.get("INKGATE_TEST_FAULT_CAPTURES", 0))
+
+
+def test_nothing_is_lost_or_counted_twice_while_everything_is_killed(deployment, servers, database):
+    victims = [(str(service), deployment.processes(service)[0]) for service in QUEUES]
+    victims += [("redis", servers.redis)]
+    # SQLite is in the workers, and dies with them. One broker restart is enough for the short form.
+    if database == "postgresql":
+        victims += [("postgres", servers.postgres)]
+    if database == "postgresql" or CAPTURES:
+        victims += [("rabbitmq", servers.rabbitmq)]
+    run = FaultRun(deployment)
+    run.run(victims, CAPTURES)
+    faults = run.faults()
+    print(f"\n{database}: {run.summary()}; faults: {dict(faults)}")
+    assert not faults
+    assert run.sent > 100
+    deployment.stack.wait_until_ready()
+
+
+def test_the_run_fails_without_idempotency(lone_deployment):
+    def change(statement):
+        with lone_deployment.store.write() as work:
+            work.sql.execute(text(statement))
+
+    unique = "uq_decisions_station_capture_id"
+    change(f"ALTER TABLE decisions DROP CONSTRAINT {unique}")
+    with lone_deployment.sabotaged("no_idempotency", "verifier"):
+        run = FaultRun(lone_deployment)
+        run.run([("quality-gate", lone_deployment.processes("quality-gate")[0])], 0)
+        faults = run.faults()
+    change("DELETE FROM untallied; UPDATE decisions SET capture_id = id")
+    change(f"ALTER TABLE decisions ADD CONSTRAINT {unique} UNIQUE (station, capture_id)")
+    print(f"\nwithout idempotency: {run.summary()}; faults: {dict(faults)}")
+    assert faults["decided_twice"]
+
+
+@pytest.mark.skipif(not CAPTURES, reason="restarts the broker once more, so only in `make faults`")
+def test_the_run_fails_without_confirms(lone_deployment, servers, monkeypatch):
+    with lone_deployment.sabotaged("no_confirms", *QUEUES), monkeypatch.context() as patch:
+        sabotage.no_confirms(patch.setattr)
+        run = FaultRun(lone_deployment)
+        run.run([("rabbitmq", servers.rabbitmq)], 0)
+        faults = run.faults(patience=10)
+    print(f"\nwithout confirms: {run.summary()}; faults: {dict(faults)}")
+    assert faults["lost"]

@@ -1,0 +1,62 @@
+import re
+
+import httpx
+import pytest
+
+from inkgate.console.app import PAGES
+from inkgate.errors import Forbidden, Refusal
+from inkgate.operations import operators
+from inkgate.operations.tokens import add_token
+from inkgate.store.tables import Operator, Role
+from inkgate.vocabulary import Scope
+from support import slips
+from support.counter import ADMIN
+
+
+def test_the_first_start_makes_one_random_password_and_keeps_only_its_hash(new_store):
+    store, other = new_store(), new_store()
+    password = operators.first_administrator(store)
+    assert password != operators.first_administrator(other)
+    assert operators.first_administrator(store) is None
+    with store.read() as work:
+        assert work.sql.get_one(Operator, "admin").password_hash.startswith("$argon2id$")
+    assert operators.logged_in(store, operators.log_in(store, "admin", password)).is_administrator
+
+
+def test_five_wrong_passwords_shut_the_account_until_it_is_reset(store):
+    password = operators.add_operator(store, ADMIN, "clerk", Role.OPERATOR, ["main"])
+    earlier = operators.log_in(store, "clerk", password)
+    for attempt in ["wrong"] * 5 + [password]:
+        with pytest.raises(Forbidden):
+            operators.log_in(store, "clerk", attempt)
+    password = operators.reset_password(store, ADMIN, "clerk")
+    assert operators.logged_in(store, earlier) is None
+    assert operators.logged_in(store, operators.log_in(store, "clerk", password)).sites == ("main",)
+
+
+def test_a_stations_token_can_do_nothing_else(store):
+    with pytest.raises(Refusal, match="no other scope"):
+        add_token(store, ADMIN, "t", [Scope.CAPTURES, Scope.OUTCOMES], "local")
+
+
+def test_every_page_needs_a_login_and_every_action_its_csrf_token(deployment):
+    name = slips.new_name("clerk")
+    login = {
+        "name": name,
+        "password": operators.add_operator(deployment.store, ADMIN, name, Role.OPERATOR, ["main"]),
+    }
+    routes = [route for pages in PAGES for route in pages.router.routes if route.path != "/login"]
+    with httpx.Client(base_url=deployment.settings.console_url, trust_env=False) as browser:
+
+        def visit(route):
+            return browser.request(*route.methods, re.sub(r"{\w+}", "1", route.path))
+
+        assert {visit(route).headers["location"] for route in routes} == {"/login"}
+        assert (
+            browser.post("/login", data=login, headers={"Sec-Fetch-Site": "cross-site"}).status_code
+            == 403
+        )
+        assert "httponly" in browser.post("/login", data=login).headers["set-cookie"].lower()
+        assert {visit(route).status_code for route in routes if "POST" in route.methods} == {403}
+        assert browser.get("/").status_code == 200
+        assert browser.get("/audit").status_code == 403

@@ -1,0 +1,113 @@
+import json
+import threading
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import httpx
+import msgpack
+from sqlalchemy import update
+
+from inkgate.monitor.notices import call_webhook
+from inkgate.monitor.queues import LOOKS, QueueWatch
+from inkgate.monitor.stations import count_new_decisions, watch_for_silence
+from inkgate.operations.alerts import list_alerts, resolve
+from inkgate.operations.setup import declare_queues
+from inkgate.operations.trends import trends
+from inkgate.protocol.topology import ALERTS, QUEUES, Send
+from inkgate.runtime.broker import Broker
+from inkgate.store.tables import FLEET, Station
+from support import slips
+from support.counter import ADMIN
+from support.servers import eventually
+
+
+def alerts_for(store, reason):
+    return [alert for alert in list_alerts(store, ADMIN) if alert.reason == reason]
+
+
+def test_many_people_failing_raise_one_alert_that_clears_on_recovery(counter):
+    def faults_after(people, slip):
+        for person in people:
+            counter.verify(person, slip)
+            count_new_decisions(counter.store)
+        return [alert.station for alert in alerts_for(counter.store, "station_fault")]
+
+    assert faults_after(["one person"] * 10, slips.BLANK) == []
+    assert faults_after("abcdefghij", slips.BLANK) == ["till"]
+    assert faults_after("klmnopqrstuvwxy", slips.genuine(0)) == []
+
+
+def test_tallies_count_each_capture_once_for_its_station_and_the_fleet(counter):
+    counter.add_station("other")
+    counter.verify("a", slips.BLANK)
+    counter.verify("a", slips.genuine(0))
+    counter.verify("a", slips.genuine(0), station="other")
+    assert [count_new_decisions(counter.store) for _ in range(2)] == [3, 0]
+    found = trends(counter.store, ["till"], 24, timedelta(hours=1))
+    assert (found["till"].total.captures, found[FLEET].total.captures) == (2, 3)
+    assert found["till"].total.recaptures == {"blank": 0.5}
+
+
+def test_a_station_gone_silent_raises_one_alert_until_it_is_back(counter):
+    with counter.store.write() as work:
+        work.sql.execute(update(Station).values(last_seen_at=work.now - timedelta(hours=25)))
+    for _ in range(2):
+        watch_for_silence(counter.store)
+    assert [alert.station for alert in alerts_for(counter.store, "station_silent")] == ["till"]
+    counter.verify("a", slips.BLANK)
+    count_new_decisions(counter.store)
+    watch_for_silence(counter.store)
+    assert alerts_for(counter.store, "station_silent") == []
+
+
+def test_a_queue_that_does_not_drain_raises_an_alert_until_it_does(servers, new_store):
+    store = new_store(amqp_url=servers.everything("sqlite")["amqp_url"])
+    broker, watch, queue = Broker.of(store.settings), QueueWatch(), QUEUES["verifier"]
+    declare_queues(broker)
+    with broker.connect() as link:
+        for _ in range(LOOKS):
+            assert alerts_for(store, "queue_growing") == []
+            link.publish_now(Send(queue, b"waiting"))
+            watch.look(store, link)
+        assert queue in alerts_for(store, "queue_growing")[0].detail
+        link.call(link.channel.queue_purge, queue)
+        watch.look(store, link)
+    assert alerts_for(store, "queue_growing") == []
+
+
+def test_the_exchange_hears_of_an_alert_and_of_its_end(deployment):
+    with deployment.broker.connect() as link, deployment.local() as station:
+        queue, station.acting_for = slips.new_name("host"), deployment.new_station().account
+        link.listen(queue)
+        link.call(link.channel.queue_bind, queue, ALERTS, "blank")
+        station.verify("a", slips.BLANK)
+
+        def heard():
+            while (alert := msgpack.unpackb(link.receive(30).body))[
+                "station"
+            ] != station.acting_for:
+                pass
+            return alert
+
+        raised = heard()
+        resolve(deployment.store, ADMIN, raised["id"])
+        assert (raised["state"], heard()["state"]) == ("open", "resolved")
+
+
+def test_the_webhook_is_tried_again_until_it_takes_the_alert(counter):
+    heard = []
+
+    class FailsOnce(BaseHTTPRequestHandler):
+        def do_POST(self):
+            heard.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+            self.send_response(204 if len(heard) > 1 else 500)
+            self.end_headers()
+
+    counter.verify("a", slips.BLANK)
+    with HTTPServer(("127.0.0.1", 0), FailsOnce) as server, httpx.Client(trust_env=False) as client:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        eventually(lambda: call_webhook(counter.store, client, url) or len(heard) == 2)
+        call_webhook(counter.store, client, url)
+        server.shutdown()
+    assert [(alert["reason"], alert["station"]) for alert in heard] == [("blank", "till")] * 2

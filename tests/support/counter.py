@@ -1,0 +1,79 @@
+"""The four handlers chained in one process, on real stores and with no broker."""
+
+import uuid
+
+import pika
+
+from inkgate.enrolment_model.handler import EnrolmentModel
+from inkgate.operations.actor import Actor
+from inkgate.operations.enrolments import open_enrolment
+from inkgate.protocol.codec import decode, encode
+from inkgate.protocol.messages import AlertNotice, Capture, Reply
+from inkgate.protocol.topology import ALERTS, QUEUES
+from inkgate.quality_gate.handler import QualityGate
+from inkgate.runtime.broker import Delivery
+from inkgate.runtime.profile import load_profile
+from inkgate.scanner_ingest.handler import ScannerIngest
+from inkgate.signature.decision import Policy
+from inkgate.store.tables import Station
+from inkgate.verifier.handler import Verifier
+from inkgate.vocabulary import Outcome, Purpose, Risk, Service
+from support import slips
+
+ADMIN = Actor("tester")
+NEVER_SURE = Policy(accept=1e6, reject=-1e6)
+
+
+class Counter:
+    def __init__(self, store):
+        self.store = store
+        self.published_alerts = []
+        self.use(load_profile(store.settings))
+        self.add_station("till")
+
+    def use(self, profile):
+        self.profile = profile
+        self.handlers = {
+            QUEUES[Service.SCANNER_INGEST]: ScannerIngest(self.store, "inkgate"),
+            QUEUES[Service.QUALITY_GATE]: QualityGate(self.store, profile),
+            QUEUES[Service.ENROLMENT_MODEL]: EnrolmentModel(self.store, profile),
+            QUEUES[Service.VERIFIER]: Verifier(self.store, profile),
+        }
+
+    def use_policy(self, policy, risks=tuple(Risk)):
+        policies = self.profile.policies | dict.fromkeys(risks, policy)
+        self.use(self.profile.model_copy(update={"policies": policies}))
+
+    def add_station(self, name, site="main", **columns):
+        with self.store.write() as work:
+            work.sql.merge(Station(name=name, site=site, **columns))
+
+    def enrolled(self, subject=None, writer=0, samples=5):
+        subject = subject or slips.new_name()
+        open_enrolment(self.store, ADMIN, subject, "till", samples)
+        replies = [self.enrol(subject, slips.genuine(n, writer)) for n in range(samples)]
+        assert replies[-1].outcome is Outcome.ENROLLED
+        return subject
+
+    def enrol(self, subject, file, **options):
+        return self.submit(Purpose.ENROL, subject, file, **options)
+
+    def verify(self, subject, file, **options):
+        return self.submit(Purpose.VERIFY, subject, file, **options)
+
+    def submit(self, purpose, subject, file, station="till", capture_id=None, **fields):
+        capture = Capture(purpose=purpose, subject=subject, file=file, **fields)
+        return self.send(encode(capture), station, capture_id)
+
+    def send(self, body, station="till", capture_id=None):
+        properties = pika.BasicProperties(
+            user_id=station, reply_to="session", correlation_id=capture_id or uuid.uuid4().hex
+        )
+        queue = QUEUES[Service.SCANNER_INGEST]
+        while queue in self.handlers:
+            first, *alerts = self.handlers[queue](Delivery(body, properties))
+            assert all(alert.exchange == ALERTS for alert in alerts)
+            self.published_alerts += [decode(alert.body, AlertNotice) for alert in alerts]
+            queue, body = first.routing_key, first.body
+        assert queue == f"inkgate.reply.{station}.session"
+        return decode(body, Reply)

@@ -1,0 +1,204 @@
+"""Load from several stations while servers and workers are killed, then an audit of the record."""
+
+import random
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+
+from sqlalchemy import select
+
+from inkgate.errors import Outage
+from inkgate.operations.enrolments import open_enrolment
+from inkgate.protocol.codec import decode
+from inkgate.protocol.messages import Reply
+from inkgate.protocol.topology import CAPTURES, QUEUES, Send, reply_queue
+from inkgate.station import Outcome, Purpose, Station
+from inkgate.store.tables import Decision, Subject
+from support import raw, slips
+from support.counter import ADMIN
+from support.servers import eventually
+
+STATIONS = 3
+FORGERIES = 5
+
+
+def through_outages(action):
+    deadline = time.monotonic() + 120
+    while True:
+        try:
+            return action()
+        except Outage:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
+
+
+class Forger:
+    """Never resends a capture once it is confirmed, so nothing hides one that the stack loses."""
+
+    def __init__(self, broker):
+        self.broker, self.link = broker, None
+        self.confirmed, self.replies = [], []
+
+    def send(self, subject, number):
+        capture_id = f"{self.broker.account} {len(self.confirmed)}"
+        body = raw.capture(subject, slips.stranger(number))
+        # As a station must when a confirm is lost on its way.
+        for _ in range(1 + (len(self.confirmed) % 3 == 0)):
+            through_outages(lambda: self._publish(capture_id, body))
+        self.confirmed.append(capture_id)
+
+    def _publish(self, capture_id, body):
+        try:
+            if self.link is None:
+                self.link = self.broker.connect()
+                self.queue = reply_queue(self.broker.account, slips.new_name("")[1:])
+                self.link.listen(self.queue)
+            send = Send("", body, CAPTURES, capture_id, self.queue, self.broker.account)
+            if not self.link.publish_now(send):
+                raise Outage("busy")
+        except Outage:
+            self.close()
+            raise
+        while self.link.inbox:
+            self.replies.append(decode(self.link.inbox.popleft().body, Reply))
+
+    def close(self):
+        if self.link:
+            self.link.close()
+            self.link = None
+
+
+class FaultRun:
+    def __init__(self, deployment):
+        self.deployment, self.store = deployment, deployment.store
+        self.customers = [deployment.new_station() for _ in range(STATIONS)]
+        self.forgers = [Forger(deployment.new_station()) for _ in range(STATIONS)]
+        self.answers, self.subjects, self.kills = {}, [], Counter()
+        self._enough = threading.Event()
+        self._targets = []
+
+    @property
+    def sent(self):
+        return len(self.answers) + sum(len(forger.confirmed) for forger in self.forgers)
+
+    def run(self, victims, captures, restart=True):
+        """Kills each victim in turn, round after round, until that many captures were sent."""
+        with ThreadPoolExecutor(2 * STATIONS) as threads:
+            loads = [threads.submit(self._serve_customers, broker) for broker in self.customers]
+            loads += [threads.submit(self._forge, forger) for forger in self.forgers]
+            try:
+                while not self.kills or self.sent < captures:
+                    for name, victim in victims:
+                        self._await_progress(loads)
+                        self._kill(name, victim, restart)
+                self._await_progress(loads)
+            finally:
+                self._enough.set()
+            for load in loads:
+                load.result()
+
+    def faults(self, patience=60):
+        """What the record shows to have gone wrong, by kind."""
+        confirmed = [(each.broker.account, id_) for each in self.forgers for id_ in each.confirmed]
+        expected = [*self.answers, *confirmed]
+        with suppress(AssertionError):
+            eventually(lambda: set(expected) <= set(self._recorded()) and self._drained(), patience)
+        recorded = self._recorded()
+        with self.store.read() as work:
+            subjects = [work.sql.get_one(Subject, subject) for subject in self.subjects]
+        decisions = [decision for group in recorded.values() for decision in group]
+        rejections = Counter(each.subject for each in decisions if each.outcome is Outcome.REJECTED)
+        progress = Counter((each.subject, each.have) for each in decisions if each.have)
+        return +Counter(
+            lost=sum(key not in recorded for key in expected),
+            decided_twice=sum(len(group) > 1 for group in recorded.values()),
+            told_otherwise=sum(
+                recorded[key][0].outcome is not reply.outcome
+                for key, reply in self.answers.items()
+                if key in recorded
+            ),
+            enrolment_lost=sum(subject.references != 5 for subject in subjects),
+            sample_miscounted=sum(
+                progress[subject.id, have] != 1 for subject in subjects for have in range(1, 6)
+            ),
+            lock_passed=sum(rejections[each.id] > 3 or each.failures > 3 for each in subjects),
+            misdelivered=sum(
+                not reply.capture_id.startswith(f"{forger.broker.account} ")
+                for forger in self.forgers
+                for reply in forger.replies
+            ),
+        )
+
+    def summary(self):
+        with self.store.read() as work:
+            locked = sum(work.sql.get_one(Subject, subject).locked for subject in self.subjects)
+        return (
+            f"{self.sent} captures from {2 * STATIONS} stations, {len(self.subjects)} enrolments, "
+            f"{locked} locks, {self.kills.total()} kills ({dict(self.kills)})"
+        )
+
+    def _serve_customers(self, broker):
+        with Station(broker, timeout=180) as station:
+            while not self._enough.is_set():
+                subject = slips.new_name()
+                through_outages(partial(open_enrolment, self.store, ADMIN, subject, broker.account))
+                for number in range(7):
+                    purpose = Purpose.ENROL if number < 5 else Purpose.VERIFY
+                    self._ask(station, broker.account, purpose, subject, slips.genuine(number))
+                self.subjects.append(subject)
+                self._targets += [(subject, number) for number in range(FORGERIES)]
+
+    def _ask(self, station, name, purpose, subject, slip):
+        capture_id = slips.new_name("capture")
+        while (
+            reply := station.submit(purpose, subject, slip, capture_id=capture_id)
+        ).outcome is Outcome.BUSY:
+            time.sleep(0.1)
+        self.answers[name, capture_id] = reply
+
+    def _forge(self, forger):
+        """All forgers draw on one list, so one subject's tries come from several at once."""
+        while self._targets or not self._enough.is_set():
+            try:
+                target = self._targets.pop(0)
+            except IndexError:
+                # Keeps captures in flight while customers wait for a server to return.
+                target = "nobody", 0
+                time.sleep(0.3)
+            forger.send(*target)
+        forger.close()
+
+    def _await_progress(self, loads):
+        enough = len(self.answers) + random.randint(10, 60)
+        eventually(lambda: len(self.answers) >= enough or any(load.done() for load in loads), 180)
+        for load in loads:
+            if load.done():
+                load.result()
+
+    def _kill(self, name, victim, restart):
+        # Frozen first, as a machine hangs before it dies, so that work is surely in its hands.
+        victim.freeze()
+        time.sleep(1)
+        victim.kill()
+        self.kills[name] += 1
+        if restart:
+            time.sleep(random.uniform(0.3, 1))
+            victim.start()
+
+    def _recorded(self):
+        stations = [each.account for each in self.customers + [f.broker for f in self.forgers]]
+        recorded = {}
+        with self.store.read() as work:
+            for decision in work.sql.scalars(
+                select(Decision).where(Decision.station.in_(stations))
+            ):
+                recorded.setdefault((decision.station, decision.capture_id), []).append(decision)
+        return recorded
+
+    def _drained(self):
+        with self.deployment.broker.connect() as link:
+            return not any(link.depth(queue) for queue in QUEUES.values())
