@@ -1,15 +1,16 @@
 """Is this capture worth matching, and if not, what should be done about it?"""
 
+import math
 from dataclasses import dataclass
 
 from inkgate.signature.ink import Ink
-from inkgate.signature.measures import Measures, measure, severed
+from inkgate.signature.measures import Measures, is_cross, measure, severed
 from inkgate.signature.quality import quality
 from inkgate.signature.scan import Scan
 from inkgate.signature.slant import slant_measure
 from inkgate.vocabulary import Reason
 
-# Each limit lies between the tuning writers' genuine signatures and spoilt copies of them.
+# Each limit lies between the corpora's genuine signatures and spoilt copies of them.
 SLANT_LIMIT = 23.0  # felt pens reach 21 and markers start at 28
 OWN_SLANT_MARGIN = 1.15
 MIN_BRIGHTNESS = 0.25
@@ -19,10 +20,9 @@ MIN_LENGTH = 100  # pixels: 13 mm at 200 dpi
 THUMBNAIL_FILL = 0.35  # of the page's diagonal
 MAX_SOFTNESS = 0.02  # sharp scans stay under 0.012
 DASH_CROSSINGS = 2.6  # a dash, a dot or a tick
-CROSS_CROSSINGS, CROSS_TRAVEL = 4.2, 1.5  # an X has 4 and 1.4
-BLOT_DENSITY = 0.06  # a marker pen fills in the loops, and that is the Slant Measure's to say
-MAX_SEVERED = 4.3
-MAX_SEVERED_TIGHT = 9  # a tight crop touches three or four edges, and grazes strokes at each
+CROSS_CROSSINGS = 4.4  # an X has 4
+# By how many edges the ink touches: a tight crop touches all four, and grazes strokes at each.
+MAX_SEVERED = (math.inf, 4.8, 5.6, 8, 12)
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,8 @@ def _defect(scan: Scan, ink: Ink, shape: Measures) -> Reason | None:
         return Reason.BLURRED
     if scan.contrast < max(MIN_CONTRAST, MIN_CONTRAST_OVER_GRAIN * scan.grain):
         return Reason.FAINT
-    if severed(ink, scan.touches) >= (MAX_SEVERED_TIGHT if sum(scan.touches) > 2 else MAX_SEVERED):
+    if severed(ink, scan.touches) >= MAX_SEVERED[sum(scan.touches)]:
         return Reason.CLIPPED
-    cross = shape.crossings < CROSS_CROSSINGS and shape.travel < CROSS_TRAVEL
-    if shape.crossings < DASH_CROSSINGS or (cross and shape.density < BLOT_DENSITY):
+    if shape.crossings < DASH_CROSSINGS or (shape.crossings < CROSS_CROSSINGS and is_cross(ink)):
         return Reason.TOO_SIMPLE
     return None

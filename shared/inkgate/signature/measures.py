@@ -40,6 +40,12 @@ def measure(ink: Ink) -> Measures:
     )
 
 
+def is_cross(ink: Ink) -> bool:
+    """Nearly all of the ink lies along the diagonals of its box."""
+    down, across = np.abs(np.argwhere(ink.darkness > BODY) / ink.darkness.shape - 0.5).T
+    return bool(np.mean(np.abs(down - across) < 0.12) > 0.95)
+
+
 def severed(ink: Ink, touches: Sequence[bool]) -> float:
     """How cut the ink looks at the worst of the sides that touch the page's edge."""
     darkness = ink.darkness

@@ -6,7 +6,7 @@ Type has letters of exactly one height on exactly one line. Even neat capitals b
 import numpy as np
 
 from inkgate.signature.arrays import Flags, Integers
-from inkgate.signature.cleaning.marks import Marks
+from inkgate.signature.cleaning.marks import Marks, find_marks
 
 MIN_HEIGHT = 6  # pixels; a lower mark is a dot
 MAX_LETTERS = 600  # bounds the work on a page full of text
@@ -20,11 +20,25 @@ BOLD = 0.33  # letters that fill this much of their boxes need fewer twins, as i
 MIN_LETTERS = 4
 MIN_DOTS = 14  # a dotted line too sparse for lines.py is a row of full stops
 TINY = 10  # pixels: smaller marks line up by chance, so twice as many must
+CORE = 0.62  # of a mark's darkest pixel
 TOLERANCE = 0.05  # of a letter's height, from one to three pixels
 MIN_ALIGNED = 0.7  # share of a row's letters that stand on its line
 
 
 def find_lettering(marks: Marks) -> Flags:
+    printed = _rows(marks)
+    # Small or serif letters run together at their pale edges, and part again at their cores.
+    unsure = marks.solid & ~printed & (marks.fills >= BOLD) & (marks.heights >= MIN_HEIGHT)
+    if (marks.widths / marks.heights)[unsure].sum() >= MIN_LETTERS:
+        core = unsure[marks.owners] & (marks.values > CORE * marks.peaks[marks.owners])
+        image = np.zeros(marks.shape, np.uint8)
+        image[marks.rows[core], marks.columns[core]] = 255
+        cores = find_marks(image, floor=0, level=0)
+        printed[marks.owners[core][_rows(cores)[cores.owners]]] = True  # same pixels, same order
+    return printed
+
+
+def _rows(marks: Marks) -> Flags:
     printed = np.zeros(marks.areas.size, bool)
     candidates = marks.solid & marks.compact
     dots = candidates & (marks.heights < MIN_HEIGHT)
@@ -73,7 +87,7 @@ def _row(marks: Marks, seed: np.intp, slope: float, slack: float) -> Integers:
     twins = np.count_nonzero(standing & hanging)
     aligned = max(standing.mean(), hanging.mean())
     enough = MIN_DOTS if height < MIN_HEIGHT else MIN_LETTERS * (2 if height < TINY else 1)
-    fill = (marks.areas / marks.widths / marks.heights)[letters].mean()
+    fill = marks.fills[letters].mean()
     alike = twins >= MIN_TWINS or (fill >= BOLD and twins + (aligned == 1) >= MIN_TWINS - 1)
     printed = alike and letters.size >= enough and aligned >= MIN_ALIGNED
     return np.asarray(row if printed else [], np.intp)

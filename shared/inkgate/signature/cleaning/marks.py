@@ -45,8 +45,12 @@ class Marks:
         return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
 
     @cached_property
+    def fills(self) -> Floats:
+        return self.areas / (self.widths * self.heights)
+
+    @cached_property
     def compact(self) -> Flags:
-        return self.areas >= MIN_FILL * self.widths * self.heights
+        return self.fills >= MIN_FILL
 
 
 def ink_level(values: Grey) -> float:

@@ -1,0 +1,158 @@
+"""The figures in docs/scans.md: what the gate refuses, what clutter costs, what quality predicts.
+
+python benchmarks/scenes.py corpora/cedar corpora/dutch
+"""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+import typer
+from numpy.random import Generator
+
+from inkgate.evaluation import scenes
+from inkgate.evaluation.corpus import Corpus, read_corpus
+from inkgate.evaluation.halves import Half
+from inkgate.evaluation.rates import ErrorCurve, error_curve
+from inkgate.runtime.threads import use_one_thread
+from inkgate.signature.arrays import Grey
+from inkgate.signature.decoding import decode
+from inkgate.signature.gate import SLANT_LIMIT
+from inkgate.signature.judging import Judge, describe, inspect_file
+from inkgate.vocabulary import MatcherName
+
+REFERENCES = 5
+DAMAGED_SHARES = (0.25, 0.5)
+DISCARDED = 0.1
+
+
+class Figure(StrEnum):
+    GATE = "gate"
+    CLUTTER = "clutter"
+    QUALITY = "quality"
+    SPEED = "speed"
+
+
+@dataclass(frozen=True)
+class Trial:
+    genuine: bool
+    refused: bool
+    score: float
+    slant: float
+    quality: int
+
+
+def main(
+    folders: list[Path],
+    figure: Annotated[list[Figure] | None, typer.Option(help="Default: all.")] = None,
+    scene: Annotated[list[str] | None, typer.Option(help="For clutter. Default: all.")] = None,
+    writers: Half = Half.HELD_OUT,
+) -> None:
+    use_one_thread()
+    reports: dict[Figure, Callable[[Corpus], Iterator[str]]] = {
+        Figure.GATE: gate,
+        Figure.CLUTTER: partial(clutter, names=scene or list(scenes.CLUTTER)),
+        Figure.QUALITY: quality,
+        Figure.SPEED: speed,
+    }
+    for folder in folders:
+        corpus = read_corpus(folder, writers)
+        for name in figure or Figure:
+            for line in reports[name](corpus):
+                print(f"{corpus.name} {name}: {line}", flush=True)
+
+
+def gate(corpus: Corpus) -> Iterator[str]:
+    files = [file for writer in corpus.writers for file in writer.genuine]
+    refusals = (inspect_file(file.read_bytes()).refusal(SLANT_LIMIT) for file in files)
+    reasons = Counter(str(refusal.reason) for refusal in refusals if refusal)
+    share = reasons.total() / len(files)
+    yield f"refuses {reasons.total()} of {len(files)} genuine files ({share:.1%}) {dict(reasons)}"
+
+
+def clutter(corpus: Corpus, names: Sequence[str]) -> Iterator[str]:
+    for name in ("clean", *names):
+        trials = _trials(corpus, scenes.CLUTTER.get(name))
+        refused = np.mean([trial.refused for trial in trials if trial.genuine])
+        yield f"{name}: EER {_curve(trials).equal_error_rate:.1%}, genuine refused {refused:.1%}"
+
+
+def quality(corpus: Corpus) -> Iterator[str]:
+    """False rejections at the clean probes' equal-error threshold, after the worst are dropped."""
+    clean = _trials(corpus, None)
+    threshold = _curve(clean).equal_error_threshold
+    for share in DAMAGED_SHARES:
+        mix = [trial for trial in _trials(corpus, partial(_damaged, share)) if trial.genuine]
+        rejected = np.array([trial.score < threshold for trial in mix])
+        rankings: dict[str, list[float]] = {
+            "quality": [trial.quality for trial in mix],
+            "slant alone": [-trial.slant for trial in mix],
+            "hindsight": [trial.score for trial in mix],
+        }
+        left = (
+            f"{name} {rejected[np.argsort(ranks)[round(DISCARDED * len(mix)) :]].mean():.1%}"
+            for name, ranks in rankings.items()
+        )
+        yield f"{share:.0%} damaged: all or at random {rejected.mean():.1%}, {', '.join(left)}"
+
+
+def speed(corpus: Corpus) -> Iterator[str]:
+    files = [writer.genuine[0].read_bytes() for writer in corpus.writers]
+    yield f"as they are: {_timed(files)}"
+    rng = np.random.default_rng(0)
+    pages = [scenes.whole_page(decode(file), rng) for file in files[:5]]
+    for dpi in (300, 600):
+        scans = [_jpeg(cv2.resize(page, None, fx=dpi / 300, fy=dpi / 300)) for page in pages]
+        yield f"on A4 at {dpi} dpi: {_timed(scans)}"
+
+
+def _timed(files: Sequence[bytes]) -> str:
+    def milliseconds(work: Callable[[bytes], object]) -> float:
+        start = time.process_time()
+        for file in files:
+            work(file)
+        return (time.process_time() - start) * 1000 / len(files)
+
+    whole, decoding = (min(milliseconds(work) for _ in range(9)) for work in (inspect_file, decode))
+    return f"{whole:.1f} ms, of which decoding {decoding:.1f}"
+
+
+def _trials(corpus: Corpus, scene: scenes.Scene | None) -> list[Trial]:
+    """Clean references, and every other file as a probe in the scene."""
+    rng, matcher, trials = np.random.default_rng(0), MatcherName.STROKES, []
+    for writer in corpus.writers:
+        references = [inspect_file(file.read_bytes()) for file in writer.genuine[:REFERENCES]]
+        judge = Judge([describe(each, matcher) for each in references], matcher, SLANT_LIMIT)
+        for path in (*writer.genuine[REFERENCES:], *writer.forged):
+            file = path.read_bytes()
+            found = inspect_file(_jpeg(scene(decode(file), rng)) if scene else file)
+            look = judge.examine(describe(found, matcher))
+            score = -np.inf if look.score is None else look.score
+            facts = bool(look.refusal), score, found.slant or 0, found.quality or 0
+            trials.append(Trial(path in writer.genuine, *facts))
+    return trials
+
+
+def _damaged(share: float, page: Grey, rng: Generator) -> Grey:
+    damage = scenes.DAMAGE[rng.choice(list(scenes.DAMAGE))]
+    return damage(page, rng) if rng.random() < share else page
+
+
+def _curve(trials: Sequence[Trial]) -> ErrorCurve:
+    genuine = [trial.score for trial in trials if trial.genuine]
+    return error_curve(genuine, [trial.score for trial in trials if not trial.genuine])
+
+
+def _jpeg(page: cv2.typing.MatLike) -> bytes:
+    return cv2.imencode(".jpg", page, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+
+
+if __name__ == "__main__":
+    typer.run(main)
