@@ -1,6 +1,8 @@
 """A one-page PDF as an image, at the resolution of the scan inside it."""
 
 import math
+import re
+import zlib
 
 import pypdfium2 as pdfium
 from PIL import Image
@@ -9,6 +11,10 @@ from inkgate.signature.limits import check_pixels, several_pages
 from inkgate.vocabulary import MAX_PIXELS, InvalidCapture, Reason
 
 DRAWN_SCALE = 300 / 72  # pixels a point for a page that is not one scan
+MAX_DRAWING_BYTES = 8 * 1024 * 1024  # this much takes PDFium seconds, and 20 times the memory
+MAX_STREAMS = 10_000
+_STREAM = re.compile(rb">>\s{0,16}stream\r?\n")
+_NOT_DRAWING = re.compile(rb"/Subtype\s*/Image|/Length1|/EmbeddedFile")
 
 
 def is_pdf(file: bytes) -> bool:
@@ -16,6 +22,9 @@ def is_pdf(file: bytes) -> bool:
 
 
 def render(file: bytes) -> Image.Image:
+    if _draws_too_much(file):
+        detail = "The PDF's page is too intricate. Send it as an image."
+        raise InvalidCapture(Reason.TOO_LARGE, detail)
     try:
         document = pdfium.PdfDocument(file)
     except pdfium.PdfiumError as error:
@@ -30,6 +39,25 @@ def render(file: bytes) -> Image.Image:
         bitmap = page.render(scale=_scale(page), grayscale=True)
         image: Image.Image = bitmap.to_pil().copy()  # the bitmap's memory is PDFium's
         return image
+
+
+def _draws_too_much(file: bytes) -> bool:
+    """PDFium has no limit of its own, and a small deflated stream can hold millions of shapes."""
+    room, end = MAX_DRAWING_BYTES, 0
+    for _ in range(MAX_STREAMS):
+        if not (stream := _STREAM.search(file, end)):
+            return False
+        dictionary = file[max(end, file.rfind(b"obj", end, stream.start())) : stream.start()]
+        if (end := file.find(b"endstream", stream.end())) < 0:
+            end = len(file)
+        if not _NOT_DRAWING.search(dictionary):
+            try:
+                room -= len(zlib.decompressobj().decompress(file[stream.end() : end], room + 1))
+            except zlib.error:
+                room -= end - stream.end()
+            if room < 0:
+                break
+    return True
 
 
 def _scale(page: pdfium.PdfPage) -> float:

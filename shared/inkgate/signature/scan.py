@@ -9,6 +9,7 @@ from inkgate.signature.arrays import Grey
 from inkgate.signature.cleaning.choosing import the_signature
 from inkgate.signature.cleaning.finishing import finish, pen_darkness
 from inkgate.signature.cleaning.search import Writing, search
+from inkgate.signature.cleaning.windows import Window
 from inkgate.signature.decoding import decode
 from inkgate.signature.ink import Ink
 from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
@@ -44,7 +45,7 @@ def read_scan(file: bytes, field: Rectangle | None = None) -> Scan:
     page = decode(file)
     if field:
         page = _within(page, field)
-    pieces, brightness = search(page)
+    pieces, brightness = search(Window.whole(page))
     if not pieces:
         return Scan(None, brightness)
     signature = the_signature(pieces)

@@ -181,6 +181,17 @@ def test_a_pdf_with_too_large_an_image_is_refused():
     assert reason_for(file) is Reason.TOO_LARGE
 
 
+@pytest.mark.parametrize("packed", [bytes, zlib.compress])
+def test_a_pdf_of_a_million_shapes_is_refused(packed):
+    assert reason_for(written_pdf(packed(b"0 0 m 9 9 l S\n" * 10**6))) is Reason.TOO_LARGE
+
+
+def test_a_webp_has_a_lower_limit_because_of_its_decoder():
+    file = bytearray(saved(IMAGE, "WEBP"))
+    file[26:30] = struct.pack("<HH", 6500, 6500)
+    assert reason_for(bytes(file)) is Reason.TOO_LARGE
+
+
 def test_too_many_bytes_are_refused():
     assert reason_for(bytes(MAX_FILE_BYTES + 1)) is Reason.TOO_LARGE
 

@@ -41,15 +41,16 @@ def diagonal(box: Integers) -> float:
 
 def _grow(marks: Marks, among: Flags, seed: int) -> Flags:
     group: Flags = np.arange(among.size) == seed
-    while True:
+    while (among & ~group).any():
         box = bounds(marks.boxes[group])
         width, height = box[2:] - box[:2]
         across, down = _gaps(marks, box).T
         scale = max(height, FLATTEST * width)
         near = among & ~group & (across < GAP_ACROSS * scale) & (down < GAP_DOWN * scale)
         if not near.any():
-            return group
+            break
         group |= near
+    return group
 
 
 def _without_far_dots(marks: Marks, group: Flags) -> Flags:

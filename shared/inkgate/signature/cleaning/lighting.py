@@ -28,7 +28,7 @@ class Sheet:
 def flatten(page: Grey) -> Sheet:
     # The last row and column are sampled too, since a border may be one pixel wide.
     rows, columns = (np.append(np.arange(0, side, CELL), side - 1) for side in page.shape)
-    samples = page[rows][:, columns]
+    samples = page.take(rows, axis=0).take(columns, axis=1)
     rough = _closed(samples, PEN_CELLS)
     # A fold or a broad streak is as narrow as a stroke, but runs from edge to edge.
     rough = np.minimum(rough, _bands(samples, samples, 3))

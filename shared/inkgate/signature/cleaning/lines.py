@@ -13,12 +13,13 @@ from inkgate.signature.arrays import Flags, Floats, Grey, Integers, quantile
 PROBES = 96  # columns sampled
 # Golden-ratio steps, because even ones could fall between all the dots of a dotted line.
 _PROBE_PLACES = np.sort(np.arange(PROBES) * (5**0.5 - 1) / 2 % 1)
-_SLOPES = np.tan(np.radians(np.arange(-17, 17.1, 0.5)))
+_SLOPES = np.tan(np.radians(np.arange(-16.5, 16.6, 0.75)))
 BAND = 3  # pixels: the width of a vote
 MAX_THICKNESS = 16
 MIN_LENGTH = 60
 MIN_DARKNESS = 20  # of 255: anything paler is never taken for ink
 MIN_HITS = 14
+MIN_VOTES = 0.38  # of the sampled columns that the marks span
 MAX_LINES = 60  # a ruled A4 page has 40
 MAX_MISSES = 3  # a signature's own long strokes also draw votes
 
@@ -58,6 +59,7 @@ class _Straightness:
     unevenness: float  # of its weight
     cover: float  # the share of its length that is inked
     length: int  # pixels
+    on_form: bool  # parallel to a line already found
     span: float  # that length over the width of all the marks
 
     @property
@@ -65,6 +67,8 @@ class _Straightness:
         """Set on the tuning writers, so that hardly any of their strokes pass."""
         if self.wobble <= 0.08:
             return self.purity >= 0.6
+        if self.on_form and self.wobble <= 0.2 and self.purity >= 0.85 and self.cover >= 0.5:
+            return True
         # A fax draws a skewed line as a staircase, and a steady hand can wobble as little.
         if self.wobble > 0.35 or self.length < 200:
             return False
@@ -89,6 +93,8 @@ def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> l
     cells = bands + stride * np.arange(_SLOPES.size)[:, None]
     votes = np.bincount(cells.ravel(), minlength=stride * _SLOPES.size)
 
+    # Most signatures stop at this count, which spares them the fitting.
+    convincing = MIN_VOTES * PROBES * (crossings.column[-1] - crossings.column[0]) / width
     lines: list[Line] = []
     unspent = np.ones(crossings.row.size, bool)
     misses = 0
@@ -97,11 +103,12 @@ def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> l
     ):
         pairs = votes[:-1] + votes[1:]  # a line may straddle two bands
         best = int(pairs.argmax())
-        if pairs[best] < MIN_HITS:
+        slope = lines[0].slope if lines else form_slope
+        if pairs[best] < max(MIN_HITS, convincing if slope is None else 0):
             break
         cell = cells[best // stride]
         voters = unspent & ((cell == best) | (cell == best + 1))
-        if line := _fit(crossings, voters, width, lines[0].slope if lines else form_slope):
+        if line := _fit(crossings, voters, width, slope):
             lines.append(line)
         else:
             misses += 1
@@ -130,10 +137,7 @@ def _crossings(darkness: Grey, floor: int) -> _Crossings:
 def _fit(crossings: _Crossings, voters: Flags, width: int, form_slope: float | None) -> Line | None:
     column, row = crossings.column, crossings.row
     extent = column[-1] - column[0]
-    x = column[voters]
-    if form_slope is None and x[-1] - x[0] < MIN_SPAN * extent:
-        return None
-    offset, slope = _consensus(x, row[voters])
+    offset, slope = _consensus(crossings, voters)
     on_form = form_slope is not None and abs(slope - form_slope) < PARALLEL
     shortest = max(MIN_LENGTH, (MIN_SPAN_ON_FORM if on_form else MIN_SPAN) * extent)
     distance = np.abs(row - offset - slope * column)
@@ -153,6 +157,7 @@ def _fit(crossings: _Crossings, voters: Flags, width: int, form_slope: float | N
         unevenness=quantile(np.abs(crossings.weight[hits] / weight - 1), 0.5),
         cover=x.size / PROBES * width / length,
         length=length,
+        on_form=on_form,
         span=length / extent,
     )
     if not straightness.is_ruled:
@@ -162,13 +167,18 @@ def _fit(crossings: _Crossings, voters: Flags, width: int, form_slope: float | N
     return Line(offset, slope, start, stop, thickness, quantile(crossings.peak[hits], 0.7))
 
 
-def _consensus(x: Integers, y: Floats) -> tuple[float, float]:
+def _consensus(crossings: _Crossings, voters: Flags) -> tuple[float, float]:
     """Offset and slope. Least squares alone would be pulled aside by the strokes nearby."""
+    x, y = crossings.column[voters], crossings.row[voters]
     half = x.size // 2
     slopes = (y[-half:] - y[:half]) / np.maximum(x[-half:] - x[:half], 1)
-    errors = np.abs(y - y[:half, None] - slopes[:, None] * (x - x[:half, None]))
-    best = errors[np.minimum(errors, ON_LINE).sum(axis=1).argmin()]
-    x, y = x[best < ON_LINE], y[best < ON_LINE]
-    middle = x.sum() / x.size
-    slope = (x - middle) @ y / max((x - middle) @ (x - middle), 1)
-    return float(y.sum() / y.size - slope * middle), float(slope)
+    offsets = y[:half] - slopes * x[:half]
+    misfits = np.minimum(np.abs(y - offsets[:, None] - slopes[:, None] * x), ON_LINE).sum(axis=1)
+    offset, slope = offsets[misfits.argmin()], slopes[misfits.argmin()]
+    for _ in range(2):  # the second round takes in ends that the first brought within reach
+        hits = np.abs(crossings.row - offset - slope * crossings.column) < ON_LINE
+        x, y = crossings.column[hits], crossings.row[hits]
+        spread = x - x.mean()
+        slope = spread @ y / max(spread @ spread, 1)
+        offset = y.mean() - slope * x.mean()
+    return float(offset), float(slope)

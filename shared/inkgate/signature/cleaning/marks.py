@@ -79,6 +79,6 @@ def find_marks(darkness: Grey, floor: int, level: float) -> Marks:
 
     boxes = np.stack([-most(-columns), -most(-rows), most(columns) + 1, most(rows) + 1], axis=1)
     areas = np.bincount(owners, minlength=count - 1)
-    solid = np.bincount(owners[values > max(floor, level)], minlength=count - 1) >= MIN_CORE
+    solid = np.bincount(owners[values > int(max(floor, level))], minlength=count - 1) >= MIN_CORE
     peaks = most(values.astype(np.intp))
     return Marks(darkness.shape, level, rows, columns, values, owners, boxes, areas, peaks, solid)

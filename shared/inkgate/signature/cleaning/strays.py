@@ -32,7 +32,7 @@ def find_strays(marks: Marks, among: Flags, lines: Sequence[Line]) -> Flags:
         return slivers | specks
     tall = strokes & (marks.heights >= TALL * marks.heights[strokes].max())
     pen = quantile(marks.values[tall[marks.owners]], 0.9)
-    darker = np.bincount(marks.owners[marks.values > DARKER * pen], minlength=among.size)
+    darker = np.bincount(marks.owners[marks.values > int(DARKER * pen)], minlength=among.size)
     strays: Flags = slivers | among & ~tall & marks.compact & (darker > marks.areas / 4)
     if len(lines) <= MAX_FORM_LINES:
         for line in lines:
