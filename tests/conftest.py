@@ -26,3 +26,11 @@ def corpora():
 def captures():
     """A folder of scans with their expected.tsv and references/."""
     return folder_named_by("INKGATE_TEST_CAPTURES")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a running stack go to one process, so that it is started once."""
+    for item in items:
+        for stack in {"deployment", "lone_deployment", "containers"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(stack))

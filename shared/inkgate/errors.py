@@ -18,5 +18,9 @@ class Forbidden(Refusal):
     """The caller's role or token does not allow this."""
 
 
+class Conflict(Refusal):
+    """Another transaction made the same record first."""
+
+
 class Outage(Refusal):
     """A server is away or cannot work. The same request may succeed later."""

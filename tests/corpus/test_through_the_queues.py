@@ -3,6 +3,9 @@
 import csv
 from concurrent.futures import ThreadPoolExecutor
 
+from typer.testing import CliRunner
+
+from inkgate.cli.main import app
 from inkgate.evaluation.corpus import files_in, read_corpus
 from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.subjects import unlock
@@ -48,16 +51,16 @@ def test_every_kind_of_capture_gets_its_expected_outcome(lone_deployment, captur
 def test_every_cedar_writer_enrols_and_each_verdict_is_that_of_compare(
     lone_deployment, corpora, tmp_path
 ):
-    def disagreements(writer):
+    def compare(writer):
+        (references := tmp_path / writer.name).mkdir()
+        for file in writer.genuine[:5]:
+            (references / file.name).symlink_to(file)
+        probes = map(str, writer.genuine[5:] + writer.forged)
+        arguments = ["compare", "--json", "--references", str(references), *probes]
+        return json_lines(CliRunner().invoke(app, arguments))
+
+    def disagreements(writer, alone):
         references, probes = writer.genuine[:5], writer.genuine[5:] + writer.forged
-        (tmp_path / writer.name).mkdir()
-        for file in references:
-            (tmp_path / writer.name / file.name).symlink_to(file)
-        alone = json_lines(
-            lone_deployment.command(
-                "compare", "--references", tmp_path / writer.name, *probes, "--json"
-            )
-        )
         found = []
         with lone_deployment.local() as station:
             subject = enrol(lone_deployment, station, references)
@@ -73,4 +76,6 @@ def test_every_cedar_writer_enrols_and_each_verdict_is_that_of_compare(
 
     writers = read_corpus(corpora / "cedar").writers
     with ThreadPoolExecutor(3) as threads:
-        assert list(threads.map(disagreements, writers)) == [[]] * len(writers)
+        assert list(threads.map(disagreements, writers, map(compare, writers))) == [[]] * len(
+            writers
+        )

@@ -14,8 +14,9 @@ from inkgate.operations.evidence import on_file
 from inkgate.operations.outcomes import find_outcomes
 from inkgate.operations.subjects import describe_subject, list_subjects
 from inkgate.runtime.settings import Settings
+from inkgate.store.columns import Table
 from inkgate.store.schema import prepare_store
-from inkgate.store.tables import AuditEntry, Table
+from inkgate.store.tables import AuditEntry
 from inkgate.store.vault import WrongKey
 from inkgate.vocabulary import Outcome
 from support import slips

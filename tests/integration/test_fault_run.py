@@ -40,7 +40,7 @@ def test_the_run_fails_without_idempotency(lone_deployment):
         run = FaultRun(lone_deployment)
         run.run([("quality-gate", lone_deployment.processes("quality-gate")[0])], 0)
         faults = run.faults()
-    change("DELETE FROM untallied; UPDATE decisions SET capture_id = id")
+    change("UPDATE decisions SET capture_id = id")
     change(f"ALTER TABLE decisions ADD CONSTRAINT {unique} UNIQUE (station, capture_id)")
     print(f"\nwithout idempotency: {run.summary()}; faults: {dict(faults)}")
     assert faults["decided_twice"]

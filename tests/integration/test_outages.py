@@ -2,11 +2,13 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import httpx
 import psycopg
 import pytest
 import redis
+from sqlalchemy import update
 
 from inkgate.operations.alerts import list_alerts
 from inkgate.operations.dead_letters import list_dead_letters, remove_dead_letters
@@ -15,7 +17,7 @@ from inkgate.operations.status import ping_workers
 from inkgate.operations.subjects import describe_subject
 from inkgate.protocol.topology import QUEUE_LIMIT, QUEUES, Send
 from inkgate.station import NoAnswer, Outcome
-from inkgate.store.tables import Subject
+from inkgate.store.tables import Decision, Subject
 from inkgate.vocabulary import Service
 from support import raw, slips
 from support.counter import ADMIN
@@ -58,7 +60,11 @@ def test_a_late_answer_never_reaches_the_next_customer_and_waits_for_its_own_sta
             eventually(lambda: station.verify(subject, slips.BLANK, capture_id=subject)).reason
             == "blank"
         )
-    # However long the station was away, the record answers. A reply never has to be kept for it.
+    # An hour on, every cached thing may have expired. The record answers all the same.
+    with stack.store.write() as work:
+        an_hour_ago = update(Decision).values(at=work.now - timedelta(hours=1))
+        work.sql.execute(an_hour_ago.filter_by(subject=subject))
+    redis.Redis.from_url(stack.settings.url("redis_url")).flushdb()
     with stack.local() as back:
         again = back.verify(subject, slips.genuine(5), capture_id=late.value.capture_id)
     assert again.outcome is Outcome.ACCEPTED

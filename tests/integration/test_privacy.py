@@ -15,8 +15,9 @@ from inkgate.operations.keys import rewrap_all
 from inkgate.operations.outcomes import audit_trail, find_outcomes
 from inkgate.operations.subjects import erase
 from inkgate.signature.template import build_template
+from inkgate.store.columns import Table
 from inkgate.store.schema import open_store, prepare_store
-from inkgate.store.tables import Subject, Table
+from inkgate.store.tables import Subject
 from inkgate.store.vault import Vault, WrongKey
 from inkgate.vocabulary import Outcome, Reason
 from support import slips

@@ -31,6 +31,7 @@ BAD_INPUT = [
     (raw.capture("s", SLIP)[:-9], "malformed"),
     (msgpack.packb({"version": 1, "type": "ping"}), "malformed"),
     (raw.capture("s", SLIP, riks="high"), "malformed"),
+    (raw.capture("s", SLIP, **{"a\x00": 1}), "malformed"),
     (raw.capture("s", SLIP, compression="zlib"), "malformed"),
     (raw.capture("s", SLIP, version=2), "wrong_version"),
     (raw.capture("x" * 129, SLIP), "bad_subject"),

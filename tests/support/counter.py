@@ -11,7 +11,7 @@ from inkgate.protocol.codec import decode, encode
 from inkgate.protocol.messages import AlertNotice, Capture, Reply
 from inkgate.protocol.topology import ALERTS, QUEUES
 from inkgate.quality_gate.handler import QualityGate
-from inkgate.runtime.broker import Delivery
+from inkgate.runtime.link import Delivery
 from inkgate.runtime.profile import load_profile
 from inkgate.scanner_ingest.handler import ScannerIngest
 from inkgate.signature.decision import Policy

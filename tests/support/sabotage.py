@@ -6,7 +6,7 @@ import sys
 
 from inkgate.cli.main import main
 from inkgate.pipeline import conclusion
-from inkgate.runtime.broker import Link
+from inkgate.runtime.link import Link
 
 
 def no_idempotency():

@@ -9,7 +9,7 @@ from inkgate.bench.load import Trip
 from inkgate.signature.comparison import compare
 from inkgate.signature.judging import inspect_file
 from inkgate.store.tables import Decision, Subject
-from inkgate.store.templates import sealed_model
+from inkgate.store.templates import load_model
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern, Reason
 
@@ -37,7 +37,7 @@ def _fault(work: Work, trip: Trip) -> str | None:
         )
         return None if asked_again else f"a usable scan was {reply.outcome} with no score"
     subject = work.sql.get_one(Subject, trip.probe.subject)
-    model = work.key(subject).open(sealed_model(work, subject, decision.matcher))
+    model = load_model(work, subject, decision.matcher)
     score = compare(decision.matcher, model, found.ink).score
     if not math.isclose(score, decision.score, abs_tol=1e-3):
         return f"the stack scored {decision.score}, and the engine alone {score}"

@@ -54,7 +54,7 @@ class Crowd:
         with self._store.write() as work:
             for name in self.names:
                 work.sql.get_one(tables.Station, name).revoked = True
-            for alert in work.sql.scalars(select(tables.Alert).filter_by(site=_SITE)):
+            for alert in work.sql.scalars(select(tables.Alert).filter_by(site=_SITE, state="open")):
                 alert.move(tables.AlertState.RESOLVED, self._actor.name, work.now)
 
     def gather(self, signers: Iterator[Signer], count: int) -> list[Probe]:

@@ -1,7 +1,6 @@
 """What a command works with: the store, the station, and who is at the keyboard."""
 
-import os
-import pwd
+import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,9 +65,9 @@ def connected_station(file: Path | None) -> "Station":
 
 def _user() -> str:
     try:
-        return pwd.getpwuid(os.getuid()).pw_name
-    except KeyError:  # a container may run under a bare number
-        return f"user {os.getuid()}"
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run under a bare number
+        return "unnamed user"
 
 
 def station_name(file: Path | None) -> str:

@@ -6,7 +6,7 @@ from inkgate.pipeline.finding import NO_ENROLMENT, Finding, recapture
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Usable
 from inkgate.protocol.topology import Send
-from inkgate.runtime.broker import Delivery
+from inkgate.runtime.link import Delivery
 from inkgate.signature.gate import slant_too_high
 from inkgate.signature.ink import Ink
 from inkgate.signature.profile import Profile

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import SecretStr
@@ -138,8 +139,7 @@ class Stack:
 
     def _publish(self, settings: dict[str, Any]) -> None:
         for name, value in settings.items():
-            text = value.get_secret_value() if isinstance(value, SecretStr) else str(value)
-            write_private(self._run / f"inkgate_{name}", text)
+            write_private(self._run / f"inkgate_{name}", _as_text(value))
         self.settings = Settings(**self._overrides)
 
     def _check_services(self) -> None:
@@ -167,3 +167,9 @@ class Stack:
                     self._say(f"Still waiting. {outage}")
                     told = True
                 time.sleep(0.2)
+
+
+def _as_text(setting: object) -> str:
+    if isinstance(setting, SecretStr):
+        return setting.get_secret_value()
+    return str(setting.absolute() if isinstance(setting, Path) else setting)

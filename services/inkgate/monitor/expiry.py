@@ -34,8 +34,4 @@ def _delete_old_ink(store: Store) -> int:
     with store.write() as work:
         cutoff = work.now - timedelta(days=store.settings.retention_days)
         old = select(KeptInk.decision_id).where(KeptInk.at < cutoff).limit(_BATCH)
-        return (
-            work.sql.connection()
-            .execute(delete(KeptInk).where(KeptInk.decision_id.in_(old)))
-            .rowcount
-        )
+        return work.connection.execute(delete(KeptInk).where(KeptInk.decision_id.in_(old))).rowcount

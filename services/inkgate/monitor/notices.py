@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 
 from inkgate.protocol.messages import AlertNotice
 from inkgate.protocol.topology import announce
-from inkgate.runtime.broker import Link
+from inkgate.runtime.link import Link
 from inkgate.store.tables import Alert
 from inkgate.store.work import Store
 

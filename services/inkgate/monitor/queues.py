@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from prometheus_client import Gauge
 
 from inkgate.protocol.topology import DEAD_LETTERS, QUEUES
-from inkgate.runtime.broker import Link
+from inkgate.runtime.link import Link
 from inkgate.store.alerts import set_condition
 from inkgate.store.work import Store
 from inkgate.vocabulary import Concern

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 import msgpack
-from sqlalchemy import Row, delete, select
+from sqlalchemy import Row, select, true, update
 
 from inkgate.monitor.health import (
     FLEET_LENGTH,
@@ -20,7 +20,7 @@ from inkgate.monitor.health import (
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.store.alerts import running_stations, set_condition
 from inkgate.store.cache import blind
-from inkgate.store.tables import FLEET, Decision, Station, Tally, Untallied
+from inkgate.store.tables import FLEET, Decision, Station, Tally
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern, Outcome
 
@@ -32,9 +32,8 @@ _NEW_DECISIONS = (
         *(Decision.outcome, Decision.reason, Decision.concern),
         *(Decision.slant, Decision.quality, Decision.contrast),
     )
-    .select_from(Untallied)
-    .join(Decision, Decision.id == Untallied.decision_id)
-    .order_by(Untallied.decision_id)
+    .where(Decision.untallied == true())
+    .order_by(Decision.id)
     .limit(BATCH)
 )
 
@@ -55,10 +54,13 @@ def count_new_decisions(store: Store) -> int:
             station = work.sql.get_one(Station, name)
             station.last_seen_at = own[-1].at
             _tally(work, name, own)
-            _diagnose(work, station, own, fleet)
+            if not station.revoked:
+                _diagnose(work, station, own, fleet)
         _tally(work, FLEET, decisions)
         counted = [decision.id for decision in decisions]
-        work.sql.execute(delete(Untallied).where(Untallied.decision_id.in_(counted)))
+        work.connection.execute(
+            update(Decision).where(Decision.id.in_(counted)).values(untallied=None)
+        )
         return len(decisions)
 
 

@@ -8,7 +8,7 @@ from inkgate.pipeline.finding import NO_ENROLMENT, Finding, recapture
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Measures, Scanned, Ticket, Usable
 from inkgate.protocol.topology import Send, forward
-from inkgate.runtime.broker import Delivery
+from inkgate.runtime.link import Delivery
 from inkgate.signature.gate import assess, slant_too_high
 from inkgate.signature.profile import Profile
 from inkgate.signature.scan import Scan

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from inkgate.errors import Refusal
 from inkgate.protocol.fields import NAME, checked
 from inkgate.protocol.topology import LOCAL_STATION, SESSION, STATION_HEADER, reply_queue
-from inkgate.runtime.broker import Delivery
+from inkgate.runtime.link import Delivery
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from inkgate.pipeline.finding import Finding
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Ticket, Usable
 from inkgate.protocol.topology import Send
-from inkgate.runtime.broker import Delivery
+from inkgate.runtime.link import Delivery
 from inkgate.signature.comparison import Comparison, compare
 from inkgate.signature.decision import decide
 from inkgate.signature.ink import Ink
 from inkgate.signature.profile import Profile
-from inkgate.store.fingerprints import recent_fingerprints
+from inkgate.store.decisions import keep_fingerprint, recent_fingerprints
 from inkgate.store.tables import Decision, Subject
-from inkgate.store.templates import sealed_model
+from inkgate.store.templates import load_model
 from inkgate.store.work import Store, Work
 from inkgate.verifier.tries import count_try, take_first_look
 from inkgate.vocabulary import MIN_REFERENCES, Concern, Outcome, Reason, Risk
@@ -33,17 +33,16 @@ class Verifier:
         if subject is None or subject.template_id is None:
             return _refer(Concern.UNKNOWN_SUBJECT, alert=True)
         matcher = self.profile.matcher
-        key = work.key(subject)
-        model = key.open(sealed_model(work, subject, matcher))
-        earlier = [key.open(sealed) for sealed in recent_fingerprints(work, subject.id)]
+        model, earlier = load_model(work, subject, matcher), recent_fingerprints(work, subject)
         comparison = compare(matcher, model, Ink.from_bytes(probe.ink), earlier)
+        # Keeping a copy's fingerprint would let a flood of them push the others out.
+        if not comparison.replay:
+            keep_fingerprint(work, subject, probe.ticket.decision_id, comparison.fingerprint)
 
         first_look = take_first_look(work, subject, probe.ticket)
         finding = self._judge(probe.ticket, subject, comparison, first_look)
         finding = count_try(work, subject, probe.ticket, finding, second_look=bool(first_look))
-        # Keeping a copy's fingerprint would let a flood of them push the others out.
-        fingerprint = None if comparison.replay else comparison.fingerprint
-        return replace(finding, matcher=matcher, score=comparison.score, fingerprint=fingerprint)
+        return replace(finding, matcher=matcher, score=comparison.score)
 
     def _judge(
         self, ticket: Ticket, subject: Subject, comparison: Comparison, first_look: Decision | None

@@ -18,7 +18,8 @@ from inkgate.operations.actor import Actor
 from inkgate.runtime.files import replacing
 from inkgate.runtime.settings import Settings
 from inkgate.store import database, schema
-from inkgate.store.tables import Login, Table
+from inkgate.store.columns import Table
+from inkgate.store.tables import Login
 from inkgate.store.work import Store
 
 _FORMAT = "inkgate backup"
@@ -31,11 +32,11 @@ def back_up(store: Store, actor: Actor, path: Path) -> int:
         raise Refusal(f"{path} exists already. Name a new file.")
     count = 0
     with (
-        store.begin(database.hold_one_snapshot(store.engine)) as work,
+        store.begin(database.for_one_snapshot(store.engine)) as work,
         replacing(path) as file,
         gzip.open(file, "wb", compresslevel=1) as stream,
     ):
-        connection = work.sql.connection()
+        connection = work.connection
         stream.write(msgpack.packb({"format": _FORMAT, "revision": schema.revision(connection)}))
         for table in Table.metadata.sorted_tables:
             if table is not Login.__table__:
@@ -57,7 +58,7 @@ def restore(settings: Settings, actor: Actor, path: Path, replace: bool = False)
         raise Refusal(f"{path} is not an inkgate backup.")
     count = 0
     with store.write() as work:
-        connection = work.sql.connection()
+        connection = work.connection
         _clear(connection, replace)
         schema.migrate(connection, header["revision"])
         tables = _reflected(connection).tables

@@ -17,8 +17,7 @@ _LIMITS = {"max-connections": 32, "max-channels": 64}
 def create_account(settings: Settings, station: str, password: str) -> None:
     broker = Broker.of(settings)
     host = broker.parameters(broker.urls[0]).virtual_host
-    existing = _request(settings, "GET", "users", station)
-    if station == broker.account or (existing.is_success and existing.json()["tags"]):
+    if station == broker.account or _belongs_to_another(settings, station, host):
         raise Refusal(f"{station} is one of the broker's own accounts. Choose another name.")
     _request(settings, "PUT", "users", station, body={"password": password, "tags": ""})
     _request(settings, "PUT", "permissions", host, station, body=station_permissions(station))
@@ -29,6 +28,16 @@ def create_account(settings: Settings, station: str, password: str) -> None:
 def delete_account(settings: Settings, station: str) -> None:
     """RabbitMQ closes the account's open connections as well."""
     _request(settings, "DELETE", "users", station)
+
+
+def _belongs_to_another(settings: Settings, name: str, host: str) -> bool:
+    """An account left by an earlier station of this name may be taken over, but no other."""
+    account = _request(settings, "GET", "users", name)
+    if not account.is_success:
+        return False
+    own = {"user": name, "vhost": host, **station_permissions(name)}
+    granted = _request(settings, "GET", "users", name, "permissions").json()
+    return bool(account.json()["tags"]) or granted not in ([], [own])
 
 
 def _request(settings: Settings, method: str, *path: str, body: object = None) -> httpx.Response:

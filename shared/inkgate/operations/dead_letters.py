@@ -8,7 +8,8 @@ from typing import Any
 from inkgate.errors import Outage
 from inkgate.operations.actor import Actor
 from inkgate.protocol.topology import DEAD_LETTERS, STATION_HEADER, Send
-from inkgate.runtime.broker import Broker, Delivery, Link
+from inkgate.runtime.broker import Broker
+from inkgate.runtime.link import Delivery, Link
 from inkgate.store.work import Store
 
 _AT_MOST = 10_000

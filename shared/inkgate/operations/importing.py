@@ -16,6 +16,7 @@ from inkgate.operations.actor import Actor
 from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.signature.gate import slant_too_high
 from inkgate.signature.ink import Ink
+from inkgate.signature.judging import Inspection
 from inkgate.signature.samples import is_duplicate
 from inkgate.signature.strangers import strangers
 from inkgate.store.subjects import lock_or_add
@@ -91,6 +92,7 @@ class Import:
             if (known := work.sql.get(Subject, subject_id)) and known.template_id:
                 return Imported(subject=subject_id, result=Result.ALREADY_ENROLLED)
         specimens, left_out = self._sift(files)
+        detail: str | None
         if not specimens:
             result, detail = Result.FAILED, "No specimen is usable."
         else:
@@ -112,18 +114,11 @@ class Import:
             for number, field in enumerate(self.fields, 1):
                 name = printable(file) + (f" (field {number})" if len(self.fields) > 1 else "")
                 found = inspect_path(file, field)
-                reason: str | None
-                if found.fault or found.defect or not found.ink:
-                    reason = f"{found.fault.reason}: {found.fault}" if found.fault else found.defect
-                elif len(kept) == MAX_REFERENCES:
-                    reason = f"a template holds {MAX_REFERENCES} references"
-                elif is_duplicate(found.ink, [specimen.ink for specimen in kept]):
-                    reason = Reason.DUPLICATE
-                else:
+                if reason := _objection(found, kept):
+                    left_out.append(LeftOut(file=name, reason=reason))
+                elif found.ink:
                     high_slant = slant_too_high(found.slant or 0, self.slant_limit)
                     kept.append(_Specimen(name, found.ink, high_slant))
-                    continue
-                left_out.append(LeftOut(file=name, reason=str(reason)))
         odd = strangers([specimen.ink for specimen in kept])
         left_out += [LeftOut(file=kept[index].name, reason=Reason.INCONSISTENT) for index in odd]
         return [specimen for index, specimen in enumerate(kept) if index not in odd], left_out
@@ -142,3 +137,13 @@ class Import:
             )
             work.audit(self.actor.name, "imported", subject_id, f"{len(specimens)} references")
         return Result.IMPORTED
+
+
+def _objection(found: Inspection, kept: list[_Specimen]) -> str | None:
+    if found.fault:
+        return f"{found.fault.reason}: {found.fault}"
+    if found.defect or not found.ink:
+        return found.defect
+    if len(kept) == MAX_REFERENCES:
+        return f"a template holds {MAX_REFERENCES} references"
+    return Reason.DUPLICATE if is_duplicate(found.ink, [each.ink for each in kept]) else None

@@ -4,7 +4,8 @@ import time
 
 from inkgate.errors import Refusal
 from inkgate.protocol import topology
-from inkgate.runtime.broker import Broker, ChannelRefused, Link
+from inkgate.runtime.broker import Broker
+from inkgate.runtime.link import ChannelRefused, Link
 from inkgate.runtime.settings import Settings
 from inkgate.store.schema import prepare_store
 from inkgate.store.work import Store

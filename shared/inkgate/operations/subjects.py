@@ -89,4 +89,4 @@ def _rename_in_history(work: Work, subject_id: str, pseudonym: str) -> bool:
         update(Alert).where(Alert.subject == subject_id).values(subject=pseudonym, episode=None),
         update(AuditEntry).where(AuditEntry.subject == subject_id).values(subject=pseudonym),
     ]
-    return sum(work.sql.connection().execute(rename).rowcount for rename in renames) > 0
+    return sum(work.connection.execute(rename).rowcount for rename in renames) > 0

@@ -15,7 +15,6 @@ class Finding:
     need: int | None = None
     matcher: MatcherName | None = None
     score: float | None = None
-    fingerprint: bytes | None = None
     alerts: tuple[Reason | Concern, ...] = ()
 
 
@@ -24,7 +23,9 @@ def recapture(reason: Reason, have: int | None = None, need: int | None = None) 
 
 
 def invalid(reason: Reason, detail: str) -> Finding:
-    return Finding(Outcome.INVALID, reason, detail=detail)
+    # A cause may quote the sender's bytes, and PostgreSQL stores no NUL in text.
+    printable = "".join(each if each.isprintable() else "?" for each in detail)
+    return Finding(Outcome.INVALID, reason, detail=printable)
 
 
 NO_ENROLMENT = invalid(

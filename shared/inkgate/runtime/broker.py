@@ -1,27 +1,18 @@
-"""One connection to RabbitMQ, driven by its caller's thread."""
+"""Where RabbitMQ is, and how to reach it."""
 
 import random
 import ssl
-import time
-from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
 import pika
 import pika.exceptions
-from pika.adapters.select_connection import IOLoop
-from pika.channel import Channel
-from pika.spec import Basic
 
-from inkgate.errors import Forbidden, Outage, Refusal
-from inkgate.protocol.topology import STATION_HEADER, Send
+from inkgate.errors import Outage, Refusal
+from inkgate.runtime.link import Link
 from inkgate.runtime.settings import Settings
-
-_CALL_SECONDS = 15
-_ACCESS_REFUSED = 403
 
 
 @dataclass(frozen=True)
@@ -44,13 +35,16 @@ class Broker:
     def parameters(self, url: str) -> pika.URLParameters:
         if not url.startswith(("amqp://", "amqps://")):
             raise Refusal("A broker's URL must start with amqp:// or amqps://.")
-        parameters = pika.URLParameters(url)
+        try:
+            parameters = pika.URLParameters(url)
+        except (ValueError, TypeError):
+            raise Refusal("A broker's URL must be amqp://USER:PASSWORD@HOST:PORT/VHOST.") from None
         if url.startswith("amqps://"):
             context = ssl.create_default_context(cadata=self.ca)
             parameters.ssl_options = pika.SSLOptions(context, parameters.host)
         return parameters
 
-    def connect(self, heartbeat_seconds: int = 60) -> "Link":
+    def connect(self, heartbeat_seconds: int = 60) -> Link:
         """Tries each node once, in random order so that clients spread over them."""
         failures = []
         for url in random.sample(self.urls, len(self.urls)):
@@ -62,201 +56,3 @@ class Broker:
             except Outage as failure:
                 failures.append(str(failure))
         raise Outage(" ".join(failures))
-
-
-@dataclass(frozen=True)
-class Delivery:
-    body: bytes
-    properties: pika.BasicProperties
-    tag: int = 0
-
-    def header(self, name: str) -> object:
-        return (self.properties.headers or {}).get(name)
-
-
-class ChannelRefused(Outage):
-    """The broker closed the channel over something that was asked of it."""
-
-    def __init__(self, code: int, text: str) -> None:
-        super().__init__(f"RabbitMQ refused: {text}")
-        self.code = code
-
-
-class Link:
-    """A channel with publisher confirms. Once anything fails, every call raises: make another.
-
-    pika's callbacks only note what happened, and `wait` runs its event loop. So callers read
-    as straight-line code, yet any number of confirms can be outstanding.
-    """
-
-    def __init__(self, parameters: pika.URLParameters) -> None:
-        self.inbox: deque[Delivery] = deque()
-        self._address = f"{parameters.host}:{parameters.port}"
-        self._failure: Refusal | None = None
-        self._unconfirmed: dict[int, Callable[[bool], None]] = {}
-        self._published = 0
-        self._loop = IOLoop()
-        self._loop.activate_poller()
-        self._connection = pika.SelectConnection(
-            parameters,
-            on_open_error_callback=self._closed,
-            on_close_callback=self._closed,
-            custom_ioloop=self._loop,
-        )
-        try:
-            self._open_channel()
-        except BaseException:
-            self.close()
-            raise
-
-    def _open_channel(self) -> None:
-        self._expect(lambda: self._connection.is_open)
-        self.channel: Channel = self._connection.channel()
-        self.channel.add_on_close_callback(self._closed)
-        self._expect(lambda: self.channel.is_open)
-        self.channel.add_on_return_callback(self._queue_missing)
-        self.channel.add_on_cancel_callback(self._queue_missing)
-        self.call(self.channel.confirm_delivery, self._confirmed)
-
-    def call(self, method: Callable[..., object], *arguments: object, **options: object) -> Any:
-        """Calls one of the channel's methods, and returns the broker's answer."""
-        answers: list[Any] = []
-        self._raise_failure()
-        method(*arguments, **options, callback=answers.append)
-        self._expect(lambda: bool(answers))
-        return answers[0].method
-
-    def consume(self, queue: str, prefetch: int | None = None) -> None:
-        """With a prefetch, each delivery must be acknowledged or rejected."""
-
-        def deliver(_: Channel, method: Any, properties: pika.BasicProperties, body: bytes) -> None:
-            self.inbox.append(Delivery(body, properties, method.delivery_tag))
-
-        if prefetch:
-            self.call(self.channel.basic_qos, prefetch_count=prefetch)
-        self.call(self.channel.basic_consume, queue, deliver, auto_ack=prefetch is None)
-
-    def listen(self, queue: str) -> None:
-        """Consumes from a new queue that lasts as long as this link."""
-        self.call(self.channel.queue_declare, queue, exclusive=True)
-        self.consume(queue)
-
-    def depth(self, queue: str) -> int:
-        return int(self.call(self.channel.queue_declare, queue, passive=True).message_count)
-
-    def publish(self, send: Send, on_confirm: Callable[[bool], None]) -> None:
-        """`on_confirm` hears whether the broker took the message. A full queue does not."""
-        self._raise_failure()
-        properties = pika.BasicProperties(
-            delivery_mode=pika.DeliveryMode.Persistent,
-            correlation_id=send.correlation_id,
-            reply_to=send.reply_to,
-            user_id=send.user_id,
-            headers={STATION_HEADER: send.station} if send.station else None,
-        )
-        self.channel.basic_publish(
-            send.exchange, send.routing_key, send.body, properties, send.mandatory
-        )
-        self._published += 1
-        self._unconfirmed[self._published] = on_confirm
-
-    def publish_now(self, send: Send) -> bool:
-        confirms: list[bool] = []
-        self.publish(send, confirms.append)
-        self._expect(lambda: bool(confirms))
-        return confirms[0]
-
-    def acknowledge(self, delivery: Delivery) -> None:
-        self._raise_failure()
-        self.channel.basic_ack(delivery.tag)
-
-    def reject(self, delivery: Delivery, requeue: bool) -> None:
-        # From RabbitMQ 4.3 only a reject, not a nack, counts towards the delivery limit.
-        self._raise_failure()
-        self.channel.basic_reject(delivery.tag, requeue)
-
-    def receive(self, seconds: float) -> Delivery | None:
-        self.wait(lambda: bool(self.inbox), seconds)
-        return self.inbox.popleft() if self.inbox else None
-
-    def wait(self, until: Callable[[], bool], seconds: float) -> bool:
-        """Sends and receives at least once, and until the condition holds or time is up."""
-        self._raise_failure()
-        self._run(lambda: until() or self._failure is not None, seconds)
-        self._raise_failure()
-        return until()
-
-    def drain(self, seconds: float) -> None:
-        self.wait(lambda: not self._unconfirmed, seconds)
-
-    def close(self) -> None:
-        self._failure = self._failure or Outage("The link to RabbitMQ is closed.")
-        self._unconfirmed.clear()
-        with suppress(pika.exceptions.ConnectionWrongStateError):
-            self._connection.close()
-        # A broker under a disk or memory alarm reads nothing, so do not wait long for it.
-        self._run(lambda: self._connection.is_closed, 1)
-        self._loop.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _run(self, until: Callable[[], bool], seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        timer = self._loop.call_later(0 if until() else max(seconds, 0), lambda: None)
-        while True:
-            self._loop.poll()
-            self._loop.process_timeouts()
-            if until() or time.monotonic() >= deadline:
-                break
-        self._loop.remove_timeout(timer)
-
-    def _expect(self, condition: Callable[[], bool]) -> None:
-        if not self.wait(condition, _CALL_SECONDS):
-            self._failure = Outage(f"RabbitMQ at {self._address} did not answer in time.")
-            self._raise_failure()
-
-    def _raise_failure(self) -> None:
-        if self._failure is not None:
-            raise self._failure
-
-    def _confirmed(self, frame: Any) -> None:
-        last = frame.method.delivery_tag
-        tags = (
-            [tag for tag in self._unconfirmed if tag <= last] if frame.method.multiple else [last]
-        )
-        for tag in tags:
-            if self._failure is None and (on_confirm := self._unconfirmed.pop(tag, None)):
-                on_confirm(isinstance(frame.method, Basic.Ack))
-
-    def _queue_missing(self, *_: object) -> None:
-        self._failure = self._failure or Outage("A queue is missing. Run `inkgate setup`.")
-
-    def _closed(self, _: object, cause: BaseException) -> None:
-        self._failure = self._failure or self._explain(cause)
-
-    def _explain(self, cause: BaseException) -> Refusal:
-        if isinstance(cause, pika.exceptions.ChannelClosedByBroker):
-            if cause.reply_code == _ACCESS_REFUSED:
-                return Forbidden(f"RabbitMQ refused: {cause.reply_text}")
-            return ChannelRefused(cause.reply_code, cause.reply_text)
-        # pika's "probable" login errors also cover a broker that died during the handshake.
-        if "ACCESS_REFUSED" in repr(cause):
-            return Forbidden(
-                f"RabbitMQ at {self._address} refused the login: "
-                "the password is wrong, or the account was revoked."
-            )
-        return Outage(f"RabbitMQ at {self._address} does not answer ({_root(cause)}).")
-
-
-def _root(cause: BaseException) -> str:
-    """pika wraps a socket's error in up to three of its own."""
-    inner = (
-        getattr(cause, "exception", None) or [*getattr(cause, "exceptions", cause.args), None][0]
-    )
-    if isinstance(inner, BaseException):
-        return _root(inner)
-    return str(cause) or type(cause).__name__

@@ -16,7 +16,7 @@ def private_folder(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
     """The file appears in one step, so that neither a reader nor a crash sees half of it."""
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
     try:
@@ -24,6 +24,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(descriptor)
+        Path(draft).chmod(mode)
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)

@@ -13,7 +13,8 @@ from inkgate.protocol.codec import encode
 from inkgate.protocol.messages import Ping
 from inkgate.protocol.topology import QUEUES, Send, answer
 from inkgate.runtime.backoff import backoff
-from inkgate.runtime.broker import Broker, Delivery, Link
+from inkgate.runtime.broker import Broker
+from inkgate.runtime.link import Delivery, Link
 from inkgate.runtime.vitals import Vitals
 from inkgate.vocabulary import Service
 

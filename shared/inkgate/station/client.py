@@ -14,7 +14,8 @@ from inkgate.protocol.fields import NAME, checked
 from inkgate.protocol.messages import Capture, Lookup, Reply
 from inkgate.protocol.topology import CAPTURES, Send, busy, reply_queue
 from inkgate.runtime.backoff import backoff
-from inkgate.runtime.broker import Broker, ChannelRefused, Link
+from inkgate.runtime.broker import Broker
+from inkgate.runtime.link import ChannelRefused, Link
 from inkgate.station.credentials import StationFile
 from inkgate.vocabulary import InvalidCapture, Outcome, Purpose, Reason, Rectangle, Risk
 
@@ -108,25 +109,34 @@ class Station:
         checked("capture_id", NAME, capture_id)
         with self._turn:
             deadline = time.monotonic() + self._timeout
-            cause = ""
-            pauses = backoff()
+            patience = _RESEND_SECONDS + len(body) / _SLOW_LINK_BYTES_A_SECOND
+            pauses, queued, cause = backoff(), False, ""
             while (left := deadline - time.monotonic()) > 0:
-                patience = _RESEND_SECONDS + len(body) / _SLOW_LINK_BYTES_A_SECOND
                 try:
-                    return self._send(capture_id, body, min(patience, left)) or busy(
-                        capture_id, transaction
-                    )
+                    confirms = self._publish(capture_id, body)
+                    if reply := self._await(capture_id, confirms, queued, min(patience, left)):
+                        return reply
+                    if not confirms:
+                        raise Outage(
+                            "The broker did not take it. It may be short of disk or memory."
+                        )
                 except Outage as outage:
                     self.close()
                     _refuse_if_too_large(outage)
                     cause = str(outage)
                     time.sleep(next(pauses))
+                    continue
+                queued |= True in confirms
+                if not queued:
+                    return busy(capture_id, transaction)
+                # The link is kept, since the reply may only be slow and will come to its queue.
+                cause = "The broker has it, but no worker replied. Run `inkgate status`."
+                patience *= 2
             raise NoAnswer(capture_id, cause)
 
-    def _send(self, capture_id: str, body: bytes, seconds: float) -> Reply | None:
-        """The reply, or None if the broker's queue is full."""
+    def _publish(self, capture_id: str, body: bytes) -> list[bool]:
+        """The list will hold whether the broker took it."""
         link = self.connect()
-        deadline = time.monotonic() + seconds
         confirms: list[bool] = []
         send = Send(
             "",
@@ -139,16 +149,23 @@ class Station:
             mandatory=True,
         )
         link.publish(send, confirms.append)
-        while link.wait(lambda: bool(link.inbox) or False in confirms, deadline - time.monotonic()):
-            if not link.inbox:
-                return None
+        return confirms
+
+    def _await(
+        self, capture_id: str, confirms: list[bool], queued: bool, seconds: float
+    ) -> Reply | None:
+        """Gives up early on a full queue, unless an earlier copy is in it."""
+        link, deadline = self.connect(), time.monotonic() + seconds
+
+        def has_news() -> bool:
+            return bool(link.inbox) or (False in confirms and not queued)
+
+        while link.wait(has_news, deadline - time.monotonic()) and link.inbox:
             reply = decode(link.inbox.popleft().body, Reply)
             # Any other reply is a late one, meant for a customer who has left.
             if reply.capture_id == capture_id:
                 return reply
-        if confirms:
-            raise Outage("The broker has it, but no worker replied. Run `inkgate status`.")
-        raise Outage("The broker did not take it. It may be short of disk or memory.")
+        return None
 
 
 def _packed(file: bytes) -> dict[str, object]:

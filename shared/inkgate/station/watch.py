@@ -84,9 +84,8 @@ class FolderWatch:
         if reply.reason is Reason.UNREADABLE and not second_try:
             self._unreadable.add(capture_id)
             return None
-        with replacing(outcome_file) as written:
+        with replacing(outcome_file, file.stat().st_mode & 0o666) as written:
             written.write(reply.model_dump_json(indent=2).encode())
-            os.fchmod(written.fileno(), file.stat().st_mode & 0o666)
         self._done.add(capture_id)
         return reply
 

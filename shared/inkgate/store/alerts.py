@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import Select, select
 
+from inkgate.protocol.messages import Ticket
 from inkgate.store.cache import blind
 from inkgate.store.tables import Alert, AlertCause, AlertState, Decision, Station
 from inkgate.store.work import Work
@@ -20,14 +21,14 @@ _PERSONAL = {
 }
 
 
-def raise_for_capture(work: Work, reason: Reason | Concern, decision: Decision) -> Alert:
-    alert = raise_event(work, reason, decision.site, decision.station, decision.subject)
-    alert.capture_id = decision.capture_id
-    alert.transaction = decision.transaction
-    alert.decision_id = decision.id
+def raise_for_capture(work: Work, reason: Reason | Concern, ticket: Ticket) -> Alert:
+    alert = raise_event(work, reason, ticket.site, ticket.station, ticket.subject)
+    alert.capture_id = ticket.capture_id
+    alert.transaction = ticket.transaction
+    alert.decision_id = ticket.decision_id
     # The worker publishes it, before it acknowledges the capture.
     alert.announce_at = None
-    work.sql.add(AlertCause(decision_id=decision.id, alert_id=alert.id))
+    work.sql.add(AlertCause(decision_id=ticket.decision_id, alert_id=alert.id))
     return alert
 
 

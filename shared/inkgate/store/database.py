@@ -9,8 +9,8 @@ from sqlalchemy.exc import ArgumentError
 from inkgate.errors import Refusal
 from inkgate.runtime.settings import Settings
 
-# An execution option, set on transactions that will write.
-WRITES = "inkgate_writes"
+# An execution option: how SQLite is to begin the transaction.
+_BEGIN = "inkgate_begin"
 
 
 def url_of(settings: Settings) -> URL:
@@ -54,11 +54,16 @@ def take_turn(connection: Connection, job: str) -> None:
         connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"inkgate {job}"))))
 
 
-def hold_one_snapshot(engine: Engine) -> Engine:
-    """An engine whose transactions see one moment throughout, as SQLite's always do."""
+def for_writing(engine: Engine) -> Engine:
+    # SQLite has no row locks, and a transaction that reads first cannot wait for the write lock.
+    return engine.execution_options(**{_BEGIN: "BEGIN IMMEDIATE"})
+
+
+def for_one_snapshot(engine: Engine) -> Engine:
+    """Sees one moment throughout. Other reads see whatever is committed at each statement."""
     if engine.dialect.name == "postgresql":
         return engine.execution_options(isolation_level="REPEATABLE READ")
-    return engine
+    return engine.execution_options(**{_BEGIN: "BEGIN"})
 
 
 def renumber(connection: Connection, table: str, last: int) -> None:
@@ -81,6 +86,5 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 
 def _begin_sqlite(connection: Connection) -> None:
-    # SQLite has no row locks, and a transaction that reads first cannot wait for the write lock.
-    writes = connection.get_execution_options().get(WRITES)
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+    if statement := connection.get_execution_options().get(_BEGIN):
+        connection.exec_driver_sql(statement)

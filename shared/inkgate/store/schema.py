@@ -24,7 +24,7 @@ def open_store(settings: Settings) -> Store:
     if file and not file.exists():
         raise Refusal(f"No stack has run in {settings.data_dir}. {NO_STACK}")
     with store.read() as work:
-        if revision(work.sql.connection()) != _REVISIONS[-1]:
+        if revision(work.connection) != _REVISIONS[-1]:
             raise Refusal("The database is not set up for this version. Run `inkgate setup`.")
         work.check_key()
     return store
@@ -34,7 +34,7 @@ def prepare_store(settings: Settings) -> Store:
     """Creates or migrates the store as needed. Any number of services may call this at once."""
     store = empty_or_existing(settings)
     with store.write() as work:
-        migrate(work.sql.connection())
+        migrate(work.connection)
         if work.sql.get(KeyCheck, 1) is None:
             # Only a new store gets a new key. For an old one, a missing key is an error.
             if not store.vault.key_file.exists():

@@ -1,25 +1,16 @@
 """The record. Columns named `sealed_*` are encrypted with their subject's key."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
-from typing import Any, ClassVar
 
 from sqlalchemy import (
-    JSON,
-    BigInteger,
-    DateTime,
-    Dialect,
-    Double,
-    Enum,
     Index,
-    Integer,
-    MetaData,
-    TypeDecorator,
     UniqueConstraint,
     text,
 )
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column
 
+from inkgate.store.columns import Table
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Risk
 
 # The station name on the whole fleet's tallies.
@@ -48,42 +39,6 @@ class AlertState(StrEnum):
 class Role(StrEnum):
     OPERATOR = "operator"
     ADMINISTRATOR = "administrator"
-
-
-class UtcTime(TypeDecorator[datetime]):
-    """SQLite forgets time zones and PostgreSQL answers in its own."""
-
-    impl = DateTime(timezone=True)
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC)
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC)
-
-
-class Table(DeclarativeBase):
-    metadata = MetaData(
-        naming_convention={
-            "pk": "pk_%(table_name)s",
-            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
-            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
-        }
-    )
-    type_annotation_map: ClassVar[dict[Any, Any]] = {
-        datetime: UtcTime,
-        float: Double,
-        # SQLite numbers rows by itself only for a column declared INTEGER.
-        int: BigInteger().with_variant(Integer, "sqlite"),
-        list[str]: JSON,
-        StrEnum: Enum(
-            StrEnum,
-            native_enum=False,
-            length=32,
-            values_callable=lambda kind: [member.value for member in kind],
-        ),
-    }
 
 
 def _index_where_set(column: str, then: str) -> Index:
@@ -169,6 +124,7 @@ class Decision(Table):
         Index(None, "subject", "at"),
         _index_where_set("transaction_id", "at"),
         _index_where_set("review", "id"),
+        _index_where_set("untallied", "id"),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -197,19 +153,13 @@ class Decision(Table):
     review: Mapped[Review | None]
     reviewed_by: Mapped[str | None]
     reviewed_at: Mapped[datetime | None]
+    # True until the monitor has counted it, and then null, which takes it out of the index.
+    untallied: Mapped[bool | None] = mapped_column(default=True)
 
     @property
     def final_outcome(self) -> Outcome:
         settled = {Review.CONFIRMED: Outcome.ACCEPTED, Review.REFUSED: Outcome.REJECTED}
         return settled.get(self.review, self.outcome) if self.review else self.outcome
-
-
-class Untallied(Table):
-    """Decisions that the monitor has yet to count."""
-
-    __tablename__ = "untallied"
-
-    decision_id: Mapped[str] = mapped_column(primary_key=True)
 
 
 class KeptInk(Table):

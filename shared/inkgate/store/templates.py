@@ -76,7 +76,7 @@ def rebuild(work: Work, subject: Subject) -> None:
         work.cache.keep_model(template_id, matcher, sealed)
 
 
-def sealed_model(work: Work, subject: Subject, matcher: MatcherName) -> bytes:
+def load_model(work: Work, subject: Subject, matcher: MatcherName) -> bytes:
     """From Redis, else from SQL. A template from another engine version is rebuilt first."""
     if subject.engine_version != ENGINE_VERSION:
         rebuild(work, subject)
@@ -85,4 +85,4 @@ def sealed_model(work: Work, subject: Subject, matcher: MatcherName) -> bytes:
     if sealed is None:
         sealed = work.sql.get_one(TemplateModel, (subject.template_id, matcher)).sealed_model
         work.cache.keep_model(subject.template_id, matcher, sealed)
-    return sealed
+    return work.key(subject).open(sealed)

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 
 import redis
 import sqlalchemy.exc
-from sqlalchemy import Engine, select
+from sqlalchemy import Connection, Engine, Row, Select, bindparam, select
 from sqlalchemy.orm import Session
 
-from inkgate.errors import Outage
+from inkgate.errors import Conflict, Outage
 from inkgate.runtime.settings import Settings
 from inkgate.runtime.wording import Wording
 from inkgate.store import cache, database
@@ -26,6 +27,7 @@ _DATABASE_AWAY = (
     sqlalchemy.exc.InternalError,
     sqlalchemy.exc.TimeoutError,
 )
+_LOCK_SUBJECT = select(Subject).where(Subject.id == bindparam("id")).with_for_update()
 
 
 @contextmanager
@@ -36,7 +38,7 @@ def outages() -> Iterator[None]:
     except _DATABASE_AWAY as error:
         raise Outage(f"The database cannot be used: {getattr(error, 'orig', error)}") from error
     except sqlalchemy.exc.IntegrityError as error:
-        raise Outage("Another change to the same record came first. Try again.") from error
+        raise Conflict("Another change to the same record came first. Try again.") from error
     except redis.RedisError as error:
         raise Outage(f"Redis cannot be used: {error}") from error
 
@@ -47,7 +49,7 @@ class Store:
         self.wording = Wording.load(settings.wording_file)
         self.vault = Vault(settings.key_file or settings.data_dir / "secrets" / "master.key")
         self.engine = database.connect(settings)
-        self._writer = self.engine.execution_options(**{database.WRITES: True})
+        self._writer = database.for_writing(self.engine)
 
     @cached_property
     def cache(self) -> Cache:
@@ -65,6 +67,13 @@ class Store:
         with outages(), Session(engine, expire_on_commit=False) as sql, sql.begin():
             yield Work(self, sql, datetime.now(UTC))
 
+    def row(
+        self, query: Select[*tuple[Any, ...]], **values: object
+    ) -> Row[*tuple[Any, ...]] | None:
+        """A single lookup, without the cost of a unit of work."""
+        with outages(), self.engine.connect() as connection:
+            return connection.execute(query, values).first()
+
     def check(self) -> None:
         """Raises Outage unless the database, the master key and Redis all work."""
         with self.read() as work:
@@ -77,23 +86,31 @@ class Work:
     store: Store
     sql: Session
     now: datetime
+    _keys: dict[bytes, SubjectKey] = field(default_factory=dict)
 
     @property
     def cache(self) -> Cache:
         return self.store.cache
 
+    @property
+    def connection(self) -> Connection:
+        """The same transaction, for statements that need no ORM."""
+        return self.sql.connection()
+
     def key(self, subject: Subject) -> SubjectKey:
-        return self.store.vault.unwrap(subject.wrapped_key)
+        if subject.wrapped_key not in self._keys:
+            self._keys[subject.wrapped_key] = self.store.vault.unwrap(subject.wrapped_key)
+        return self._keys[subject.wrapped_key]
 
     def check_key(self) -> None:
         for wrapped in self.sql.scalars(select(KeyCheck.wrapped_key)):
             self.store.vault.unwrap(wrapped)
 
     def take_turn(self, job: str) -> None:
-        database.take_turn(self.sql.connection(), job)
+        database.take_turn(self.connection, job)
 
     def lock_subject(self, subject_id: str) -> Subject | None:
-        return self.sql.get(Subject, subject_id, with_for_update=True)
+        return self.sql.scalar(_LOCK_SUBJECT, {"id": subject_id})
 
     def audit(
         self, actor: str, action: str, subject: str | None = None, detail: str | None = None

@@ -3,7 +3,7 @@
 
 const lastSeen = new Map();
 const clock = new Intl.DateTimeFormat(undefined, {
-  day: "numeric", month: "short", hour: "2-digit", minute: "2-digit",
+  day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23",
 });
 
 function showLocalTimes() {
@@ -20,6 +20,7 @@ async function refresh(url, elements) {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const element of elements) {
     const fresh = page.getElementById(element.id);
+    if (!fresh.hasAttribute("data-live")) element.removeAttribute("data-live");
     if (fresh.innerHTML === lastSeen.get(element.id)) continue;
     lastSeen.set(element.id, fresh.innerHTML);
     const focused = element.contains(document.activeElement) && document.activeElement;

@@ -83,6 +83,7 @@ def upgrade() -> None:
         sa.Column("review", WORD),
         sa.Column("reviewed_by", sa.String()),
         sa.Column("reviewed_at", TIME),
+        sa.Column("untallied", sa.Boolean()),
         sa.PrimaryKeyConstraint("id", name="pk_decisions"),
         sa.UniqueConstraint("station", "capture_id", name="uq_decisions_station_capture_id"),
     )
@@ -101,6 +102,13 @@ def upgrade() -> None:
         ["transaction_id", "at"],
         sqlite_where=sa.text("transaction_id IS NOT NULL"),
         postgresql_where=sa.text("transaction_id IS NOT NULL"),
+    )
+    op.create_index(
+        "ix_decisions_untallied_id",
+        "decisions",
+        ["untallied", "id"],
+        sqlite_where=sa.text("untallied IS NOT NULL"),
+        postgresql_where=sa.text("untallied IS NOT NULL"),
     )
     op.create_table(
         "enrolments",
@@ -215,9 +223,4 @@ def upgrade() -> None:
         sa.Column("created_at", TIME, nullable=False),
         sa.PrimaryKeyConstraint("name", name="pk_tokens"),
         sa.UniqueConstraint("secret_hash", name="uq_tokens_secret_hash"),
-    )
-    op.create_table(
-        "untallied",
-        sa.Column("decision_id", sa.String(), nullable=False),
-        sa.PrimaryKeyConstraint("decision_id", name="pk_untallied"),
     )
