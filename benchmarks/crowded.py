@@ -1,0 +1,74 @@
+"""Fills a store as years of use would, so that it can be timed at that size."""
+
+import random
+from datetime import timedelta
+from itertools import islice
+
+from sqlalchemy import insert, select
+
+from inkgate.monitor.stations import count_new_decisions
+from inkgate.store.tables import Decision, Signature, Station, Subject, TemplateModel
+from inkgate.store.work import Store
+from inkgate.vocabulary import Concern, Outcome, Purpose, Reason, Risk
+
+_BATCH = 1000
+STATIONS = 200
+
+
+def clone_subject(store: Store, original: str, numbers: range) -> None:
+    """Each clone has the original's key, references and template, at their real size."""
+    with store.read() as work:
+        connection = work.connection
+        subject = connection.execute(select(Subject).filter_by(id=original)).mappings().one()
+        own_models = select(TemplateModel).filter_by(template_id=subject["template_id"])
+        models = connection.execute(own_models).mappings().all()
+        inks = connection.execute(select(Signature).filter_by(subject=original)).mappings().all()
+    names = (f"customer-{number:06}" for number in numbers)
+    while batch := list(islice(names, _BATCH)):
+        with store.write() as work:
+            for table, rows in {
+                Subject: [{**subject, "id": name, "template_id": name} for name in batch],
+                TemplateModel: [{**row, "template_id": name} for name in batch for row in models],
+                Signature: [{**row, "id": None, "subject": name} for name in batch for row in inks],
+            }.items():
+                work.connection.execute(insert(table), rows)
+
+
+def invent_decisions(store: Store, count: int, subjects: int) -> None:
+    """Over the last 30 days, from 200 stations at 20 sites, tallied by the monitor."""
+    chance = random.Random(0)
+    kinds = [
+        *[{"outcome": Outcome.ACCEPTED}] * 90,
+        *[{"outcome": Outcome.RECAPTURE, "reason": Reason.FAINT}] * 5,
+        *[{"outcome": Outcome.REJECTED}] * 3,
+        {"outcome": Outcome.REFERRED, "concern": Concern.BORDERLINE, "review": "confirmed"},
+        {"outcome": Outcome.REFERRED, "concern": Concern.BORDERLINE, "review": "pending"},
+    ]
+    with store.write() as work:
+        start = work.now - timedelta(days=30)
+        work.sql.add_all(Station(name=f"till-{n}", site=f"site-{n % 20}") for n in range(STATIONS))
+    for first in range(0, count, 10 * _BATCH):
+        rows = []
+        for number in range(first, min(count, first + 10 * _BATCH)):
+            station = chance.randrange(STATIONS)
+            rows.append(
+                {"reason": None, "concern": None, "review": None}
+                | chance.choice(kinds)
+                | dict.fromkeys(["id", "capture_id", "transaction_id"], f"{number:032x}")
+                | {
+                    "at": start + timedelta(days=30) * number / count,
+                    "station": f"till-{station}",
+                    "site": f"site-{station % 20}",
+                    "subject": f"customer-{chance.randrange(subjects):06}",
+                    "digest": chance.randbytes(32),
+                    "purpose": Purpose.VERIFY,
+                    "risk": Risk.LOW,
+                    "slant": chance.gauss(6, 1),
+                    "quality": chance.randint(60, 95),
+                    "contrast": chance.gauss(0.7, 0.05),
+                }
+            )
+        with store.write() as work:
+            work.connection.execute(insert(Decision), rows)
+        while count_new_decisions(store):
+            pass
