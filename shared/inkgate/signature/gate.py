@@ -17,7 +17,7 @@ MIN_BRIGHTNESS = 0.25
 MIN_CONTRAST = 0.17  # the palest pencil has 0.31
 MIN_CONTRAST_OVER_GRAIN = 1.4
 MIN_LENGTH = 100  # pixels: 13 mm at 200 dpi
-THUMBNAIL_FILL = 0.35  # of the page's diagonal
+SMUDGE_FILL = 0.35  # of the page's diagonal: a signature or its thumbnail fills more
 MAX_SOFTNESS = 0.02  # sharp scans stay under 0.012
 DASH_CROSSINGS = 2.6  # a dash, a dot or a tick
 CROSS_CROSSINGS = 4.4  # an X has 4
@@ -38,7 +38,7 @@ def assess(scan: Scan) -> Assessment:
         defect = Reason.TOO_DARK if scan.brightness < MIN_BRIGHTNESS else Reason.BLANK
         return Assessment(defect, 0.0, 0, 0.0)
     slant, shape = slant_measure(scan.ink), measure(scan.ink)
-    if found := _defect(scan, scan.ink, shape):
+    if found := _defect(scan, scan.ink, shape, slant):
         return Assessment(found, slant, 0, scan.contrast)
     return Assessment(None, slant, quality(scan, shape, slant), scan.contrast)
 
@@ -48,19 +48,25 @@ def slant_too_high(slant: float, limit: float, own: float | None = None) -> bool
     return slant > max(limit, (own or 0) * OWN_SLANT_MARGIN)
 
 
-def _defect(scan: Scan, ink: Ink, shape: Measures) -> Reason | None:
-    """Causes come before their effects: blur also makes ink pale, and loops close up."""
+def _defect(scan: Scan, ink: Ink, shape: Measures, slant: float) -> Reason | None:
+    """Causes come before their effects: blur also makes ink pale, and closes up loops."""
     if scan.brightness < MIN_BRIGHTNESS:
         return Reason.TOO_DARK
-    if scan.length < MIN_LENGTH:
-        stray_mark = scan.fill < THUMBNAIL_FILL and shape.crossings < CROSS_CROSSINGS
-        return Reason.TOO_SIMPLE if stray_mark else Reason.TOO_SMALL
-    if shape.softness > MAX_SOFTNESS and shape.crossings >= DASH_CROSSINGS:
+    small, soft = scan.length < MIN_LENGTH, shape.softness > MAX_SOFTNESS
+    broad = slant > SLANT_LIMIT
+    if (small or soft) and scan.fill < SMUDGE_FILL and shape.crossings < CROSS_CROSSINGS:
+        return Reason.TOO_SIMPLE
+    if small:
+        return Reason.TOO_SMALL
+    faint = scan.contrast < max(MIN_CONTRAST, MIN_CONTRAST_OVER_GRAIN * scan.grain)
+    if soft or (faint and broad):
         return Reason.BLURRED
-    if scan.contrast < max(MIN_CONTRAST, MIN_CONTRAST_OVER_GRAIN * scan.grain):
+    if faint:
         return Reason.FAINT
     if severed(ink, scan.touches) >= MAX_SEVERED[sum(scan.touches)]:
         return Reason.CLIPPED
+    if broad and scan.fill >= SMUDGE_FILL:
+        return None  # a marker pen fills in the loops, and the slant prompt names that cause
     if shape.crossings < DASH_CROSSINGS or (shape.crossings < CROSS_CROSSINGS and is_cross(ink)):
         return Reason.TOO_SIMPLE
     return None

@@ -15,6 +15,7 @@ EVEN_LIGHT = 0.93  # dim paper over the brightest, on clean scans
 LID_SHADE = 0.22  # under this share of the brightest paper lies the lid, where noise is all
 BARE = 0.6  # of the darkest mark: a paler tile is taken to hold no ink
 MIN_PATTERN = 0.03  # of the page
+DITHERED = 150  # of 255: no paper's grain or pattern is this dark
 MIN_FLOOR = 9  # of 255: JPEG ripples on flawless paper stay below it
 
 
@@ -26,6 +27,13 @@ class Sheet:
 
 
 def flatten(page: Grey) -> Sheet:
+    sheet = _flatten(page)
+    if sheet.floor > DITHERED:  # black dots stand for greys, and a blur gives the greys back
+        return _flatten(as_grey(cv2.GaussianBlur(page, (7, 7), 1.3)))
+    return sheet
+
+
+def _flatten(page: Grey) -> Sheet:
     # The last row and column are sampled too, since a border may be one pixel wide.
     rows, columns = (np.append(np.arange(0, side, CELL), side - 1) for side in page.shape)
     samples = page.take(rows, axis=0).take(columns, axis=1)
@@ -40,7 +48,7 @@ def flatten(page: Grey) -> Sheet:
         darkness = as_grey(cv2.addWeighted(page, -255 / max(paper, 1), page, 0, 255))
     else:
         darkness = _under_uneven_light(page, rough)
-        paper = quantile(rough[rough >= LID_SHADE * brightest], 0.5)
+        paper = quantile(rough[rough >= brightest / 2], 0.5)
     return Sheet(darkness, paper / 255, floor_of(darkness))
 
 
