@@ -165,6 +165,9 @@ def test_an_uncompressed_colour_a4_page_at_600_dpi_goes_through(lone_deployment)
     file = b"P6\n4960 7016\n255\n" + page.repeat(3).tobytes()
     with lone_deployment.local() as station:
         assert station.verify(lone_deployment.enrolled(), file).outcome is Outcome.ACCEPTED
+    # A station in another language need not compress it.
+    with raw.RawStation(lone_deployment.new_station()) as station:
+        assert station.ask(raw.capture(lone_deployment.enrolled(), file))["outcome"] == "accepted"
 
 
 def test_a_file_past_the_limit_is_refused_by_the_client_and_by_ingest(lone_deployment):

@@ -58,6 +58,7 @@ def test_wording_saved_by_notepad_reads_the_same(tmp_path):
     [
         (b'[prompts]\nblnak = "a"', "no key 'blnak'"),
         (b'[prompt]\nblank = "a"', "prompt: Extra"),
+        (b'[prompts]\nblank = ""', "prompts.blank"),
         (b"[prompts]\nblank = a", "line 2"),
         ('[prompts]\nblank = "é"'.encode("cp1252"), "UTF-8"),
     ],

@@ -10,6 +10,13 @@ from inkgate.local.ports import Ports
 from inkgate.protocol.topology import MAX_MESSAGE_BYTES
 from inkgate.runtime.files import private_folder, write_private
 
+_ON_ANY_PRIVATE_NODE = """
+distribution.listener.interface = 127.0.0.1
+log.file = false
+log.console = true
+log.console.use_colors = off
+"""
+
 
 @dataclass(frozen=True)
 class Server:
@@ -57,10 +64,7 @@ max_message_size = {MAX_MESSAGE_BYTES}
 
     def configured_rabbitmq(self, node: str, configuration: str) -> Child:
         folder = private_folder(self._folder / node)
-        private = (
-            "distribution.listener.interface = 127.0.0.1\nlog.console = true\nlog.file = false"
-        )
-        write_private(folder / "rabbitmq.conf", f"{configuration}\n{private}\n")
+        write_private(folder / "rabbitmq.conf", configuration + _ON_ANY_PRIVATE_NODE)
         write_private(folder / "plugins", "[rabbitmq_management].\n")
         environment = {
             "PATH": f"{self._programs / 'bin'}{os.pathsep}{os.defpath}",

@@ -11,6 +11,7 @@ import pika
 import pika.exceptions
 
 from inkgate.errors import Outage, Refusal
+from inkgate.protocol.topology import MAX_MESSAGE_BYTES
 from inkgate.runtime.link import Link
 from inkgate.runtime.settings import Settings
 
@@ -51,6 +52,8 @@ class Broker:
             parameters = self.parameters(url)
             parameters.heartbeat = heartbeat_seconds
             parameters.socket_timeout = 5
+            # pika has its own limit, of 64 MiB, past which it drops the connection.
+            parameters.max_inbound_message_body_size = MAX_MESSAGE_BYTES
             try:
                 return Link(parameters)
             except Outage as failure:

@@ -215,4 +215,4 @@ def _root(cause: BaseException) -> str:
     )
     if isinstance(inner, BaseException):
         return _root(inner)
-    return str(cause) or type(cause).__name__
+    return str(cause) if isinstance(cause, OSError) else repr(cause)

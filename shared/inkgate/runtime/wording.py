@@ -3,17 +3,19 @@
 import tomllib
 from importlib.resources import files
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from inkgate.errors import Refusal
 from inkgate.protocol.fields import describe
 
+Text = Annotated[str, Field(min_length=1)]
+
 
 class Wording(BaseModel, extra="forbid", frozen=True):
-    prompts: dict[str, str] = {}
-    advice: dict[str, str] = {}
+    prompts: dict[str, Text] = {}
+    advice: dict[str, Text] = {}
 
     @classmethod
     def load(cls, path: Path | None = None) -> Self:

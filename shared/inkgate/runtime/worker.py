@@ -31,7 +31,7 @@ class Worker:
         self.stopping = threading.Event()
         self._queue = QUEUES[service]
         # Ingest's messages are whole files, and each one fetched ahead is held in memory.
-        self._prefetch = 4 if service is Service.SCANNER_INGEST else 32
+        self._prefetch = 2 if service is Service.SCANNER_INGEST else 32
         self._broker = broker
         self._handle = handle
         self._vitals = vitals
