@@ -20,6 +20,7 @@ class Comparison:
 def compare(
     matcher: MatcherName, model: bytes, probe: Ink, earlier: Sequence[bytes] = ()
 ) -> Comparison:
-    method, arrays, mark = MATCHERS[matcher], unpack(model), fingerprint(probe)
+    method, arrays = MATCHERS[matcher], unpack(model)
+    score, mark = method.score(arrays, method.describe(probe)), fingerprint(probe)
     known = [*(row.tobytes() for row in arrays["fingerprints"]), *earlier]
-    return Comparison(method.score(arrays, method.describe(probe)), is_copy(mark, known), mark)
+    return Comparison(score, is_copy(mark, known), bytes(mark))

@@ -6,14 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgate.signature.ink import Ink
-from inkgate.signature.matchers.strokes import StrokeMatcher
+from inkgate.signature.matchers.strokes.description import References, Strokes
+from inkgate.signature.matchers.strokes.orientation import orient, orient_together
+from inkgate.signature.matchers.strokes.pairing import pair
+
+# Squared distances: most of a genuine signature is under the first, and a stranger's over the last.
+FAMILIAR, FOREIGN = 0.15, 0.5
 
 
 def departures(references: Sequence[Ink], probe: Ink) -> NDArray[np.float32]:
     """Rows of x, y in the probe's pixels, and an amount from 0 (seen before) to 1 (unlike any)."""
-    matcher = StrokeMatcher()
-    known = np.vstack([matcher.describe(ink).shapes for ink in references])
-    strokes = matcher.describe(probe)
-    nearest = [np.linalg.norm(known - shape, axis=1).min() for shape in strokes.shapes]
-    amounts = np.interp(nearest, [0.45, 0.8], [0, 1])
-    return np.column_stack([strokes.pixels, amounts]).astype(np.float32)
+    known = References.of(orient_together([Strokes.of(ink) for ink in references]))
+    strokes = orient(known, Strokes.of(probe))
+    amounts = np.interp(pair(known, strokes).forward.min(axis=0), [FAMILIAR, FOREIGN], [0, 1])
+    pixels = strokes.tracing.ink_pixels
+    return np.column_stack([pixels.real, pixels.imag, amounts]).astype(np.float32)

@@ -1,19 +1,111 @@
-"""Tells a copy of an image from the same hand signing again."""
+"""Tells a copy of an image from the same hand signing again.
+
+A hand can repeat a simple shape closely, but not the flow of its ink. So a probe is a copy if,
+laid on an earlier signature by turning, scaling and shifting alone, it is light and dark in the
+same places. Only local shapes steer the fit, so a copy with part cut off is still found.
+"""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from inkgate.signature.ink import Ink
+from inkgate.signature.matchers.strokes.description import Strokes
+from inkgate.signature.matchers.strokes.geometry import (
+    as_vectors,
+    fit_similarity,
+    nearest,
+    squared_distances,
+)
+from inkgate.signature.matchers.strokes.shapes import LENGTH, compress, expand, upside_down
+from inkgate.signature.matchers.strokes.tracing import BORDER, POINTS, SIZE, Points, Tracing
+
+_MARKS, _ANCHORS = 72, 12  # points kept, and how many of them keep their shapes too
+_ANCHORED = slice(3, None, _MARKS // _ANCHORS)
+# A stored format, of 1,008 bytes.
+_FINGERPRINT = np.dtype(
+    [
+        ("marks", "<f2", (_MARKS, 2)),
+        ("ink", "u1", _MARKS),
+        ("shapes", "u1", (_ANCHORS, LENGTH // 2)),
+    ]
+)
+# On the tuning writers, repeat signatures correlate at most 0.66, and copies nearly all over 0.85.
+SAME_INK = 0.8
+_TOLERANCES = (3, 1.5, 1)  # pixels off a stroke, in each round of settling
+_SPACING = 10  # pixels between points, roughly
 
 
-def fingerprint(ink: Ink) -> bytes:
-    small = cv2.resize(ink.darkness.astype(np.float32), (40, 24), interpolation=cv2.INTER_AREA)
-    return bytes((small * (255 / small.max())).astype(np.uint8).tobytes())
+class Fingerprint(bytes):
+    """The bytes to keep. While it is fresh it also holds the strokes, which a probe needs."""
+
+    strokes: Strokes
 
 
-def is_copy(mark: bytes, others: Sequence[bytes]) -> bool:
-    rows = np.frombuffer(b"".join([mark, *others]), np.uint8).reshape(-1, len(mark)) + 0.0
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    return bool((rows[1:] @ rows[0] > 0.95).any())
+def fingerprint(ink: Ink) -> Fingerprint:
+    strokes = Strokes.of(ink)
+    clear = strokes.tracing.clear
+    usable = np.flatnonzero(clear) if clear.sum() >= _MARKS // 2 else np.arange(POINTS)
+    marks = usable[np.arange(_MARKS) * len(usable) // _MARKS]
+    fields = (
+        as_vectors(strokes.places[marks]),
+        _ink_at(strokes.tracing, strokes.tracing.points[marks]),
+        compress(strokes.shapes[marks[_ANCHORED]]),
+    )
+    fresh = Fingerprint(np.array(fields, _FINGERPRINT).tobytes())
+    fresh.strokes = strokes
+    return fresh
+
+
+def is_copy(probe: bytes, fingerprints: Sequence[bytes]) -> bool:
+    assert isinstance(probe, Fingerprint)
+    return bool(fingerprints) and _likeness(probe.strokes, fingerprints) > SAME_INK
+
+
+def _likeness(probe: Strokes, fingerprints: Sequence[bytes]) -> float:
+    known = np.frombuffer(b"".join(fingerprints), _FINGERPRINT)
+    both_ways = np.vstack([probe.shapes, upside_down(probe.shapes)])
+    table = squared_distances(expand(known["shapes"]).reshape(-1, LENGTH), both_ways)
+    partners, distances = nearest(table.reshape(len(known), _ANCHORS, 2, POINTS))
+    # A third of the anchors may have been cut off.
+    costs = np.sort(distances, axis=1)[:, : _ANCHORS * 2 // 3].sum(axis=1)
+    suspect, way = divmod(int(costs.argmin()), 2)
+
+    marks = known["marks"][suspect].astype(np.float32).view(np.complex64)[:, 0] * (-1) ** way
+    trust = np.exp(distances[suspect, :, way] / -0.1)
+    factor, shift = fit_similarity(marks[_ANCHORED], probe.places[partners[suspect, :, way]], trust)
+    settled = _settle((factor * marks + shift) * SIZE, probe)
+    return 0 if settled is None else _correlation(probe.tracing, settled, known["ink"][suspect])
+
+
+def _settle(marks: Points, probe: Strokes) -> Points | None:
+    """Slides the marks, as one body, on to the middle of the probe's strokes if they fit there."""
+    points = probe.places * SIZE
+    for tolerance in _TOLERANCES:
+        partners = squared_distances(as_vectors(marks), as_vectors(points)).argmin(axis=1)
+        across = probe.tracing.normals[partners].conj()
+        gaps = (points[partners] - marks) * across
+        weights = 1 / (1 + (gaps.real / tolerance) ** 2 + (np.abs(gaps) / _SPACING) ** 4)
+        if weights.mean() < 0.4:
+            return None
+        levers = np.column_stack([marks * across, across]).conj().view(np.float32)
+        weighted = levers.T * weights
+        step = np.linalg.solve(weighted @ levers + 0.01 * np.eye(4), weighted @ gaps.real)
+        marks = marks * complex(1 + step[0], step[1]) + complex(step[2], step[3])
+    return np.asarray(marks + probe.tracing.points.mean())
+
+
+def _correlation(tracing: Tracing, marks: Points, ink: NDArray[np.uint8]) -> float:
+    pixels, far_corner = as_vectors(marks), np.array(tracing.image.shape[::-1]) - BORDER
+    inside = ((pixels > BORDER) & (pixels < far_corner - 1)).all(axis=1)
+    if inside.sum() < _MARKS // 2:
+        return 0
+    spread = np.cov(_ink_at(tracing, marks)[inside], ink[inside])
+    return float(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1] + 1))
+
+
+def _ink_at(tracing: Tracing, points: Points) -> NDArray[np.uint8]:
+    x, y = as_vectors(points).T[:, None].copy()
+    return np.asarray(cv2.remap(tracing.image, x, y, cv2.INTER_LINEAR)[0], np.uint8)

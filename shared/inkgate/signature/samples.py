@@ -5,8 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkgate.signature.ink import Ink
-from inkgate.signature.matchers.strokes import StrokeMatcher
+from inkgate.signature.matchers.strokes.cues import shape_distances
+from inkgate.signature.matchers.strokes.description import Strokes
+from inkgate.signature.matchers.strokes.orientation import orient_together
 from inkgate.signature.replay import fingerprint, is_copy
+
+# The furthest that a sample's shape cue may lie from the rest, eased for a writer who varies
+# more. Set on the tuning writers so that about 1 in 300 honest enrolments is asked for more.
+FURTHEST, EASING = -0.35, 0.35
 
 
 def is_duplicate(sample: Ink, others: Sequence[Ink]) -> bool:
@@ -14,11 +20,8 @@ def is_duplicate(sample: Ink, others: Sequence[Ink]) -> bool:
 
 
 def odd_one_out(samples: Sequence[Ink]) -> int | None:
-    """The index of a sample so far from the rest that it should be asked for again."""
-    matcher = StrokeMatcher()
-    strokes = [matcher.describe(ink) for ink in samples]
-    scores = [
-        matcher.score(matcher.enrol(strokes[:i] + strokes[i + 1 :]), one)
-        for i, one in enumerate(strokes)
-    ]
-    return int(np.argmin(scores)) if min(scores) < -1.1 else None
+    """Among three or more, the index of a sample so unlike the rest that it is not theirs."""
+    distances = shape_distances(orient_together([Strokes.of(ink) for ink in samples]))
+    worst = int(np.argmax(distances))
+    limit = FURTHEST + EASING * np.delete(distances, worst).mean()
+    return worst if distances[worst] > limit else None

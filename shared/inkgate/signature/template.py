@@ -32,7 +32,7 @@ def build_template(references: Sequence[Ink]) -> Template:
         name: matcher.enrol([matcher.describe(ink) for ink in references])
         for name, matcher in MATCHERS.items()
     }
-    prints = np.stack([np.frombuffer(fingerprint(ink), np.uint8) for ink in references])
+    prints = np.array([list(fingerprint(ink)) for ink in references], np.uint8)
     return Template(
         slant=median(slant_measure(ink) for ink in references),
         variability=variability_measure(models[MatcherName.MORPHOLOGY]),

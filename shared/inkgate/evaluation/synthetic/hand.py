@@ -14,7 +14,7 @@ SAMPLES_PER_MOVE = 14
 @dataclass(frozen=True, eq=False)
 class Path:
     points: NDArray[np.complex128]
-    pressure: NDArray[np.float64]  # 0 while the pen is lifted, and at most 1
+    pressure: NDArray[np.float64]  # 0 while the pen is lifted, and about 1 at its firmest
 
 
 def vary(plan: Plan, rng: Generator, amount: float) -> Plan:
@@ -24,13 +24,14 @@ def vary(plan: Plan, rng: Generator, amount: float) -> Plan:
         return rng.normal(0, spread * amount, 2 * count).view(np.complex128)
 
     moves, count = np.diff(plan.targets, prepend=plan.targets[0]), len(plan.targets)
-    targets = plan.targets + noise(0.05, count) * np.sqrt(np.abs(moves))
+    targets = plan.targets + noise(0.06, count) * np.abs(moves) ** 0.25
     targets += noise(0.03, count).cumsum()
     stretch, shear = noise(0.025, 2)
     return replace(
         plan,
         targets=targets * (1 + stretch) + targets.conj() * shear,
-        turns=plan.turns + rng.normal(0, 0.13 * amount, count),
+        turns=plan.turns + rng.normal(0, 0.25 * amount, count) / (1 + np.abs(moves) / 2),
+        force=plan.force * np.exp(rng.normal(0, 0.08 * amount, count)),
     )
 
 
@@ -51,9 +52,12 @@ def perform(plan: Plan, rng: Generator, fluency: float, tremor: float = 0) -> Pa
     shake = rng.normal(0, tremor, 2 * len(time)).view(np.complex128)
     points += np.convolve(shake, [0.3, 0.4, 0.3], "same")
 
-    down = plan.inked[1:][time.astype(int)]
-    settled = np.convolve(down, np.ones(5) / 5, "same")
+    force = plan.force[1:][time.astype(int)]
+    settled = np.convolve(force, np.ones(5) / 5, "same")
     velocity = np.gradient(points)
     downstroke = -velocity.imag / (np.abs(velocity) + 1e-9)
     pressure = 0.8 + 0.2 * downstroke - 0.25 * np.tanh(2 * np.abs(velocity))
-    return Path(points, down * settled * pressure)
+    pressure += np.convolve(
+        rng.normal(0, 0.06, len(time)), [1, 1], "same"
+    )  # the ink flows unevenly
+    return Path(points, (force > 0) * np.maximum(settled * pressure, 0.1))

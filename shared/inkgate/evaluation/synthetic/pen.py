@@ -23,7 +23,7 @@ class Pen:
 
     @classmethod
     def pick(cls, rng: Generator) -> Self:
-        return cls(rng.uniform(2.5, 4), rng.uniform(0.65, 0.9), rng.uniform(0.2, 0.7))
+        return cls(rng.uniform(2.5, 4), rng.uniform(0.65, 0.9), rng.uniform(0.4, 0.7))
 
 
 def draw(path: Path, pen: Pen, scale: float) -> NDArray[np.uint8]:

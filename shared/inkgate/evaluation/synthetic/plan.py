@@ -34,7 +34,7 @@ _GESTURES: tuple[tuple[tuple[complex, float], ...], ...] = (
 class Plan:
     targets: NDArray[np.complex128]
     turns: NDArray[np.float64]
-    inked: NDArray[np.bool_]
+    force: NDArray[np.float64]  # how hard each move presses; 0 with the pen lifted
 
 
 def invent_plan(rng: Generator) -> Plan:
@@ -51,7 +51,8 @@ def invent_plan(rng: Generator) -> Plan:
         moves += _flourish(rng, width, height=5 if monogram else 1.5)
     targets, turns, inked = (np.array(column) for column in zip(*moves, strict=True))
     slanted = targets.real * rng.uniform(0.8, 1.25) + targets.imag * (rng.normal(0.25, 0.25) + 1j)
-    return Plan(slanted * np.exp(1j * rng.normal(0.07, 0.1)), turns, inked)
+    tilted = slanted * np.exp(1j * rng.normal(0.07, 0.1))
+    return Plan(tilted, turns, inked * rng.uniform(0.5, 1.2, len(moves)))
 
 
 def _capital(rng: Generator, left: float) -> list[Move]:
@@ -82,5 +83,6 @@ def _flourish(rng: Generator, width: float, height: float) -> list[Move]:
     for step in range(rng.integers(2, 4)):
         across = width * (step % 2 + rng.normal(0, 0.2))
         end = complex(across, rng.uniform(-1.5, height - 1.5))
-        moves.append((end, rng.normal(0, 0.22 * height), step > 0))
+        bow = rng.choice([-1, 1]) * rng.uniform(0.3, 0.35 * height)  # never as straight as a rule
+        moves.append((end, bow, step > 0))
     return moves

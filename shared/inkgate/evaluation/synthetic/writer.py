@@ -1,5 +1,7 @@
 """A synthetic writer, and the forger who imitates them."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -10,7 +12,7 @@ from inkgate.evaluation.synthetic.pen import Pen, draw, on_paper
 from inkgate.evaluation.synthetic.plan import invent_plan
 
 _HABITS, _SIGNATURE, _IMITATION = range(3)  # separate streams of random numbers
-FORGERS_ERROR = 3.0  # as a multiple of a usual writer's own variation
+FORGERS_ERROR = 3.5  # as a multiple of a usual writer's own variation
 
 
 class Writer:
@@ -21,7 +23,7 @@ class Writer:
         rng = self._random(_HABITS, 0)
         self._plan = invent_plan(rng)
         self._fluency = rng.uniform(0.4, 0.9)
-        self._variation = rng.uniform(0.75, 1.0)
+        self._variation = rng.uniform(0.55, 0.7)
         self._pen = Pen.pick(rng)
         self._scale = min(34.0, rng.uniform(460, 580) / np.ptp(self._plan.targets.real))
 
@@ -31,9 +33,10 @@ class Writer:
         return self._page(path, self._pen, rng)
 
     def imitation(self, n: int) -> NDArray[np.uint8]:
-        """The right shapes, less exact and drawn more slowly, with another pen."""
+        """The right shapes, less exact, drawn more slowly and evenly, with another pen."""
         rng = self._random(_IMITATION, n)
         plan = vary(self._plan, rng, FORGERS_ERROR)
+        plan = replace(plan, force=np.sign(plan.force) * rng.uniform(0.7, 1, len(plan.force)))
         path = perform(plan, rng, self._fluency * rng.uniform(0.2, 0.8), tremor=0.04)
         return self._page(path, Pen.pick(rng), rng)
 
