@@ -12,7 +12,7 @@ from inkgate.evaluation.synthetic.pen import Pen, draw, on_paper
 from inkgate.evaluation.synthetic.plan import invent_plan
 
 _HABITS, _SIGNATURE, _IMITATION = range(3)  # separate streams of random numbers
-FORGERS_ERROR = 3.5  # as a multiple of a usual writer's own variation
+FORGERS_ERROR = 4.0  # as a multiple of a usual writer's own variation
 
 
 class Writer:
@@ -23,7 +23,7 @@ class Writer:
         rng = self._random(_HABITS, 0)
         self._plan = invent_plan(rng)
         self._fluency = rng.uniform(0.4, 0.9)
-        self._variation = rng.uniform(0.55, 0.7)
+        self._variation = rng.uniform(0.65, 0.8)
         self._pen = Pen.pick(rng)
         self._scale = min(34.0, rng.uniform(460, 580) / np.ptp(self._plan.targets.real))
 
