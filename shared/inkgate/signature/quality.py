@@ -5,13 +5,13 @@ import math
 from inkgate.signature.measures import Measures
 from inkgate.signature.scan import Scan
 
-# Log-odds of a false rejection: a logistic fit to the tuning writers' clean and damaged probes.
-BASE = -4.0
-PER_SLANT = 0.17
-PER_DENSITY = 30
-PER_LOG_CROSSINGS = -1.0
-PER_SOFTNESS = 20
-PER_NOISE = 1.0
+# Log-odds of a false rejection by the stroke matcher at its equal-error threshold: a logistic fit
+# to the tuning writers' clean and damaged probes, with each corpus's own offset averaged out.
+BASE = -2.2
+PER_SLANT = 0.030
+PER_DENSITY = 38
+PER_LOG_TRAVEL = -2.0
+PER_NOISE = 2.2
 
 
 def quality(scan: Scan, shape: Measures, slant: float) -> int:
@@ -20,8 +20,7 @@ def quality(scan: Scan, shape: Measures, slant: float) -> int:
         BASE
         + PER_SLANT * slant
         + PER_DENSITY * shape.density
-        + PER_LOG_CROSSINGS * math.log(shape.crossings)
-        + PER_SOFTNESS * shape.softness
+        + PER_LOG_TRAVEL * math.log(shape.travel)
         + PER_NOISE * scan.grain / scan.contrast
     )
     return round(100 / (1 + math.exp(log_odds)))

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from inkgate.evaluation import scenes
 from inkgate.signature.gate import assess
@@ -103,6 +104,20 @@ def test_two_signatures_need_a_field(layout):
     width, height, left, top = layout
     field = Rectangle((left - 30) / width, (top - 30) / height, 1, 1)
     assert likeness(read_scan(saved(page), field).ink, ink_of(signed(2))) > 0.97
+
+
+def test_two_characters_set_well_apart_are_one_signature():
+    page = paper(300, 600)
+    for left, seed in ((80, 1), (290, 2)):
+        strokes = np.random.default_rng(seed).integers(140, size=(5, 3, 2)) + np.array([left, 80])
+        cv2.polylines(page, list(strokes), False, 50, 3, cv2.LINE_AA)
+    assert read_scan(saved(page)).length > 320
+
+
+@pytest.mark.parametrize("form", ["1", "P"])
+def test_a_dithered_scan_is_read(form):
+    dithered = Image.fromarray(signed()).convert("RGB").convert(form)
+    assert likeness(read_scan(saved(dithered)).ink, ink_of(signed())) > 0.93
 
 
 @pytest.mark.parametrize("field", [(0.5, 0, 0.5, 1), (0, 0, 200, 100), (0, np.nan, 1, 1)])

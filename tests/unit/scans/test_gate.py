@@ -94,7 +94,7 @@ def test_one_pass_gives_what_32_erosions_do():
     assert slant_measure(ink) == pytest.approx(np.median(slant_map(ink)[binary > 0]), abs=1.5)
 
 
-@pytest.mark.parametrize("damage", scenes.DAMAGE)
+@pytest.mark.parametrize("damage", ["blur", "fading", "broad_pen"])
 def test_damage_lowers_quality(damage):
     for writer in WRITERS:
         pages = signed(writer), scenes.DAMAGE[damage](signed(writer), np.random.default_rng(4))

@@ -15,6 +15,7 @@ FLATTEST = 0.25  # height over width: an underline alone reaches as far as the n
 DOT = 0.08  # of the group's diagonal: a smaller mark is kept only this near the larger ones
 # Across and down, in diagonals of the larger part. Within one name they reach 0.30 and 0.13.
 LANES = 0.35, 0.16
+SQUARISH = 1.4
 
 
 def find_groups(marks: Marks, among: Flags) -> list[Flags]:
@@ -65,6 +66,12 @@ def _gaps(marks: Marks, box: Integers) -> Integers:
     return np.asarray(np.maximum(marks.boxes[:, :2] - box[2:], box[:2] - marks.boxes[:, 2:]))
 
 
+def _character_space(box: Integers) -> float:
+    """A squarish part may be an initial or a Chinese character, and those stand well apart."""
+    width, height = box[2:] - box[:2]
+    return float(height) if width < SQUARISH * height else 0
+
+
 def _seeds_side(marks: Marks, group: Flags, seed: int) -> Flags | None:
     """Growing is generous, so a group is cut again along any wide lane of bare paper."""
     boxes = marks.boxes[group]
@@ -74,7 +81,11 @@ def _seeds_side(marks: Marks, group: Flags, seed: int) -> Flags | None:
         if gaps.max(initial=0) <= lane * marks.lengths[seed]:
             continue
         cut = gaps.argmax() + 1
-        if gaps.max() > lane * max(diagonal(bounds(part)) for part in np.split(ordered, [cut])):
+        parts = [bounds(part) for part in np.split(ordered, [cut])]
+        widest = lane * max(map(diagonal, parts))
+        if axis == 0:
+            widest = max(widest, *map(_character_space, parts))
+        if gaps.max() > widest:
             beyond = marks.boxes[:, axis] >= ordered[cut, axis]
             return np.asarray(beyond == beyond[seed])
     return None

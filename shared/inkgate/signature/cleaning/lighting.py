@@ -59,7 +59,6 @@ def _under_uneven_light(page: Grey, rough: Grey) -> Grey:
     surroundings = cv2.resize(surroundings, page.shape[::-1])
     blots = (paper < cv2.convertScaleAbs(surroundings, alpha=BLOT_SHADE)).view(np.uint8)
     cv2.copyTo(surroundings, cv2.dilate(blots, np.ones((5, 5), np.uint8)), paper)
-
     paper = np.minimum(paper, _bands(page[::CELL], page[:, ::CELL], CELL + 1))
 
     # At a sharp edge the darker side's light is the safe guess.
