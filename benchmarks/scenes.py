@@ -75,6 +75,12 @@ def gate(corpus: Corpus) -> Iterator[str]:
     reasons = Counter(str(refusal.reason) for refusal in refusals if refusal)
     share = reasons.total() / len(files)
     yield f"refuses {reasons.total()} of {len(files)} genuine files ({share:.1%}) {dict(reasons)}"
+    firsts = (
+        [inspect_file(file.read_bytes()) for file in writer.genuine[:REFERENCES]]
+        for writer in corpus.writers
+    )
+    passed = sum(not any(found.refusal(SLANT_LIMIT) for found in first) for first in firsts)
+    yield f"passes all of the first five for {passed} of {len(corpus.writers)} writers"
 
 
 def clutter(corpus: Corpus, names: Sequence[str]) -> Iterator[str]:

@@ -20,7 +20,7 @@ def quality(scan: Scan, shape: Measures, slant: float) -> int:
         BASE
         + PER_SLANT * slant
         + PER_DENSITY * shape.density
-        + PER_LOG_TRAVEL * math.log(shape.travel)
+        + PER_LOG_TRAVEL * math.log(max(1, shape.travel))
         + PER_NOISE * scan.grain / scan.contrast
     )
     return round(100 / (1 + math.exp(log_odds)))

@@ -19,9 +19,9 @@ def drawn(*strokes):
     return cv2.polylines(page, [np.array(stroke) for stroke in strokes], False, 40, 3, cv2.LINE_AA)
 
 
-def upper_half(page):
-    rows = np.nonzero(page < 0.75 * np.median(page))[0]
-    return page[: int(np.median(rows))]
+def cut_through_the_letters(page):
+    strokes = np.diff(page < 0.75 * np.median(page)).sum(axis=1)
+    return page[: strokes.argmax()]
 
 
 SPOILT = {
@@ -29,7 +29,7 @@ SPOILT = {
     Reason.TOO_DARK: lambda page: page // 6,
     Reason.BLURRED: lambda page: cv2.GaussianBlur(page, None, max(tight(page).shape) / 75),
     Reason.TOO_SMALL: lambda page: resized(page, 70 / max(page.shape)),
-    Reason.CLIPPED: upper_half,
+    Reason.CLIPPED: cut_through_the_letters,
 }
 
 
