@@ -12,7 +12,7 @@ from inkgate.signature.matchers.strokes.orientation import orient_together
 
 # A logistic regression on the tuning writers, so a score of 0 is about even odds of a skilled
 # forgery and each point more multiplies the odds of a genuine signature by about e.
-SHAPE, LAYOUT, PRESSURE, BIAS = -9.8, -1.5, 4.3, -0.6
+SHAPE, LAYOUT, PRESSURE, BIAS = -9.8, -1.4, 5.2, -1.1
 
 # A writer's variation is the shape cue among their own references. The usual one stands in for
 # what few references cannot show. The bounds keep copies among the references from shutting the

@@ -48,9 +48,8 @@ def _layout(references: References, probe: Strokes, pairing: Pairing) -> float:
 
 
 def _pressure(references: References, probe: Strokes, pairing: Pairing) -> float:
-    """Only lone strokes count: where two cross, the ink is heavy whoever wrote them."""
-    clear = references.clear.take(pairing.partners) & probe.tracing.clear
-    votes = trust(pairing.forward) * clear + 1e-6
+    """Each point's ranks against those of its partners, the likest counting most."""
+    votes = trust(pairing.forward) ** 0.6
     ranks = references.pressure.reshape(-1, 2).take(pairing.partners, axis=0)
     weights = votes.sum(axis=0)
     usual = np.einsum("rp,rpk->pk", votes, ranks) / weights[:, None]

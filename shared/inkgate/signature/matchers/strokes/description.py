@@ -54,7 +54,6 @@ class References:
 
     shapes: Floats
     places: Points
-    clear: NDArray[np.bool_]
     pressure: NDArray[np.uint8]
 
     @classmethod
@@ -62,13 +61,12 @@ class References:
         return cls(
             np.stack([strokes.shapes for strokes in signatures]),
             np.stack([strokes.places for strokes in signatures]),
-            np.stack([strokes.tracing.clear for strokes in signatures]),
             np.stack([strokes.tracing.pressure for strokes in signatures]),
         )
 
     @classmethod
     def from_model(cls, model: Model) -> Self:
-        return cls(expand(model["shapes"]), model["places"], model["clear"], model["pressure"])
+        return cls(expand(model["shapes"]), model["places"], model["pressure"])
 
     def to_model(self) -> Model:
         return {**vars(self), "shapes": compress(self.shapes)}
