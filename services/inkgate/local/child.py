@@ -28,6 +28,7 @@ class Child:
     log: Path
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
     user: str | None = None
+    inherits: Sequence[int] = ()
     process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
@@ -40,6 +41,7 @@ class Child:
                 stdout=log,
                 stderr=log,
                 user=self.user,
+                pass_fds=self.inherits,
                 # Ctrl-C then reaches only the parent, which stops its children in order.
                 start_new_session=True,
                 preexec_fn=_end_with_parent,

@@ -1,6 +1,8 @@
-"""The lock that `up` holds on its data folder. The system drops it however `up` ends."""
+"""The locks on a data folder. The system drops them however their holders end."""
 
 import fcntl
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -8,14 +10,17 @@ from inkgate.errors import Refusal
 
 
 def claim(data_dir: Path) -> IO[str]:
-    """Closing the file gives the folder up."""
-    lock = (data_dir / "up.lock").open("w")
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        raise Refusal(f"A stack is running in {data_dir} already. See `inkgate status`.") from None
-    return lock
+    """Held by `up` alone. Closing the file gives the folder up."""
+    if lock := _take(data_dir / "up.lock", 0.5):
+        return lock
+    raise Refusal(f"A stack is running in {data_dir} already. See `inkgate status`.")
+
+
+def claim_for_children(data_dir: Path) -> IO[str]:
+    """Children inherit it, so that after `up` is killed the next one waits for them to stop."""
+    if lock := _take(data_dir / "children.lock", 30):
+        return lock
+    raise Refusal(f"Processes of an earlier stack in {data_dir} are still running. End them first.")
 
 
 def is_up(data_dir: Path) -> bool:
@@ -27,3 +32,14 @@ def is_up(data_dir: Path) -> bool:
     except FileNotFoundError:
         pass
     return False
+
+
+def _take(path: Path, seconds: float) -> IO[str] | None:
+    lock, deadline = path.open("w"), time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return lock
+        time.sleep(0.1)
+    lock.close()
+    return None

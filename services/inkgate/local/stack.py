@@ -76,6 +76,7 @@ class Stack:
 
     def _start(self) -> None:
         self._cleanup.enter_context(running.claim(private_folder(self.settings.data_dir)))
+        self._lock = self._cleanup.enter_context(running.claim_for_children(self.settings.data_dir))
         # A stack that was killed leaves its addresses, which must not pass for the user's own.
         shutil.rmtree(self._run, ignore_errors=True)
         self._cleanup.callback(shutil.rmtree, private_folder(self._run), ignore_errors=True)
@@ -135,6 +136,7 @@ class Stack:
         self._cleanup.callback(stop, children)
         for child in children:
             self.children[child.name] = child
+            child.inherits = [self._lock.fileno()]
             child.start()
 
     def _publish(self, settings: dict[str, Any]) -> None:
