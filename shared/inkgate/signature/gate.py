@@ -22,7 +22,7 @@ MAX_SOFTNESS = 0.02  # sharp scans stay under 0.012
 DASH_CROSSINGS = 2.6  # a dash, a dot or a tick
 CROSS_CROSSINGS = 4.4  # an X has 4
 # By how many edges the ink touches: a tight crop touches all four, and grazes strokes at each.
-MAX_SEVERED = (math.inf, 4.8, 5.6, 8, 12)
+MAX_SEVERED = (math.inf, 4.8, 5.6, 10, 12)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def drawn(*strokes):
 
 def cut_through_the_letters(page):
     strokes = np.diff(page < 0.75 * np.median(page)).sum(axis=1)
-    return page[: strokes.argmax()]
+    return page[: np.convolve(strokes, np.ones(15), "same").argmax()]
 
 
 SPOILT = {
