@@ -5,6 +5,7 @@ laid on an earlier signature by turning, scaling and shifting alone, it is light
 same places. Only local shapes steer the fit, so a copy with part cut off is still found.
 """
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -15,12 +16,14 @@ from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.matchers.strokes.geometry import (
     as_vectors,
+    axis_gap,
     fit_similarity,
     nearest,
     squared_distances,
 )
+from inkgate.signature.matchers.strokes.pairing import trust
 from inkgate.signature.matchers.strokes.shapes import LENGTH, compress, expand, upside_down
-from inkgate.signature.matchers.strokes.tracing import BORDER, POINTS, SIZE, Points, Tracing
+from inkgate.signature.matchers.strokes.tracing import BORDER, POINTS, Floats, Points, Tracing
 
 _MARKS, _ANCHORS = 72, 12  # points kept, and how many of them keep their shapes too
 _ANCHORED = slice(3, None, _MARKS // _ANCHORS)
@@ -35,6 +38,9 @@ _FINGERPRINT = np.dtype(
 # On the tuning writers, repeat signatures correlate at most 0.66, and copies nearly all over 0.85.
 SAME_INK = 0.8
 _TOLERANCES = (3, 1.5, 1)  # pixels off a stroke, in each round of settling
+_SHORTLIST = 32
+_NEAR = 0.4  # the share of marks that must be near a stroke for settling to go on
+_ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 _SPACING = 10  # pixels between points, roughly
 
 
@@ -65,36 +71,50 @@ def is_copy(probe: bytes, fingerprints: Sequence[bytes]) -> bool:
 
 
 def _likeness(probe: Strokes, fingerprints: Sequence[bytes]) -> float:
+    """The best correlation of ink with any fingerprint that fits."""
     known = np.frombuffer(b"".join(fingerprints), _FINGERPRINT)
+    marks = known["marks"].astype(np.float32).view(np.complex64)[..., 0]
+    anchors, skew = expand(known["shapes"]), axis_gap(marks, probe.places)
+    views = [probe, probe.turned(skew)] if abs(skew) > _ASKEW else [probe]
+    chosen, laid = map(np.concatenate, zip(*(_lay(marks, anchors, v) for v in views), strict=True))
+    ink = known["ink"][chosen]
+    on_strokes = np.minimum(_ink_at(probe.tracing, laid) / (ink + 1.0), 1).sum(axis=1)
+    on_strokes[laid.std(axis=1) < 0.6 * probe.tracing.points.std()] = 0  # shrunk on to one stroke
+    return max(
+        _correlation(probe.tracing, _settle(probe.tracing, laid[suspect]), ink[suspect])
+        for suspect in {0, on_strokes.argmax()}  # the likest in shape, and the best placed
+    )
+
+
+def _lay(marks: Points, anchors: Floats, probe: Strokes) -> tuple[NDArray[np.intp], Points]:
+    """The fingerprints of the likest shapes, either way up, and their marks on the probe."""
     both_ways = np.vstack([probe.shapes, upside_down(probe.shapes)])
-    table = squared_distances(expand(known["shapes"]).reshape(-1, LENGTH), both_ways)
-    partners, distances = nearest(table.reshape(len(known), _ANCHORS, 2, POINTS))
+    table = squared_distances(anchors.reshape(-1, LENGTH), both_ways)
+    partners, distances = nearest(table.reshape(len(marks), _ANCHORS, 2, POINTS))
     # A third of the anchors may have been cut off.
     costs = np.sort(distances, axis=1)[:, : _ANCHORS * 2 // 3].sum(axis=1)
-    suspect, way = divmod(int(costs.argmin()), 2)
-
-    marks = known["marks"][suspect].astype(np.float32).view(np.complex64)[:, 0] * (-1) ** way
-    trust = np.exp(distances[suspect, :, way] / -0.1)
-    factor, shift = fit_similarity(marks[_ANCHORED], probe.places[partners[suspect, :, way]], trust)
-    settled = _settle((factor * marks + shift) * SIZE, probe)
-    return 0 if settled is None else _correlation(probe.tracing, settled, known["ink"][suspect])
+    chosen, ways = np.divmod(costs.argsort(axis=None)[:_SHORTLIST], 2)
+    own, seen = marks[chosen], probe.places[partners[chosen, :, ways]]
+    own[ways == 1] *= -1
+    factors, shifts = fit_similarity(own[:, _ANCHORED], seen, trust(distances[chosen, :, ways]))
+    return chosen, probe.in_image(factors * own + shifts)
 
 
-def _settle(marks: Points, probe: Strokes) -> Points | None:
-    """Slides the marks, as one body, on to the middle of the probe's strokes if they fit there."""
-    points = probe.places * SIZE
+def _settle(tracing: Tracing, marks: Points) -> Points:
+    """Slides the marks, as one body, on to the middle of the strokes, if they are near them."""
     for tolerance in _TOLERANCES:
-        partners = squared_distances(as_vectors(marks), as_vectors(points)).argmin(axis=1)
-        across = probe.tracing.normals[partners].conj()
-        gaps = (points[partners] - marks) * across
+        partners = squared_distances(as_vectors(marks), as_vectors(tracing.points)).argmin(axis=1)
+        across = tracing.normals[partners].conj()
+        gaps = (tracing.points[partners] - marks) * across
         weights = 1 / (1 + (gaps.real / tolerance) ** 2 + (np.abs(gaps) / _SPACING) ** 4)
-        if weights.mean() < 0.4:
-            return None
-        levers = np.column_stack([marks * across, across]).conj().view(np.float32)
+        if weights.mean() < _NEAR:
+            break
+        arms = marks - marks.mean()
+        levers = np.column_stack([arms * across, across]).conj().view(np.float32)
         weighted = levers.T * weights
         step = np.linalg.solve(weighted @ levers + 0.01 * np.eye(4), weighted @ gaps.real)
-        marks = marks * complex(1 + step[0], step[1]) + complex(step[2], step[3])
-    return np.asarray(marks + probe.tracing.points.mean())
+        marks = marks + arms * complex(*step[:2]) + complex(*step[2:])
+    return marks
 
 
 def _correlation(tracing: Tracing, marks: Points, ink: NDArray[np.uint8]) -> float:
@@ -107,5 +127,7 @@ def _correlation(tracing: Tracing, marks: Points, ink: NDArray[np.uint8]) -> flo
 
 
 def _ink_at(tracing: Tracing, points: Points) -> NDArray[np.uint8]:
-    x, y = as_vectors(points).T[:, None].copy()
-    return np.asarray(cv2.remap(tracing.image, x, y, cv2.INTER_LINEAR)[0], np.uint8)
+    x, y = (np.array(part, np.float32, ndmin=2) for part in (points.real, points.imag))
+    return np.asarray(cv2.remap(tracing.image, x, y, cv2.INTER_LINEAR), np.uint8).reshape(
+        points.shape
+    )

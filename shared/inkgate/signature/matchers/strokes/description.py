@@ -41,6 +41,9 @@ class Strokes:
         points = self.tracing.points
         return np.asarray((points - points.mean()) * (cmath.exp(1j * self.angle) / SIZE))
 
+    def in_image(self, places: Points) -> Points:
+        return np.asarray(places * (SIZE / cmath.exp(1j * self.angle)) + self.tracing.points.mean())
+
     def turned(self, by: float) -> Self:
         if not by:
             return self

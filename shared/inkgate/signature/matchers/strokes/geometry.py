@@ -1,5 +1,7 @@
 """Distances between sets of vectors, and maps that lay one set of points on another."""
 
+import cmath
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,17 +32,23 @@ def as_vectors(points: Points) -> Floats:
     return np.ascontiguousarray(points, np.complex64)[..., None].view(np.float32)
 
 
-def fit_similarity(source: Points, target: Points, trust: Floats) -> tuple[complex, complex]:
-    """The turn and scale, and the shift, that lay most of the source on the target."""
-    factor, shift = 1 + 0j, 0j
+def axis_gap(target: Points, source: Points) -> float:
+    """The turn that lines up the long axes of two centred sets of points."""
+    # Squaring a point doubles its angle, so that both ends of an axis agree.
+    return cmath.phase(np.square(target).sum() * np.square(source).sum().conj()) / 2
+
+
+def fit_similarity(source: Points, target: Points, trust: Floats) -> tuple[Points, Points]:
+    """For each row, the turn and scale, and the shift, that lay most of source on target."""
+    factor, shift = np.ones(1, np.complex64), np.zeros(1, np.complex64)
     for tolerance in _TOLERANCES:
-        weights = trust * _support(target - factor * source - shift, tolerance) ** 2
-        weights /= weights.sum()
-        source_centre, target_centre = weights @ source, weights @ target
+        weights = trust * np.square(_support(target - factor * source - shift, tolerance))
+        weights /= weights.sum(axis=-1, keepdims=True)
+        source_centre, target_centre = (np.vecdot(weights, z)[..., None] for z in (source, target))
         arms = source - source_centre
-        pull = (weights * arms).conj()
-        factor = complex((pull @ target + 1e-6) / (pull @ arms + 1e-6))
-        shift = complex(target_centre - factor * source_centre)
+        pull = weights * arms  # vecdot conjugates it
+        factor = ((np.vecdot(pull, target) + 1e-6) / (np.vecdot(pull, arms) + 1e-6))[..., None]
+        shift = target_centre - factor * source_centre
     return factor, shift
 
 

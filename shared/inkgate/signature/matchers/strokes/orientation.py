@@ -9,6 +9,7 @@ import numpy as np
 from inkgate.signature.matchers.strokes.description import References, Strokes
 from inkgate.signature.matchers.strokes.geometry import (
     as_vectors,
+    axis_gap,
     fit_similarity,
     nearest,
     squared_distances,
@@ -38,9 +39,8 @@ def orient_together(signatures: Sequence[Strokes]) -> list[Strokes]:
 
 def _angle(references: References, probe: Strokes) -> float:
     """Starts as scanned and with the long axes in line, each way up, and refines the best."""
-    # Squaring a place doubles its angle, so both ends of the long axis agree.
-    axes = cmath.phase(np.square(references.places).sum() * np.square(probe.places).sum().conj())
-    starts = [(angle, probe.turned(angle)) for angle in sorted({0, _worthwhile(axes / 2)}, key=abs)]
+    axes = _worthwhile(axis_gap(references.places, probe.places))
+    starts = [(angle, probe.turned(angle)) for angle in sorted({0, axes}, key=abs)]
     places = np.concatenate([way * start.places for _, start in starts for way in (1, -1)])
     shapes = np.vstack([way for _, s in starts for way in (s.shapes, upside_down(s.shapes))])
 
@@ -56,7 +56,7 @@ def _angle(references: References, probe: Strokes) -> float:
     paired = places[best * POINTS + partners[:, best]]
     factor, _ = fit_similarity(paired, targets, trust(distances[:, best]))
     start, inverted = divmod(best, 2)
-    return inverted * math.pi + _worthwhile(starts[start][0] + cmath.phase(factor))
+    return inverted * math.pi + _worthwhile(starts[start][0] + cmath.phase(factor.item()))
 
 
 def _worthwhile(skew: float) -> float:

@@ -1,0 +1,177 @@
+"""The other figures in docs/accuracy.md: copies, shortcuts, enrolment and added references.
+
+python benchmarks/matcher_checks.py corpora/cedar corpora/dutch corpora/utsig corpora/ssbi
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+import typer
+from cv2.typing import MatLike
+
+from inkgate.evaluation.corpus import read_corpus
+from inkgate.evaluation.halves import Half
+from inkgate.evaluation.rates import equal_error_rate
+from inkgate.runtime.threads import use_one_thread
+from inkgate.signature.comparison import compare
+from inkgate.signature.decision import decide
+from inkgate.signature.decoding import decode
+from inkgate.signature.ink import Ink
+from inkgate.signature.judging import inspect_file
+from inkgate.signature.profile import default_profile
+from inkgate.signature.samples import is_duplicate, odd_one_out
+from inkgate.signature.template import build_template
+from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Outcome, Risk
+
+STROKES = MatcherName.STROKES
+POLICY = default_profile(STROKES).policies[Risk.LOW]
+CHANGED = 3  # of each writer's later signatures
+
+
+@dataclass(frozen=True)
+class Subject:
+    references: list[Ink]
+    genuine: list[Ink]  # those after the references
+    forged: list[Ink]
+    pages: list[MatLike]  # the first few of `genuine`, as scanned
+    model: bytes
+
+
+def saved(page: MatLike, quality: int | None = None) -> bytes:
+    kind, options = (".jpg", [cv2.IMWRITE_JPEG_QUALITY, quality]) if quality else (".png", [])
+    return cv2.imencode(kind, page, options)[1].tobytes()
+
+
+def cropped(page: MatLike, share: float) -> MatLike:
+    """With this share of the ink's width cut off its left."""
+    left, _, width, _ = cv2.boundingRect((page < np.median(page) - 50).astype(np.uint8))
+    return page[:, left + round(share * width) :]
+
+
+def turned(page: MatLike, degrees: float) -> MatLike:
+    paper = float(np.median(page))
+    padded = np.pad(page, max(page.shape) // 6, constant_values=paper)
+    height, width = padded.shape
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
+    return cv2.warpAffine(padded, turn, (width, height), borderValue=(paper,))
+
+
+CHANGES: dict[str, Callable[[MatLike], bytes]] = {
+    "darker paper": lambda page: saved(cv2.convertScaleAbs(page, alpha=0.8)),
+    "lighter ink": lambda page: saved(cv2.convertScaleAbs(page, alpha=0.6, beta=102)),
+    "JPEG at quality 50": partial(saved, quality=50),
+    "two thirds the size": lambda page: saved(cv2.resize(page, None, fx=2 / 3, fy=2 / 3)),
+    "twice the size": lambda page: saved(cv2.resize(page, None, fx=2, fy=2)),
+    "black and white": lambda page: saved(cv2.threshold(page, 0, 255, cv2.THRESH_OTSU)[1]),
+    "upside down": lambda page: saved(cv2.flip(page, -1)),
+    "skewed 15 degrees": lambda page: saved(turned(page, 15)),
+    "margin cropped": lambda page: saved(cropped(page, 0)),
+    "a tenth cut off": lambda page: saved(cropped(page, 0.1)),
+    "a fifth cut off": lambda page: saved(cropped(page, 0.2)),
+}
+
+
+def main(folders: list[Path], writers: Half = Half.HELD_OUT) -> None:
+    use_one_thread()
+    corpora = {folder.name: list(subjects_in(folder, writers)) for folder in folders}
+    everyone = [subject for subjects in corpora.values() for subject in subjects]
+    print(*copies(everyone), *added_references(everyone), sep="\n")
+    for name, subjects in corpora.items():
+        print(name, enrolments(subjects))
+
+
+def subjects_in(folder: Path, half: Half) -> Iterator[Subject]:
+    for writer in read_corpus(folder, half).writers:
+        first, later = writer.genuine[:DEFAULT_REFERENCES], writer.genuine[DEFAULT_REFERENCES:]
+        references = _inks(first)
+        pages: list[MatLike] = [decode(file.read_bytes()) for file in later[:CHANGED]]
+        yield Subject(references, _inks(later), _inks(writer.forged), pages, _model(references))
+
+
+def copies(subjects: Sequence[Subject]) -> Iterator[str]:
+    """Each changed copy comes after all its writer's signatures have been seen."""
+    alarms, moves, found = [], defaultdict(list), Counter[str]()
+    for subject in subjects:
+        earlier: list[bytes] = []
+        for ink in subject.genuine:
+            comparison = compare(STROKES, subject.model, ink, earlier)
+            alarms.append(comparison.replay)
+            earlier.append(comparison.fingerprint)
+        for page, score in zip(
+            subject.pages, _scores(subject.model, subject.genuine), strict=False
+        ):
+            for name, change in CHANGES.items():
+                if copy := inspect_file(change(page)).ink:
+                    comparison = compare(STROKES, subject.model, copy, earlier)
+                    moves[name].append(comparison.score - score)
+                    found[name] += comparison.replay
+    yield f"repeat signatures taken for copies: {sum(alarms)} of {len(alarms)}"
+    for name, moved in moves.items():
+        most = np.quantile(np.abs(moved), 0.95)
+        yield (
+            f"{name}: {found[name] / len(moved):.1%} of {len(moved)} copies found; scores move "
+            f"{np.mean(moved):+.2f} on average, and 95% by under {most:.1f}"
+        )
+
+
+def added_references(subjects: Sequence[Subject]) -> Iterator[str]:
+    """Half of the later signatures are visits, where an operator confirms each borderline one.
+    The other half test the subjects who gained a reference, without it and with it."""
+    genuine, forged = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
+    gains = []
+    for subject in subjects:
+        visits = len(subject.genuine) // 2
+        references, model = subject.references, subject.model
+        for ink in subject.genuine[:visits]:
+            if decide(POLICY, _scores(model, [ink])) is Outcome.REFERRED:
+                references = [*references, ink]
+                model = _model(references)
+        if gain := len(references) - len(subject.references):
+            gains.append(gain)
+            for when, template in {"before": subject.model, "after": model}.items():
+                genuine[when] += _scores(template, subject.genuine[visits:])
+                forged[when] += _scores(template, subject.forged)
+    yield f"{len(gains)} subjects gained {np.mean(gains):.1f} references each"
+    for when in genuine:
+        own, forgers = (np.array(scores[when]) >= POLICY.accept for scores in (genuine, forged))
+        yield (
+            f"{when}: {own.mean():.1%} of genuine and {forgers.mean():.1%} of forged accepted at "
+            f"first look, EER {equal_error_rate(genuine[when], forged[when]):.1%}"
+        )
+
+
+def enrolments(subjects: Sequence[Subject]) -> str:
+    """Every run of five consecutive signatures, and the first with a stranger's in each place."""
+    passed, caught = [], []
+    for number, subject in enumerate(subjects):
+        signed = subject.references + subject.genuine
+        for start in range(len(signed) - DEFAULT_REFERENCES + 1):
+            samples = signed[start : start + DEFAULT_REFERENCES]
+            repeated = any(is_duplicate(ink, samples[:at]) for at, ink in enumerate(samples))
+            passed.append(not repeated and odd_one_out(samples) is None)
+        for place in range(len(subject.references)):
+            samples = subject.references.copy()
+            samples[place] = subjects[number - 1 - place].references[0]
+            caught.append(odd_one_out(samples) == place)
+    return f"enrolments passed: {np.mean(passed):.1%}; strangers caught: {np.mean(caught):.1%}"
+
+
+def _inks(files: Iterable[Path]) -> list[Ink]:
+    return [ink for file in files if (ink := inspect_file(file.read_bytes()).ink)]
+
+
+def _model(references: Sequence[Ink]) -> bytes:
+    return build_template(references).models[STROKES]
+
+
+def _scores(model: bytes, probes: Iterable[Ink]) -> list[float]:
+    return [compare(STROKES, model, probe).score for probe in probes]
+
+
+if __name__ == "__main__":
+    typer.run(main)

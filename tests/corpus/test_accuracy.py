@@ -1,0 +1,41 @@
+"""The stroke matcher on held-out writers, against the limits in docs/accuracy.md."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from inkgate.evaluation.corpus import read_corpus
+from inkgate.evaluation.halves import Half
+from inkgate.evaluation.rates import equal_error_rate
+from inkgate.signature.comparison import compare
+from inkgate.signature.judging import inspect_file
+from inkgate.signature.profile import default_profile
+from inkgate.signature.samples import odd_one_out
+from inkgate.signature.template import build_template
+from inkgate.vocabulary import MatcherName, Risk
+
+STROKES = MatcherName.STROKES
+POLICY = default_profile(STROKES).policies[Risk.LOW]
+
+
+def inks(files):
+    return [ink for file in files if (ink := inspect_file(file.read_bytes()).ink)]
+
+
+@pytest.mark.parametrize(("name", "most"), [("cedar", 0.055), ("dutch", 0.08), ("ssbi", 0.12)])
+def test_writers_enrol_and_are_told_from_forgers_and_strangers(corpora, name, most):
+    writers = read_corpus(corpora / name, Half.HELD_OUT).writers
+    signed = [inks(writer.genuine) for writer in writers]
+    scores = defaultdict(list)
+    for number, (writer, own) in enumerate(zip(writers, signed, strict=True)):
+        assert odd_one_out(own[:5]) is None
+        model = build_template(own[:5]).models[STROKES]
+        probes = {"own": own[5:], "forged": inks(writer.forged), "other": signed[number - 1][:5]}
+        for kind, each in probes.items():
+            comparisons = [compare(STROKES, model, ink) for ink in each]
+            assert not any(comparison.replay for comparison in comparisons)
+            scores[kind] += [comparison.score for comparison in comparisons]
+    assert equal_error_rate(scores["own"], scores["forged"]) <= most
+    assert np.mean(np.array(scores["own"]) < POLICY.reject) <= 0.05
+    assert max(scores["other"]) < POLICY.accept

@@ -1,0 +1,71 @@
+import cv2
+import pytest
+
+from inkgate.evaluation.synthetic.pen import MARGIN
+from inkgate.signature.comparison import compare
+from inkgate.signature.replay import fingerprint
+from inkgate.signature.samples import is_duplicate, odd_one_out
+from inkgate.signature.template import build_template
+from inkgate.vocabulary import MatcherName
+
+COPIES = {
+    "unchanged": lambda page: page,
+    "re-saved": lambda page: cv2.imencode(".jpg", page, [cv2.IMWRITE_JPEG_QUALITY, 40])[
+        1
+    ].tobytes(),
+    "reduced": lambda page: cv2.resize(page, None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA),
+    "enlarged": lambda page: cv2.resize(page, None, fx=1.6, fy=1.6),
+    "margins cropped": lambda page: page[MARGIN - 8 : 8 - MARGIN, MARGIN - 8 : 8 - MARGIN],
+    "ink cropped": lambda page: page[:, MARGIN + page.shape[1] // 15 :],
+    "upside down": lambda page: cv2.flip(page, -1),
+}
+
+
+@pytest.fixture(scope="session")
+def models(references):
+    return build_template(references).models
+
+
+@pytest.mark.parametrize("kind", COPIES)
+def test_a_copy_of_a_reference_or_an_earlier_probe_is_a_replay(kind, models, writer, ink_of):
+    name = MatcherName.STROKES
+    earlier = [compare(name, models[name], ink_of(writer.sign(n))).fingerprint for n in (5, 6, 7)]
+    of_reference, of_probe = (ink_of(COPIES[kind](writer.sign(n))) for n in (2, 6))
+    assert compare(name, models[name], of_reference).replay
+    assert compare(name, models[name], of_probe, earlier).replay
+    assert not compare(name, models[name], of_probe).replay
+
+
+@pytest.mark.parametrize("name", MatcherName)
+def test_replays_are_found_whichever_matcher_scores(name, models, references):
+    assert compare(name, models[name], references[0]).replay
+
+
+def test_signing_again_and_again_is_never_a_replay(models, writer, ink_of):
+    name, earlier = MatcherName.STROKES, []
+    for n in range(5, 35):
+        comparison = compare(name, models[name], ink_of(writer.sign(n)), earlier)
+        assert not comparison.replay
+        earlier.append(comparison.fingerprint)
+
+
+def test_the_stored_fingerprint_keeps_its_size(references):
+    assert {len(fingerprint(ink)) for ink in references} == {1008}
+
+
+def test_only_the_same_scan_sent_again_is_a_duplicate(references, writer, ink_of):
+    assert not any(is_duplicate(ink, references[:at]) for at, ink in enumerate(references))
+    assert is_duplicate(ink_of(COPIES["re-saved"](writer.sign(1))), references)
+
+
+@pytest.mark.parametrize("count", [3, 5])
+def test_a_stranger_among_the_samples_is_named_even_if_first(count, references, stranger, ink_of):
+    assert odd_one_out(references[:count]) is None
+    for place in (0, count - 1):
+        samples = references[:count]
+        samples[place] = ink_of(stranger.sign(0))
+        assert odd_one_out(samples) == place
+
+
+def test_a_sample_fed_upside_down_is_not_odd(references, writer, ink_of):
+    assert odd_one_out([ink_of(cv2.flip(writer.sign(0), -1)), *references[1:]]) is None
