@@ -38,7 +38,7 @@ _FINGERPRINT = np.dtype(
 # On the tuning writers, repeat signatures correlate at most 0.66, and copies nearly all over 0.85.
 SAME_INK = 0.8
 _TOLERANCES = (3, 1.5, 1)  # pixels off a stroke, in each round of settling
-_SHORTLIST = 32
+_SHORTLIST = 32  # bounds the cost of a long history
 _NEAR = 0.4  # the share of marks that must be near a stroke for settling to go on
 _ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 _SPACING = 10  # pixels between points, roughly
@@ -128,6 +128,5 @@ def _correlation(tracing: Tracing, marks: Points, ink: NDArray[np.uint8]) -> flo
 
 def _ink_at(tracing: Tracing, points: Points) -> NDArray[np.uint8]:
     x, y = (np.array(part, np.float32, ndmin=2) for part in (points.real, points.imag))
-    return np.asarray(cv2.remap(tracing.image, x, y, cv2.INTER_LINEAR), np.uint8).reshape(
-        points.shape
-    )
+    sampled = cv2.remap(tracing.image, x, y, cv2.INTER_LINEAR)
+    return np.asarray(sampled, np.uint8).reshape(points.shape)
