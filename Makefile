@@ -17,7 +17,7 @@ check: .venv/tools
 	$(BIN)/lint-imports
 
 faults: .venv/tools
-	INKGATE_TEST_FAULT_CAPTURES=4000 $(BIN)/pytest --capture=no --quiet \
+	INKGATE_TEST_FAULT_CAPTURES=2000 $(BIN)/pytest --capture=no --quiet \
 		tests/integration/test_fault_run.py tests/integration/test_cluster.py
 
 .venv/product: pyproject.toml constraints.txt

@@ -55,10 +55,10 @@ def read_corpus(folder: Path, half: Half = Half.ALL) -> Corpus:
 
 def files_in(folder: Path) -> list[Path]:
     """The files that a person put in a folder, with 2.png before 10.png."""
-    return [entry for entry in _entries(folder) if not entry.is_dir()]
+    return [entry for entry in entries_in(folder) if not entry.is_dir()]
 
 
-def _entries(folder: Path) -> list[Path]:
+def entries_in(folder: Path) -> list[Path]:
     try:
         names = [entry.name for entry in folder.iterdir()]
     except OSError as error:
@@ -69,7 +69,7 @@ def _entries(folder: Path) -> list[Path]:
 
 def _files_under(folder: Path, depth: int = 3) -> Iterable[Path]:
     """Neither layout is deeper than three, and the bound ends any loop of links."""
-    for entry in _entries(folder):
+    for entry in entries_in(folder):
         if entry.is_dir() and depth > 1:
             yield from _files_under(entry, depth - 1)
         else:

@@ -9,8 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from inkgate.errors import Refusal
-from inkgate.evaluation.corpus import _entries as entries_in
-from inkgate.evaluation.corpus import files_in
+from inkgate.evaluation.corpus import entries_in, files_in
 from inkgate.evaluation.files import inspect_path, printable
 from inkgate.operations.actor import Actor
 from inkgate.protocol.fields import IDENTIFIER, checked
