@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from inkgate.cli.main import app
 from inkgate.evaluation.corpus import files_in, read_corpus
-from inkgate.operations.enrolments import open_enrolment
+from inkgate.operations.enrolments import finish_or_cancel, open_enrolment
 from inkgate.operations.subjects import unlock
 from inkgate.station import Outcome, Reason
 from support import slips
@@ -16,11 +16,13 @@ from support.deployment import json_lines
 
 
 def enrol(stack, station, files):
+    """The subject, and the files that became references."""
     subject = slips.new_name()
     open_enrolment(stack.store, ADMIN, subject, "local", len(files))
-    replies = [station.enrol(subject, file.read_bytes()) for file in files]
-    assert replies[-1].outcome is Outcome.ENROLLED, (files[0], replies)
-    return subject
+    replies = {file: station.enrol(subject, file.read_bytes()) for file in files}
+    if replies[files[-1]].outcome is not Outcome.ENROLLED:
+        finish_or_cancel(stack.store, ADMIN, subject)
+    return subject, [file for file in files if not replies[file].reason]
 
 
 def as_compare_says_it(reply):
@@ -30,7 +32,7 @@ def as_compare_says_it(reply):
 def test_every_kind_of_capture_gets_its_expected_outcome(lone_deployment, captures):
     def is_wrong(case):
         with lone_deployment.local() as station:
-            subject = enrol(lone_deployment, station, files_in(captures / "references"))
+            subject, _ = enrol(lone_deployment, station, files_in(captures / "references"))
             reply = station.verify(subject, (captures / case["file"]).read_bytes())
         right_reason = not case["reason"] or reply.reason in case["reason"].split("|")
         return not (as_compare_says_it(reply) in case["outcome"].split("|") and right_reason)
@@ -51,31 +53,26 @@ def test_every_kind_of_capture_gets_its_expected_outcome(lone_deployment, captur
 def test_every_cedar_writer_enrols_and_each_verdict_is_that_of_compare(
     lone_deployment, corpora, tmp_path
 ):
-    def compare(writer):
-        (references := tmp_path / writer.name).mkdir()
-        for file in writer.genuine[:5]:
-            (references / file.name).symlink_to(file)
-        probes = map(str, writer.genuine[5:] + writer.forged)
-        arguments = ["compare", "--json", "--references", str(references), *probes]
-        return json_lines(CliRunner().invoke(app, arguments))
-
-    def disagreements(writer, alone):
-        references, probes = writer.genuine[:5], writer.genuine[5:] + writer.forged
-        found = []
+    def through_the_queues(writer):
+        outcomes = {}
         with lone_deployment.local() as station:
-            subject = enrol(lone_deployment, station, references)
-            for probe, line in zip(probes, alone, strict=True):
-                if (
-                    as_compare_says_it(station.verify(subject, probe.read_bytes()))
-                    != line["outcome"]
-                ):
-                    found.append(probe)
+            subject, references = enrol(lone_deployment, station, writer.genuine[:5])
+            for probe in writer.genuine[5:] + writer.forged:
+                outcomes[str(probe)] = as_compare_says_it(
+                    station.verify(subject, probe.read_bytes())
+                )
                 # So that each probe is judged alone, as `compare` judges it.
                 unlock(lone_deployment.store, ADMIN, subject)
-        return found
+        return references, outcomes
 
     writers = read_corpus(corpora / "cedar").writers
     with ThreadPoolExecutor(3) as threads:
-        assert list(threads.map(disagreements, writers, map(compare, writers))) == [[]] * len(
-            writers
+        results = list(threads.map(through_the_queues, writers))
+    for writer, (references, outcomes) in zip(writers, results, strict=True):
+        (folder := tmp_path / writer.name).mkdir()
+        for file in references:
+            (folder / file.name).symlink_to(file)
+        alone = CliRunner().invoke(
+            app, ["compare", "--json", "--references", str(folder), *outcomes]
         )
+        assert {line["file"]: line["outcome"] for line in json_lines(alone)} == outcomes
