@@ -3,6 +3,7 @@
 import random
 from datetime import timedelta
 from itertools import islice
+from typing import Any
 
 from sqlalchemy import insert, select
 
@@ -37,7 +38,7 @@ def clone_subject(store: Store, original: str, numbers: range) -> None:
 def invent_decisions(store: Store, count: int, subjects: int) -> None:
     """Over the last 30 days, from 200 stations at 20 sites, tallied by the monitor."""
     chance = random.Random(0)
-    kinds: list[dict[str, object]] = [
+    kinds: list[dict[str, Any]] = [
         *[{"outcome": Outcome.ACCEPTED}] * 90,
         *[{"outcome": Outcome.RECAPTURE, "reason": Reason.FAINT}] * 5,
         *[{"outcome": Outcome.REJECTED}] * 3,
