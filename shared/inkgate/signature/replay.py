@@ -39,7 +39,7 @@ _FINGERPRINT = np.dtype(
 SAME_INK = 0.8
 _TOLERANCES = (3, 1.5, 1)  # pixels off a stroke, in each round of settling
 _SHORTLIST = 32  # bounds the cost of a long history
-_NEAR = 0.4  # the share of marks that must be near a stroke for settling to go on
+_NEAR = 0.45  # a fit that leaves no more than this share of marks near a stroke is given up
 _ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 _SPACING = 10  # pixels between points, roughly
 
@@ -78,12 +78,14 @@ def _likeness(probe: Strokes, fingerprints: Sequence[bytes]) -> float:
     views = [probe, probe.turned(skew)] if abs(skew) > _ASKEW else [probe]
     chosen, laid = map(np.concatenate, zip(*(_lay(marks, anchors, v) for v in views), strict=True))
     ink = known["ink"][chosen]
-    on_strokes = np.minimum(_ink_at(probe.tracing, laid) / (ink + 1.0), 1).sum(axis=1)
+    on_strokes = np.minimum(_ink_at(probe.tracing, laid) / (ink + 1.0), 1).mean(axis=1)
     on_strokes[laid.std(axis=1) < 0.6 * probe.tracing.points.std()] = 0  # shrunk on to one stroke
-    return max(
+    correlations = [
         _correlation(probe.tracing, _settle(probe.tracing, laid[suspect]), ink[suspect])
         for suspect in {0, on_strokes.argmax()}  # the likest in shape, and the best placed
-    )
+        if on_strokes[suspect] > _NEAR
+    ]
+    return max(correlations, default=0)
 
 
 def _lay(marks: Points, anchors: Floats, probe: Strokes) -> tuple[NDArray[np.intp], Points]:

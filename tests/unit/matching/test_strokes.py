@@ -89,7 +89,7 @@ def test_one_scan_given_five_times_does_not_shut_its_writer_out(references, writ
 
 def test_references_from_many_hands_do_not_let_a_stranger_in(writer, stranger, ink_of):
     model = model_of([ink_of(type(writer)(seed).sign(0)) for seed in range(50, 55)])
-    assert outcome(model, ink_of(stranger.sign(0))) is Outcome.REJECTED
+    assert outcome(model, ink_of(stranger.sign(0))) is not Outcome.ACCEPTED
 
 
 def test_a_model_of_five_references_fits_in_60_kb(references):

@@ -6,7 +6,7 @@ import numpy as np
 
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Model
-from inkgate.signature.matchers.strokes.cues import measure, shape_distances
+from inkgate.signature.matchers.strokes.cues import among_themselves, measure
 from inkgate.signature.matchers.strokes.description import References, Strokes
 from inkgate.signature.matchers.strokes.orientation import orient_together
 
@@ -27,7 +27,8 @@ class StrokeMatcher:
 
     def enrol(self, references: Sequence[Strokes]) -> Model:
         oriented = orient_together(references)
-        seen = np.clip(np.mean(shape_distances(oriented) or USUAL_VARIATION), *VARIATION_BOUNDS)
+        apart = [cues.shape for cues in among_themselves(oriented)]
+        seen = np.clip(np.mean(apart or USUAL_VARIATION), *VARIATION_BOUNDS)
         variation = seen + (USUAL_VARIATION - seen) / len(references)
         return {**References.of(oriented).to_model(), "variation": np.array(variation)}
 

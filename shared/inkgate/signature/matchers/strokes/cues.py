@@ -26,10 +26,10 @@ def measure(references: References, probe: Strokes) -> Cues:
     )
 
 
-def shape_distances(signatures: list[Strokes]) -> list[float]:
-    """The shape cue of each against all the others, which already lie the same way up."""
+def among_themselves(signatures: list[Strokes]) -> list[Cues]:
+    """The cues of each against all the others, which already lie the same way up."""
     return [
-        measure(References.of(others), one).shape
+        measure(References.of(others), one)
         for index, one in enumerate(signatures)
         if (others := signatures[:index] + signatures[index + 1 :])
     ]
