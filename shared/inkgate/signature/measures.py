@@ -58,4 +58,6 @@ def _cut(darkness: Grey) -> float:
     edge = darkness[:2]
     inked = edge.max(axis=0) > BODY / 2
     strokes = int(inked[0]) + int((inked[1:] > inked[:-1]).sum())
+    if strokes == 3 and np.ptp(np.flatnonzero(inked)) < inked.size / 3:
+        strokes = 2  # close together, they are the edge of one letter, and little is lost
     return strokes + min(2, float(edge.mean()) / max(cv2.mean(darkness)[0], 1))
