@@ -1,14 +1,14 @@
 """Fills a store as years of use would, so that it can be timed at that size."""
 
 import random
-from datetime import timedelta
+from collections import Counter
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import insert, select
+from sqlalchemy import delete, insert, select
 
-from inkgate.monitor.stations import count_new_decisions
-from inkgate.store.tables import Decision, Signature, Station, Subject, TemplateModel
+from inkgate.store.tables import FLEET, Decision, Signature, Station, Subject, Tally, TemplateModel
 from inkgate.store.work import Store
 from inkgate.vocabulary import Concern, Outcome, Purpose, Reason, Risk
 
@@ -36,7 +36,7 @@ def clone_subject(store: Store, original: str, numbers: range) -> None:
 
 
 def invent_decisions(store: Store, count: int, subjects: int) -> None:
-    """Over the last 30 days, from 200 stations at 20 sites, tallied by the monitor."""
+    """Over the last 30 days, from 200 stations at 20 sites, with their hourly tallies."""
     chance = random.Random(0)
     kinds: list[dict[str, Any]] = [
         *[{"outcome": Outcome.ACCEPTED}] * 90,
@@ -48,12 +48,13 @@ def invent_decisions(store: Store, count: int, subjects: int) -> None:
     with store.write() as work:
         start = work.now - timedelta(days=30)
         work.sql.add_all(Station(name=f"till-{n}", site=f"site-{n % 20}") for n in range(STATIONS))
+    tallies: Counter[tuple[str, datetime, str]] = Counter()
     for first in range(0, count, 10 * _BATCH):
-        rows = []
+        rows: list[dict[str, Any]] = []
         for number in range(first, min(count, first + 10 * _BATCH)):
             station = chance.randrange(STATIONS)
             rows.append(
-                {"reason": None, "concern": None, "review": None}
+                {"reason": None, "concern": None, "review": None, "untallied": None}
                 | chance.choice(kinds)
                 | dict.fromkeys(["id", "capture_id", "transaction_id"], f"{number:032x}")
                 | {
@@ -71,5 +72,16 @@ def invent_decisions(store: Store, count: int, subjects: int) -> None:
             )
         with store.write() as work:
             work.connection.execute(insert(Decision), rows)
-        while count_new_decisions(store):
-            pass
+        for row in rows:
+            hour = row["at"].replace(minute=0, second=0, microsecond=0)
+            tallies.update(
+                (name, hour, row["reason"] or row["outcome"]) for name in (row["station"], FLEET)
+            )
+    totals = [
+        {"station": name, "hour": hour, "result": result, "captures": n, "measured": n}
+        | {"slant_sum": 6.0 * n, "quality_sum": 80 * n}
+        for (name, hour, result), n in tallies.items()
+    ]
+    with store.write() as work:
+        work.connection.execute(delete(Tally))
+        work.connection.execute(insert(Tally), totals)

@@ -5,8 +5,10 @@ python benchmarks/endurance.py CORPUS
 
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
+from crowded import clone_subject
 from stack import ACTOR, private_stack
 
 from inkgate.bench.crowd import Crowd
@@ -15,19 +17,24 @@ from inkgate.evaluation.signers import signers
 from inkgate.operations.status import ping_workers
 from inkgate.runtime.broker import Broker
 
-ROUNDS, CAPTURES = 10, 5000
+ROUNDS, CAPTURES = 50, 1000
 
 
 def main(corpus: Path) -> None:
     outcomes: Counter[str] = Counter()
-    with private_stack() as stack, Crowd(stack.store, ACTOR, 8) as crowd:
-        for _ in range(ROUNDS):
-            trips = send(crowd.stations, crowd.gather(signers(corpus), CAPTURES))
-            outcomes.update(str(trip.reply.outcome) for trip in trips)
-            pongs = sorted(
-                ping_workers(Broker.of(stack.settings), 10), key=lambda pong: pong.service
-            )
-            sizes = (f"{pong.service} {pong.memory_bytes / 1e6:.0f} MB" for pong in pongs)
+    with private_stack() as stack, Crowd(stack.store, ACTOR, 16) as crowd:
+        probes = crowd.gather(signers(corpus), CAPTURES)
+        originals = sorted({probe.subject for probe in probes})
+        for turn in range(ROUNDS):
+            # Fresh subjects each round, to whom these files are not replays.
+            clones = {}
+            for number, original in enumerate(originals, turn * len(originals)):
+                clone_subject(stack.store, original, range(number, number + 1))
+                clones[original] = f"customer-{number:06}"
+            fresh = [replace(probe, subject=clones[probe.subject]) for probe in probes]
+            outcomes.update(str(trip.reply.outcome) for trip in send(crowd.stations, fresh))
+            pongs = ping_workers(Broker.of(stack.settings), 10)
+            sizes = sorted(f"{pong.service} {pong.memory_bytes / 1e6:.0f} MB" for pong in pongs)
             print(f"after {outcomes.total()}: {', '.join(sizes)}", flush=True)
     print(dict(outcomes))
 

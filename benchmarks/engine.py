@@ -20,7 +20,7 @@ from PIL import Image
 from inkgate.evaluation import scenes
 from inkgate.evaluation.corpus import WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
-from inkgate.runtime.threads import use_one_thread
+from inkgate.runtime.process import tune_process
 from inkgate.signature.judging import Judge, describe, inspect_file
 from inkgate.signature.profile import default_profile
 from inkgate.signature.template import build_template
@@ -92,7 +92,7 @@ def a4_page(signature: Path, dpi: int, format_: str) -> bytes:
 
 
 def main(usual: Path, large: Path) -> None:
-    use_one_thread()
+    tune_process()
     watch, writers = Stopwatch(), read_corpus(usual, Half.HELD_OUT).writers
     largest_model = time_usual_files(watch, writers)
     print(f"baseline forward pass: {watch['baseline']:.1f} ms")

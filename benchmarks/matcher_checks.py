@@ -17,7 +17,7 @@ from cv2.typing import MatLike
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.rates import equal_error_rate
-from inkgate.runtime.threads import use_one_thread
+from inkgate.runtime.process import tune_process
 from inkgate.signature.comparison import compare
 from inkgate.signature.decision import decide
 from inkgate.signature.decoding import decode
@@ -77,7 +77,7 @@ CHANGES: dict[str, Callable[[MatLike], bytes]] = {
 
 
 def main(folders: list[Path], writers: Half = Half.HELD_OUT) -> None:
-    use_one_thread()
+    tune_process()
     corpora = {folder.name: list(subjects_in(folder, writers)) for folder in folders}
     everyone = [subject for subjects in corpora.values() for subject in subjects]
     print(*copies(everyone), *added_references(everyone), sep="\n")

@@ -20,7 +20,7 @@ from inkgate.evaluation.corpus import WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.synthetic import as_png
 from inkgate.monitor.health import FLEET_LENGTH, Reading, Visit, Window, has_failed, usual_ranges
-from inkgate.runtime.threads import use_one_thread
+from inkgate.runtime.process import tune_process
 from inkgate.signature.gate import assess
 from inkgate.signature.judging import Judge, describe, inspect_file
 from inkgate.signature.profile import default_profile
@@ -94,6 +94,6 @@ def measure(corpus: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    use_one_thread()
+    tune_process()
     for folder in sys.argv[1:]:
         print(*measure(Path(folder)), sep="\n", flush=True)

@@ -21,7 +21,7 @@ from inkgate.evaluation import scenes
 from inkgate.evaluation.corpus import Corpus, read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.rates import ErrorCurve, error_curve
-from inkgate.runtime.threads import use_one_thread
+from inkgate.runtime.process import tune_process
 from inkgate.signature.arrays import Grey
 from inkgate.signature.decoding import decode
 from inkgate.signature.gate import SLANT_LIMIT
@@ -55,7 +55,7 @@ def main(
     scene: Annotated[list[str] | None, typer.Option(help="For clutter. Default: all.")] = None,
     writers: Half = Half.HELD_OUT,
 ) -> None:
-    use_one_thread()
+    tune_process()
     reports: dict[Figure, Callable[[Corpus], Iterator[str]]] = {
         Figure.GATE: gate,
         Figure.CLUTTER: partial(clutter, names=scene or list(scenes.CLUTTER)),

@@ -22,7 +22,7 @@ from inkgate.local.stack import Stack
 from inkgate.operations.actor import Actor
 from inkgate.protocol.topology import QUEUES
 from inkgate.runtime.broker import Broker
-from inkgate.runtime.threads import use_one_thread
+from inkgate.runtime.process import tune_process
 from inkgate.station import Station
 
 ACTOR = Actor("benchmark")
@@ -39,12 +39,12 @@ def private_stack() -> Iterator[Stack]:
 
 
 def main(corpus: Path, captures: int) -> None:
-    use_one_thread()
+    tune_process()
     writers, watch = read_corpus(corpus).writers, Stopwatch()
-    time_usual_files(watch, writers[:12])
+    time_usual_files(watch, writers[:10])
     baseline = passes_per_second(CORES)
     with private_stack() as stack:
-        result = run_bench(stack.store, ACTOR, corpus, captures, 8, lambda _: None)
+        result = run_bench(stack.store, ACTOR, corpus, captures, 16, lambda _: None)
         stop(stack.children[service] for service in QUEUES)
         broker = Broker.of(stack.settings)
         probes = [Probe("nobody", file.read_bytes()) for each in writers for file in each.genuine]

@@ -17,7 +17,7 @@ from inkgate.operations.actor import Actor
 from inkgate.operations.status import ping_workers
 from inkgate.protocol.messages import Pong
 from inkgate.runtime.broker import Broker
-from inkgate.runtime.threads import use_one_thread
+from inkgate.runtime.process import tune_process
 from inkgate.store.work import Store
 
 # More than any queue has replicas on one deployment's worth of machines.
@@ -69,7 +69,7 @@ def run_bench(
     stations: int,
     say: Callable[[str], None],
 ) -> Result:
-    use_one_thread()
+    tune_process()
     few, some = captures // 5, captures // 2
     with Crowd(store, actor, stations) as crowd:
         say("Enrolling.")

@@ -68,11 +68,11 @@ def compare(
 
 
 def start_engine(matcher: MatcherName | None = None, shipped: bool = False) -> "Profile":
+    from inkgate.runtime.process import tune_process
     from inkgate.runtime.profile import load_profile
     from inkgate.runtime.settings import Settings
-    from inkgate.runtime.threads import use_one_thread
 
-    use_one_thread()
+    tune_process()
     return load_profile(Settings(profile=None) if shipped else Settings(), matcher)
 
 

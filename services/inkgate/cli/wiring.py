@@ -1,5 +1,6 @@
 """The one place where a service's parts are put together."""
 
+import gc
 import signal
 import time
 
@@ -12,9 +13,9 @@ from inkgate.quality_gate.handler import QualityGate
 from inkgate.runtime.backoff import backoff
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.logs import log_as_json
+from inkgate.runtime.process import tune_process
 from inkgate.runtime.profile import load_profile
 from inkgate.runtime.settings import Settings
-from inkgate.runtime.threads import use_one_thread
 from inkgate.runtime.vitals import Vitals
 from inkgate.runtime.worker import Handler, Worker
 from inkgate.scanner_ingest.handler import ScannerIngest
@@ -26,10 +27,13 @@ from inkgate.vocabulary import Service
 
 def run_service(service: Service, settings: Settings) -> None:
     log_as_json(service, settings.log_level)
-    use_one_thread()
+    tune_process()
     profile, broker = load_profile(settings), Broker.of(settings)
     settings.url("redis_url")
     store = _set_up_when_servers_answer(settings)
+    # A full collection of all that was just imported would stall some capture for 50 ms.
+    gc.collect()
+    gc.freeze()
     if service is Service.CONSOLE:
         # Workers should not carry the web stack.
         from inkgate.console.server import serve_console

@@ -4,9 +4,9 @@ from collections import defaultdict, deque
 
 from prometheus_client import Gauge
 
+from inkgate.monitor.conditions import update_conditions
 from inkgate.protocol.topology import DEAD_LETTERS, QUEUES
 from inkgate.runtime.link import Link
-from inkgate.store.alerts import set_condition
 from inkgate.store.work import Store
 from inkgate.vocabulary import Concern
 
@@ -25,15 +25,14 @@ class QueueWatch:
         for queue, depth in depths.items():
             _DEPTH.labels(queue).set(depth)
         dead = depths.pop(DEAD_LETTERS)
-        with store.write() as work:
-            work.take_turn("monitor")
-            detail = "Messages kept crashing a worker, and were set aside." if dead else None
-            set_condition(work, Concern.DEAD_LETTERS, DEAD_LETTERS, detail)
-            for queue, depth in depths.items():
-                seen = self._depths[queue]
-                seen.append(depth)
-                if not depth:
-                    set_condition(work, Concern.QUEUE_GROWING, queue, None)
-                elif len(seen) == LOOKS and all(seen) and depth >= seen[0]:
-                    detail = f"{queue} is not draining: {depth} messages wait."
-                    set_condition(work, Concern.QUEUE_GROWING, queue, detail)
+        detail = "Messages kept crashing a worker, and were set aside." if dead else None
+        update_conditions(store, Concern.DEAD_LETTERS, {DEAD_LETTERS: detail})
+        faults: dict[str, str | None] = {}
+        for queue, depth in depths.items():
+            seen = self._depths[queue]
+            seen.append(depth)
+            if not depth:
+                faults[queue] = None
+            elif len(seen) == LOOKS and all(seen) and depth >= seen[0]:
+                faults[queue] = f"{queue} is not draining: {depth} messages wait."
+        update_conditions(store, Concern.QUEUE_GROWING, faults)

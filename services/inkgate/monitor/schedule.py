@@ -12,7 +12,8 @@ from inkgate.errors import Refusal
 from inkgate.monitor.expiry import delete_expired
 from inkgate.monitor.notices import announce_changes, call_webhook
 from inkgate.monitor.queues import QueueWatch
-from inkgate.monitor.stations import BATCH, count_new_decisions, watch_for_silence
+from inkgate.monitor.stations import count_new_decisions, watch_for_silence
+from inkgate.monitor.tallies import BATCH
 from inkgate.runtime.broker import Broker
 from inkgate.store.work import Store
 

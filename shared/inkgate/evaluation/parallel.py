@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from inkgate.runtime.threads import use_one_thread
+from inkgate.runtime.process import tune_process
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -40,7 +40,7 @@ def in_parallel(
 def _start(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    use_one_thread()
+    tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
 

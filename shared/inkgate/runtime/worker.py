@@ -14,6 +14,7 @@ from inkgate.protocol.messages import Ping
 from inkgate.protocol.topology import QUEUES, Send, answer
 from inkgate.runtime.backoff import backoff
 from inkgate.runtime.broker import Broker
+from inkgate.runtime.heap import Heap
 from inkgate.runtime.link import Delivery, Link
 from inkgate.runtime.vitals import Vitals
 from inkgate.vocabulary import Service
@@ -35,6 +36,7 @@ class Worker:
         self._broker = broker
         self._handle = handle
         self._vitals = vitals
+        self._heap = Heap()
 
     def run(self) -> None:
         pauses = backoff()
@@ -57,6 +59,9 @@ class Worker:
                 capture_id = str(delivery.properties.correlation_id)
                 with structlog.contextvars.bound_contextvars(capture_id=capture_id):
                     self._process(link, delivery)
+                # The reply goes out before any tidying.
+                link.wait(lambda: True, 0)
+                self._heap.tidy_after(len(delivery.body))
         link.drain(5)
 
     def _process(self, link: Link, delivery: Delivery) -> None:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
+from inkgate.signature.comparison import features_and_strokes
 from inkgate.signature.decision import Policy, decide
 from inkgate.signature.gate import assess, slant_too_high
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import MATCHERS
+from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.replay import fingerprint, is_copy
 from inkgate.signature.scan import read_scan
 from inkgate.vocabulary import (
@@ -66,14 +68,13 @@ class Description:
 
     inspection: Inspection
     features: Any = None
-    fingerprint: bytes = b""
+    strokes: Strokes | None = None
 
 
 def describe(inspection: Inspection, matcher: MatcherName) -> Description:
     if inspection.ink is None:
         return Description(inspection)
-    features = MATCHERS[matcher].describe(inspection.ink)
-    return Description(inspection, features, fingerprint(inspection.ink))
+    return Description(inspection, *features_and_strokes(matcher, inspection.ink))
 
 
 @dataclass(frozen=True)
@@ -111,17 +112,17 @@ class Judge:
         inked = [reference for reference in references if reference.inspection.ink]
         self._matcher = MATCHERS[matcher]
         self._model = self._matcher.enrol([reference.features for reference in inked])
-        self._fingerprints = [reference.fingerprint for reference in inked]
+        self._fingerprints = [fingerprint(each.strokes) for each in references if each.strokes]
         self._slant_limit = slant_limit
         self.own_slant = median(reference.inspection.slant or 0 for reference in inked)
 
     def examine(self, probe: Description) -> Look:
         """A probe that the gate refuses is still scored, so that error rates can count it."""
         refusal = probe.inspection.refusal(self._slant_limit, self.own_slant)
-        if probe.inspection.ink is None:
+        if probe.strokes is None:
             return Look(None, refusal)
         score = self._matcher.score(self._model, probe.features)
-        if is_copy(probe.fingerprint, self._fingerprints):
+        if is_copy(probe.strokes, self._fingerprints):
             return Look(score, refusal, Concern.REPLAY)
         too_few = len(self._fingerprints) < MIN_REFERENCES
         return Look(score, refusal, Concern.FEW_REFERENCES if too_few else None)

@@ -12,7 +12,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.matchers.strokes.geometry import (
     as_vectors,
@@ -44,14 +43,7 @@ _ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 _SPACING = 10  # pixels between points, roughly
 
 
-class Fingerprint(bytes):
-    """The bytes to keep. While it is fresh it also holds the strokes, which a probe needs."""
-
-    strokes: Strokes
-
-
-def fingerprint(ink: Ink) -> Fingerprint:
-    strokes = Strokes.of(ink)
+def fingerprint(strokes: Strokes) -> bytes:
     clear = strokes.tracing.clear
     usable = np.flatnonzero(clear) if clear.sum() >= _MARKS // 2 else np.arange(POINTS)
     marks = usable[np.arange(_MARKS) * len(usable) // _MARKS]
@@ -60,14 +52,11 @@ def fingerprint(ink: Ink) -> Fingerprint:
         _ink_at(strokes.tracing, strokes.tracing.points[marks]),
         compress(strokes.shapes[marks[_ANCHORED]]),
     )
-    fresh = Fingerprint(np.array(fields, _FINGERPRINT).tobytes())
-    fresh.strokes = strokes
-    return fresh
+    return np.array(fields, _FINGERPRINT).tobytes()
 
 
-def is_copy(probe: bytes, fingerprints: Sequence[bytes]) -> bool:
-    assert isinstance(probe, Fingerprint)
-    return bool(fingerprints) and _likeness(probe.strokes, fingerprints) > SAME_INK
+def is_copy(probe: Strokes, fingerprints: Sequence[bytes]) -> bool:
+    return bool(fingerprints) and _likeness(probe, fingerprints) > SAME_INK
 
 
 def _likeness(probe: Strokes, fingerprints: Sequence[bytes]) -> float:

@@ -17,7 +17,7 @@ PRESSURE = 0.3  # a badly shaped signature still presses where its writer does
 
 
 def is_duplicate(sample: Ink, others: Sequence[Ink]) -> bool:
-    return is_copy(fingerprint(sample), [fingerprint(other) for other in others])
+    return is_copy(Strokes.of(sample), [fingerprint(Strokes.of(other)) for other in others])
 
 
 def odd_one_out(samples: Sequence[Ink]) -> int | None:

@@ -86,5 +86,8 @@ def _survivals(binary: NDArray[np.uint8], pixels: NDArray[np.intp]) -> NDArray[n
     paper = cv2.copyMakeBorder(
         binary ^ 1, _REACH, _REACH, _REACH, _REACH, cv2.BORDER_CONSTANT, value=(1,)
     )
-    windows = sliding_window_view(paper, (_SIDE, _SIDE))[np.divmod(pixels, binary.shape[1])]
-    return np.asarray(windows.reshape(-1, _SIDE * _SIDE).astype(np.float32) @ _RAYS == 0)
+    windows = sliding_window_view(paper, (_SIDE, _SIDE))
+    # A piece at a time: all of a signature's windows at once would take tens of megabytes.
+    pieces = np.split(pixels, range(SAMPLE, pixels.size, SAMPLE))
+    around = (windows[np.divmod(piece, binary.shape[1])].reshape(-1, _SIDE**2) for piece in pieces)
+    return np.concatenate([each.astype(np.float32) @ _RAYS == 0 for each in around])

@@ -11,6 +11,7 @@ from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.matchers.codec import pack
 from inkgate.signature.matchers.grid import grid_weights
 from inkgate.signature.matchers.morphology import variability_measure
+from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.replay import fingerprint
 from inkgate.signature.slant import slant_measure
 from inkgate.vocabulary import MatcherName
@@ -32,7 +33,7 @@ def build_template(references: Sequence[Ink]) -> Template:
         name: matcher.enrol([matcher.describe(ink) for ink in references])
         for name, matcher in MATCHERS.items()
     }
-    prints = np.array([list(fingerprint(ink)) for ink in references], np.uint8)
+    prints = np.array([list(fingerprint(Strokes.of(ink))) for ink in references], np.uint8)
     return Template(
         slant=median(slant_measure(ink) for ink in references),
         variability=variability_measure(models[MatcherName.MORPHOLOGY]),

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import Select, select
+from sqlalchemy import select
 
 from inkgate.protocol.messages import Ticket
 from inkgate.store.cache import blind
@@ -19,6 +19,7 @@ _PERSONAL = {
     Concern.LOW_ASSURANCE,
     Concern.TOO_MANY_RECAPTURES,
 }
+_OF_A_STATION = {Concern.STATION_FAULT, Concern.STATION_SILENT}
 
 
 def raise_for_capture(work: Work, reason: Reason | Concern, ticket: Ticket) -> Alert:
@@ -52,23 +53,27 @@ def raise_event(
     return alert
 
 
-def set_condition(work: Work, reason: Concern, about: Station | str, detail: str | None) -> None:
+def set_condition(work: Work, reason: Concern, about: str, detail: str | None) -> None:
     """Raises an alert when a fault with this `detail` begins, and clears it when there is none.
 
     One that an operator resolved stays so while the fault lasts.
     """
-    site, station = (about.site, about.name) if isinstance(about, Station) else (None, None)
-    episode = f"{reason}::{station or about}"
+    episode = f"{reason}::{about}"
     alert = _running(work, episode)
     if detail and not alert:
-        _new(work, episode, reason, site, station).detail = detail
+        station = work.sql.get(Station, about) if reason in _OF_A_STATION else None
+        place = (station.site, station.name) if station else (None, None)
+        _new(work, episode, reason, *place).detail = detail
     elif alert and not detail:
         alert.episode = None
         _resolve(work, alert, "recovery")
 
 
-def running_stations(reason: Concern) -> Select[str | None]:
-    return select(Alert.station).where(Alert.reason == reason, Alert.episode.is_not(None))
+def standing_conditions(work: Work, reason: Concern) -> set[str]:
+    """The stations or queues for which this fault has begun and not ended."""
+    # A comparison, unlike IS NOT NULL, makes SQLite use the index and skip old alerts.
+    query = select(Alert.episode).where(Alert.reason == reason, Alert.episode > "")
+    return {str(episode).partition("::")[2] for episode in work.sql.scalars(query)}
 
 
 def resolve_lock_alerts(work: Work, subject: str, by: str) -> None:

@@ -3,6 +3,7 @@ import pytest
 
 from inkgate.evaluation.synthetic.pen import MARGIN
 from inkgate.signature.comparison import compare
+from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.replay import fingerprint
 from inkgate.signature.samples import is_duplicate, odd_one_out
 from inkgate.signature.template import build_template
@@ -50,7 +51,7 @@ def test_signing_again_and_again_is_never_a_replay(models, writer, ink_of):
 
 
 def test_the_stored_fingerprint_keeps_its_size(references):
-    assert {len(fingerprint(ink)) for ink in references} == {1008}
+    assert {len(fingerprint(Strokes.of(ink))) for ink in references} == {1008}
 
 
 def test_only_the_same_scan_sent_again_is_a_duplicate(references, writer, ink_of):

@@ -4,7 +4,8 @@ import pytest
 
 from inkgate.evaluation import scenes
 from inkgate.signature.gate import SLANT_LIMIT, assess, slant_too_high
-from inkgate.signature.scan import read_scan
+from inkgate.signature.ink import Ink
+from inkgate.signature.scan import Scan, read_scan
 from inkgate.signature.slant import erosion_counts, preprocess, slant_map, slant_measure
 from inkgate.vocabulary import Reason
 from unit.scans.pages import WRITERS, defect_of, ink_of, paper, resized, saved, signed, tight
@@ -100,3 +101,14 @@ def test_damage_lowers_quality(damage):
         pages = signed(writer), scenes.DAMAGE[damage](signed(writer), np.random.default_rng(4))
         clean, damaged = (assess(read_scan(saved(page))).quality for page in pages)
         assert damaged < clean
+
+
+@pytest.mark.parametrize(("gap", "reason"), [(20, None), (90, Reason.CLIPPED)])
+def test_three_cut_strokes_are_a_shaved_letter_if_close_and_clipped_if_not(gap, reason):
+    darkness, steps = np.zeros((260, 600), np.uint8), np.linspace(0, 30, 600)
+    wave = np.column_stack([18 * steps + 30 * np.cos(steps), 130 + 125 * np.sin(steps)])
+    cv2.polylines(darkness, [wave.astype(np.int32)], False, 255, 2)
+    for row in (130 - gap, 130, 130 + gap):
+        darkness[row - 6 : row + 6, -20:] = 255
+    scan = Scan(Ink(darkness), 0.9, 0.8, 0, 650, 0.8, touches=(False, False, True, False))
+    assert assess(scan).defect is reason

@@ -3,7 +3,7 @@
 import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -28,12 +28,11 @@ class Strokes:
     shapes: Floats
     angle: float = 0  # from how it was scanned
 
-    @staticmethod
-    @lru_cache(maxsize=1)  # the matcher and the replay check ask in turn about the same ink
-    def of(ink: Ink) -> "Strokes":
+    @classmethod
+    def of(cls, ink: Ink) -> Self:
         tracing = trace(ink)
         maps = direction_maps(tracing)
-        return Strokes(tracing, maps, shapes_at(tracing, maps, 0))
+        return cls(tracing, maps, shapes_at(tracing, maps, 0))
 
     @cached_property
     def places(self) -> Points:

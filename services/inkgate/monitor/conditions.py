@@ -1,0 +1,20 @@
+"""Alerts that stand for as long as a fault does."""
+
+from collections.abc import Mapping
+
+from inkgate.store.alerts import set_condition, standing_conditions
+from inkgate.store.work import Store
+from inkgate.vocabulary import Concern
+
+
+def update_conditions(store: Store, reason: Concern, faults: Mapping[str, str | None]) -> None:
+    """Takes each station's or queue's fault, or None. Writes only on a change, since in SQLite
+    any writer holds up verdicts.
+    """
+    with store.read() as work:
+        standing = standing_conditions(work, reason)
+    for about, detail in faults.items():
+        if bool(detail) != (about in standing):
+            with store.write() as work:
+                work.take_turn("conditions")
+                set_condition(work, reason, about, detail)

@@ -1,0 +1,72 @@
+"""Counts each new decision once, for its station and for the fleet."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Row, select, true, update
+
+from inkgate.store.tables import FLEET, Decision, Station, Tally
+from inkgate.store.work import Store, Work
+from inkgate.vocabulary import Concern, Outcome
+
+BATCH = 500
+
+_NEW_DECISIONS = (
+    select(
+        *(Decision.id, Decision.at, Decision.station, Decision.subject),
+        *(Decision.outcome, Decision.reason, Decision.concern),
+        *(Decision.slant, Decision.quality, Decision.contrast),
+    )
+    .where(Decision.untallied == true())
+    .order_by(Decision.id)
+    .limit(BATCH)
+)
+
+NewDecision = Row[*tuple[Any, ...]]
+
+
+def tally_new_decisions(store: Store) -> Sequence[NewDecision]:
+    if store.row(_NEW_DECISIONS.limit(1)) is None:
+        return []
+    with store.write() as work:
+        work.take_turn("tallies")
+        decisions: Sequence[NewDecision] = work.connection.execute(_NEW_DECISIONS).all()
+        if decisions:
+            _add_to_tallies(work, decisions)
+            last_seen = {decision.station: decision.at for decision in decisions}
+            rows = [{"name": name, "last_seen_at": at} for name, at in last_seen.items()]
+            work.sql.execute(update(Station), rows)
+            counted = Decision.id.in_([decision.id for decision in decisions])
+            work.connection.execute(update(Decision).where(counted).values(untallied=None))
+    return decisions
+
+
+def _add_to_tallies(work: Work, decisions: Sequence[NewDecision]) -> None:
+    groups: defaultdict[tuple[str, datetime, str], list[NewDecision]] = defaultdict(list)
+    for decision in decisions:
+        hour = decision.at.replace(minute=0, second=0, microsecond=0)
+        for station in (decision.station, FLEET):
+            groups[station, hour, _result(decision)].append(decision)
+    stations, hours, _ = map(set, zip(*groups, strict=True))
+    begun = select(Tally).where(Tally.station.in_(stations), Tally.hour.in_(hours))
+    tallies = {(each.station, each.hour, each.result): each for each in work.sql.scalars(begun)}
+    for (station, hour, result), group in groups.items():
+        tally = tallies.get((station, hour, result))
+        if tally is None:
+            nothing = dict.fromkeys(["captures", "measured", "slant_sum", "quality_sum"], 0)
+            work.sql.add(tally := Tally(station=station, hour=hour, result=result, **nothing))
+        measured = [decision for decision in group if decision.slant is not None]
+        tally.captures += len(group)
+        tally.measured += len(measured)
+        tally.slant_sum += sum(decision.slant for decision in measured)
+        tally.quality_sum += sum(decision.quality for decision in measured)
+
+
+def _result(decision: NewDecision) -> str:
+    if decision.outcome is Outcome.RECAPTURE:
+        return str(decision.reason)
+    if decision.concern is Concern.TOO_MANY_RECAPTURES:
+        return str(decision.concern)
+    return str(decision.outcome)
