@@ -14,7 +14,7 @@ check: .venv/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 faults: .venv/tools
 	INKGATE_TEST_FAULT_CAPTURES=2000 $(BIN)/pytest --capture=no --quiet \

@@ -13,7 +13,7 @@ from stack import ACTOR, private_stack
 
 from inkgate.bench.crowd import Crowd
 from inkgate.bench.load import send
-from inkgate.evaluation.signers import signers
+from inkgate.evaluation.customers import customers
 from inkgate.operations.status import ping_workers
 from inkgate.runtime.broker import Broker
 
@@ -23,7 +23,7 @@ ROUNDS, CAPTURES = 50, 1000
 def main(corpus: Path) -> None:
     outcomes: Counter[str] = Counter()
     with private_stack() as stack, Crowd(stack.store, ACTOR, 16) as crowd:
-        probes = crowd.gather(signers(corpus), CAPTURES)
+        probes = crowd.gather(customers(corpus), CAPTURES)
         originals = sorted({probe.subject for probe in probes})
         for turn in range(ROUNDS):
             # Fresh subjects each round, to whom these files are not replays.

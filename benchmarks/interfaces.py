@@ -17,7 +17,7 @@ from stack import ACTOR, private_stack
 
 from inkgate.bench.crowd import Crowd
 from inkgate.bench.load import Probe
-from inkgate.evaluation.signers import signers
+from inkgate.evaluation.customers import customers
 from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.tokens import add_token
 from inkgate.station.watch import FolderWatch
@@ -38,14 +38,14 @@ def report(name: str, action: Callable[[Probe], object], probes: Sequence[Probe]
 def main(corpus: Path) -> None:
     with private_stack() as stack, Crowd(stack.store, ACTOR, 1) as crowd:
         store, (station,), (name,) = stack.store, crowd.stations, crowd.names
-        probes = crowd.gather(signers(corpus), 250)
+        probes = crowd.gather(customers(corpus), 250)
         token = add_token(store, ACTOR, name, [Scope.CAPTURES], name)
         api = httpx.Client(headers={"Authorization": f"Bearer {token}"}, trust_env=False)
         folder = stack.settings.data_dir / "scans"
         folder.mkdir()
         watched = FolderWatch(folder, station, print).forever()
         environment = os.environ | {"INKGATE_DATA_DIR": str(stack.settings.data_dir)}
-        people = signers(corpus)
+        people = customers(corpus)
 
         def by_http(probe: Probe) -> None:
             query = {"purpose": "verify", "subject": probe.subject}

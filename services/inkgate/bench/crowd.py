@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from inkgate.bench.load import Probe
 from inkgate.errors import Refusal
-from inkgate.evaluation.signers import Signer
+from inkgate.evaluation.customers import Customer
 from inkgate.operations.actor import Actor
 from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.subjects import erase
@@ -57,25 +57,25 @@ class Crowd:
             for alert in work.sql.scalars(select(tables.Alert).filter_by(site=_SITE, state="open")):
                 alert.move(tables.AlertState.RESOLVED, self._actor.name, work.now)
 
-    def gather(self, signers: Iterator[Signer], count: int) -> list[Probe]:
+    def gather(self, customers: Iterator[Customer], count: int) -> list[Probe]:
         """Enrols enough people that no subject sees a file twice, and takes turns among them."""
         queues: list[list[Probe]] = []
         while sum(map(len, queues)) < count:
             if len(self._subjects) - len(queues) > _FAILED_ENROLMENTS:
                 raise Refusal("Too many of these writers fail to enrol. See `inkgate inspect`.")
-            signer, subject = next(signers), f"{self._prefix}-{len(self._subjects)}"
-            if self._enrol(subject, signer) and (files := list(_visits(signer))):
+            customer, subject = next(customers), f"{self._prefix}-{len(self._subjects)}"
+            if self._enrol(subject, customer) and (files := list(_visits(customer))):
                 queues.append([Probe(subject, file) for file in files])
         return [probe for turn in zip_longest(*queues) for probe in turn if probe][:count]
 
-    def _enrol(self, subject: str, signer: Signer) -> bool:
+    def _enrol(self, subject: str, customer: Customer) -> bool:
         open_enrolment(self._store, self._actor, subject, self.names[0])
         self._subjects.append(subject)
-        replies = (self.stations[0].enrol(subject, file) for file in signer.genuine)
+        replies = (self.stations[0].enrol(subject, file) for file in customer.genuine)
         return any(reply.outcome is Outcome.ENROLLED for reply in replies)
 
 
-def _visits(signer: Signer) -> Iterator[bytes]:
-    while genuine := list(islice(signer.genuine, _GENUINE_FOR_EACH_FORGERY)):
+def _visits(customer: Customer) -> Iterator[bytes]:
+    while genuine := list(islice(customer.genuine, _GENUINE_FOR_EACH_FORGERY)):
         yield from genuine
-        yield from islice(signer.forged, 1)
+        yield from islice(customer.forged, 1)

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from inkgate.bench.checking import wrong_outcomes
 from inkgate.bench.crowd import Crowd
 from inkgate.bench.load import Trip, send
-from inkgate.evaluation.signers import signers
+from inkgate.evaluation.customers import customers
 from inkgate.operations.actor import Actor
 from inkgate.operations.status import ping_workers
 from inkgate.protocol.messages import Pong
@@ -73,7 +73,7 @@ def run_bench(
     few, some = captures // 5, captures // 2
     with Crowd(store, actor, stations) as crowd:
         say("Enrolling.")
-        probes = crowd.gather(signers(corpus), captures + few + some)
+        probes = crowd.gather(customers(corpus), captures + few + some)
         say("One capture in flight.")
         alone = send(crowd.stations[:1], probes[:few])
 

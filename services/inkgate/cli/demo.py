@@ -10,7 +10,7 @@ from inkgate.cli import context
 from inkgate.cli.operating import describe_alert
 from inkgate.cli.output import report, stdout
 from inkgate.errors import Refusal
-from inkgate.evaluation.signers import signers
+from inkgate.evaluation.customers import customers
 from inkgate.evaluation.synthetic import as_png
 from inkgate.operations.alerts import list_alerts
 from inkgate.operations.enrolments import open_enrolment
@@ -22,7 +22,7 @@ _COLOURS = {Outcome.ACCEPTED: "green", Outcome.ENROLLED: "green", Outcome.REJECT
 
 class Demo:
     def __init__(self, corpus: Path | None, as_json: bool) -> None:
-        people = signers(corpus)
+        people = customers(corpus)
         self._customer, self._stranger = next(people), next(people)
         self._source = f"from {corpus}" if corpus else "synthetic"
         self._as_json = as_json

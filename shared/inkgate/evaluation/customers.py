@@ -14,14 +14,14 @@ _SYNTHETIC_FILES = 24
 
 
 @dataclass(frozen=True)
-class Signer:
+class Customer:
     """Each file is made or read when it is asked for, and is given once."""
 
     genuine: Iterator[bytes]
     forged: Iterator[bytes]
 
 
-def signers(corpus: Path | None) -> Iterator[Signer]:
+def customers(corpus: Path | None) -> Iterator[Customer]:
     """Without end: synthetic writers, or the corpus's over and over."""
     if corpus is None:
         return map(_synthetic, count())
@@ -29,13 +29,13 @@ def signers(corpus: Path | None) -> Iterator[Signer]:
     if len(writers) < 2:
         raise Refusal(f"{corpus} needs two writers with {_LEAST_GENUINE} genuine signatures each.")
     return (
-        Signer(map(Path.read_bytes, writer.genuine), map(Path.read_bytes, writer.forged))
+        Customer(map(Path.read_bytes, writer.genuine), map(Path.read_bytes, writer.forged))
         for writer in cycle(writers)
     )
 
 
-def _synthetic(seed: int) -> Signer:
+def _synthetic(seed: int) -> Customer:
     writer, numbers = Writer(seed), range(_SYNTHETIC_FILES)
-    return Signer(
+    return Customer(
         map(as_png, map(writer.sign, numbers)), map(as_png, map(writer.imitation, numbers))
     )
