@@ -3,7 +3,6 @@
 python benchmarks/scenes.py corpora/cedar corpora/dutch
 """
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -37,7 +36,6 @@ class Figure(StrEnum):
     GATE = "gate"
     CLUTTER = "clutter"
     QUALITY = "quality"
-    SPEED = "speed"
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,6 @@ def main(
         Figure.GATE: gate,
         Figure.CLUTTER: partial(clutter, names=scene or list(scenes.CLUTTER)),
         Figure.QUALITY: quality,
-        Figure.SPEED: speed,
     }
     for folder in folders:
         corpus = read_corpus(folder, writers)
@@ -107,27 +104,6 @@ def quality(corpus: Corpus) -> Iterator[str]:
             for name, ranks in rankings.items()
         )
         yield f"{share:.0%} damaged: all or at random {rejected.mean():.1%}, {', '.join(left)}"
-
-
-def speed(corpus: Corpus) -> Iterator[str]:
-    files = [writer.genuine[0].read_bytes() for writer in corpus.writers]
-    yield f"as they are: {_timed(files)}"
-    rng = np.random.default_rng(0)
-    pages = [scenes.whole_page(decode(file), rng) for file in files[:5]]
-    for dpi in (300, 600):
-        scans = [_jpeg(cv2.resize(page, None, fx=dpi / 300, fy=dpi / 300)) for page in pages]
-        yield f"on A4 at {dpi} dpi: {_timed(scans)}"
-
-
-def _timed(files: Sequence[bytes]) -> str:
-    def milliseconds(work: Callable[[bytes], object]) -> float:
-        start = time.process_time()
-        for file in files:
-            work(file)
-        return (time.process_time() - start) * 1000 / len(files)
-
-    whole, decoding = (min(milliseconds(work) for _ in range(9)) for work in (inspect_file, decode))
-    return f"{whole:.1f} ms, of which decoding {decoding:.1f}"
 
 
 def _trials(corpus: Corpus, scene: scenes.Scene | None) -> list[Trial]:
