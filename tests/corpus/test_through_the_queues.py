@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from inkgate.cli.main import app
 from inkgate.evaluation.corpus import files_in, read_corpus
 from inkgate.operations.enrolments import finish_or_cancel, open_enrolment
+from inkgate.operations.outcomes import find_outcomes
 from inkgate.operations.subjects import unlock
 from inkgate.station import Outcome, Reason
 from support import slips
@@ -63,7 +64,15 @@ def test_every_cedar_writer_enrols_and_each_verdict_is_that_of_compare(
                 )
                 # So that each probe is judged alone, as `compare` judges it.
                 unlock(lone_deployment.store, ADMIN, subject)
-        return references, outcomes
+        decided = reversed(
+            find_outcomes(lone_deployment.store, ADMIN, len(outcomes), subject=subject)
+        )
+        # The corpus holds a few signatures twice, and `compare` remembers no earlier probe.
+        copies = [
+            file for file, each in zip(outcomes, decided, strict=True) if each.concern == "replay"
+        ]
+        assert len(copies) <= 3
+        return references, {file: outcomes[file] for file in outcomes if file not in copies}
 
     writers = read_corpus(corpora / "cedar").writers
     with ThreadPoolExecutor(3) as threads:

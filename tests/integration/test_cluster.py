@@ -2,20 +2,26 @@ from contextlib import ExitStack
 
 import httpx
 
+from inkgate.runtime.broker import Broker
 from support.deployment import deployed
 from support.fault_run import FaultRun
 from support.servers import eventually, private_servers, run
 
 NODES = ("one", "two", "three")
-PEERS = "cluster_formation.peer_discovery_backend = classic_config\n" + "".join(
-    f"cluster_formation.classic_config.nodes.{number} = {node}@localhost\n"
-    for number, node in enumerate(NODES, 1)
-)
+
+
+def joining(node):
+    """Each joins those before it. Nodes that boot at once may form two clusters."""
+    peers = NODES[: NODES.index(node) + 1]
+    return "cluster_formation.peer_discovery_backend = classic_config\n" + "".join(
+        f"cluster_formation.classic_config.nodes.{number} = {peer}@localhost\n"
+        for number, peer in enumerate(peers, 1)
+    )
 
 
 def test_a_three_node_cluster_loses_its_leader_under_load_and_nothing_else(servers, tmp_path):
     private = private_servers(tmp_path)
-    nodes = [private.rabbitmq(node, PEERS) for node in NODES]
+    nodes = [private.rabbitmq(node, joining(node)) for node in NODES]
     management = nodes[0].settings["management_url"]
 
     def get(path):
@@ -23,8 +29,10 @@ def test_a_three_node_cluster_loses_its_leader_under_load_and_nothing_else(serve
 
     with ExitStack() as cleanup:
         run([private.epmd()], cleanup)
-        processes = dict(zip(NODES, run([node.child for node in nodes], cleanup), strict=True))
-        eventually(lambda: sum(node["running"] for node in get("nodes")) == 3, 180)
+        processes = {}
+        for name, node in zip(NODES, nodes, strict=True):
+            (processes[name],) = run([node.child], cleanup)
+            eventually(Broker([node.settings["amqp_url"]]).connect).close()
         urls = ",".join(node.settings["amqp_url"] for node in nodes)
         settings = servers.stores("postgresql") | {"amqp_url": urls, "management_url": management}
         deployment = cleanup.enter_context(deployed(tmp_path, **settings))
