@@ -5,8 +5,10 @@ import os
 import pytest
 from sqlalchemy import text
 
+from inkgate.operations.dead_letters import list_dead_letters, remove_dead_letters
 from inkgate.protocol.topology import QUEUES
 from support import sabotage
+from support.counter import ADMIN
 from support.fault_run import FaultRun
 
 CAPTURES = int(os.environ.get("INKGATE_TEST_FAULT_CAPTURES", 0))
@@ -26,6 +28,7 @@ def test_nothing_is_lost_or_counted_twice_while_everything_is_killed(deployment,
     print(f"\n{database}: {run.summary()}; faults: {dict(faults)}")
     assert not faults
     assert run.sent > 100
+    assert list_dead_letters(deployment.store) == []
     deployment.stack.wait_until_ready()
 
 
@@ -40,8 +43,13 @@ def test_the_run_fails_without_idempotency(lone_deployment):
         run = FaultRun(lone_deployment)
         run.run([("quality-gate", lone_deployment.processes("quality-gate")[0])], 0)
         faults = run.faults()
-    change("UPDATE decisions SET capture_id = id")
+    change(
+        "DELETE FROM decisions WHERE id NOT IN "
+        "(SELECT min(id) FROM decisions GROUP BY station, capture_id)"
+    )
     change(f"ALTER TABLE decisions ADD CONSTRAINT {unique} UNIQUE (station, capture_id)")
+    # What the killed gate forwarded twice has one decision id, and crashed the broken verifier.
+    remove_dead_letters(lone_deployment.store, ADMIN, None, retry=False)
     print(f"\nwithout idempotency: {run.summary()}; faults: {dict(faults)}")
     assert faults["decided_twice"]
 
