@@ -22,6 +22,14 @@ def above(image: Grey, level: int) -> Grey:
     return image.take(np.flatnonzero(image > level))
 
 
+def runs_of(ordered: Integers) -> tuple[Integers, Integers]:
+    """Where each run of consecutive numbers starts, and how long it is."""
+    breaks = np.ones(ordered.size + 1, bool)
+    breaks[1:-1] = ordered[1:] - ordered[:-1] > 1
+    edges = np.flatnonzero(breaks)
+    return edges[:-1], edges[1:] - edges[:-1]
+
+
 def quantile(values: NDArray[np.number], share: float) -> float:
     """The nearest rank. np.quantile's overhead alone would be a third of a capture's time."""
     rank = int(share * values.size)

@@ -16,6 +16,8 @@ from inkgate.signature.arrays import Grey, as_grey
 from inkgate.vocabulary import InvalidCapture, Reason
 
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "GIF", "PPM")
+# Pillow takes longer to hand a JPEG over than to decode it, and a minute for text or 48-bit PNM.
+BY_OPENCV = ("jpeg", "ppm", "ppm_plain")
 DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
 # Scanners put 10, 12 or 14 bits in 16 without saying so, and floats run to 1 or to 255.
 WHITE_LEVELS = (1, *(2**bits - 1 for bits in (8, 10, 12, 14, 16, 31)))
@@ -49,14 +51,19 @@ def _decode_image(file: bytes) -> Grey:
         limits.check_webp_pixels(*image.size)
     _seek_only_page(image)
     limits.check_pixels(*image.size)
-    if image.tile and image.tile[0].codec_name in ("ppm", "ppm_plain"):
-        # Pillow reads text and 48-bit PNM in a Python loop: a minute for a page.
-        samples = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_ANYDEPTH)
-        return _eight_bits(np.asarray(samples))
     aspect = _pixel_aspect(image)
-    image.draft("L", None)  # a JPEG then skips its colour planes
+    if image.tile and image.tile[0].codec_name in BY_OPENCV:
+        return _square_pixels(_by_opencv(file), aspect)
     ImageOps.exif_transpose(image, in_place=True)
     return _square_pixels(_grey(image), aspect)
+
+
+def _by_opencv(file: bytes) -> Grey:
+    """It obeys the orientation tag itself."""
+    samples = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_ANYDEPTH)
+    if samples is None:
+        raise OSError("cut short")
+    return as_grey(samples) if samples.dtype == np.uint8 else _eight_bits(samples)
 
 
 def _seek_only_page(image: ImageFile) -> None:

@@ -5,7 +5,6 @@ The paper leaves its structuring elements to another paper, so the rays are a re
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from inkgate.signature.ink import Ink
@@ -18,21 +17,11 @@ MAX_HEIGHT = 2 * WIDTH  # or one upright stroke would be stretched without bound
 SAMPLE = 256  # ink pixels: enough to place a median to within about a third of a step
 
 _REACH = RAY_LENGTH - 1
-_SIDE = 2 * _REACH + 1
-
-
-def _rays() -> NDArray[np.float32]:
-    """A column for each direction, marking its ray in a flattened window round the anchor."""
-    angles = np.arange(DIRECTIONS)[:, None] * 2 * np.pi / DIRECTIONS
-    steps = np.arange(RAY_LENGTH)
-    rows = _REACH - np.rint(steps * np.sin(angles)).astype(int)
-    columns = _REACH + np.rint(steps * np.cos(angles)).astype(int)
-    rays = np.zeros((_SIDE * _SIDE, DIRECTIONS), np.float32)
-    rays[rows * _SIDE + columns, np.arange(DIRECTIONS)[:, None]] = 1
-    return rays
-
-
-_RAYS = _rays()
+_STEPS = np.arange(1, RAY_LENGTH)[:, None]
+_ANGLES = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
+# From the anchor to each further pixel of each ray.
+_DOWN = -np.rint(_STEPS * np.sin(_ANGLES)).astype(np.intp)
+_ACROSS = np.rint(_STEPS * np.cos(_ANGLES)).astype(np.intp)
 
 
 def preprocess(ink: Ink) -> NDArray[np.uint8]:
@@ -49,7 +38,7 @@ def preprocess(ink: Ink) -> NDArray[np.uint8]:
 
 def erosion_counts(binary: NDArray[np.uint8]) -> NDArray[np.int64]:
     """The pixels left by each of the 32 erosions of a preprocessed signature."""
-    return np.asarray(_survivals(binary, _inked(binary)).sum(axis=0), np.int64)
+    return np.asarray(_survivals(binary, _inked(binary)).sum(axis=1), np.int64)
 
 
 def slant_map(ink: Ink) -> NDArray[np.uint8]:
@@ -57,7 +46,7 @@ def slant_map(ink: Ink) -> NDArray[np.uint8]:
     binary = preprocess(ink)
     pixels = _inked(binary)
     counts = np.zeros_like(binary)
-    counts.flat[pixels] = _survivals(binary, pixels).sum(axis=1)
+    counts.flat[pixels] = _survivals(binary, pixels).sum(axis=0)
     return counts
 
 
@@ -66,7 +55,7 @@ def slant_measure(ink: Ink) -> float:
     binary = preprocess(ink)
     pixels = _inked(binary)
     sample = pixels[np.arange(SAMPLE) * pixels.size // SAMPLE]
-    counts = _survivals(binary, sample).sum(axis=1)
+    counts = _survivals(binary, sample).sum(axis=0)
     cumulative = np.bincount(counts, minlength=DIRECTIONS + 1).cumsum()
     return float(np.interp(SAMPLE / 2, cumulative, np.arange(DIRECTIONS + 1)))
 
@@ -82,12 +71,11 @@ def _inked(binary: NDArray[np.uint8]) -> NDArray[np.intp]:
 
 
 def _survivals(binary: NDArray[np.uint8], pixels: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """All 32 erosions at these pixels, in one product: a ray must meet no paper."""
-    paper = cv2.copyMakeBorder(
-        binary ^ 1, _REACH, _REACH, _REACH, _REACH, cv2.BORDER_CONSTANT, value=(1,)
-    )
-    windows = sliding_window_view(paper, (_SIDE, _SIDE))
-    # A piece at a time: all of a signature's windows at once would take tens of megabytes.
-    pieces = np.split(pixels, range(SAMPLE, pixels.size, SAMPLE))
-    around = (windows[np.divmod(piece, binary.shape[1])].reshape(-1, _SIDE**2) for piece in pieces)
-    return np.concatenate([each.astype(np.float32) @ _RAYS == 0 for each in around])
+    """A row for each erosion and a column for each of these pixels: a ray must meet no paper."""
+    padded = cv2.copyMakeBorder(binary, _REACH, _REACH, _REACH, _REACH, cv2.BORDER_CONSTANT)
+    stride = padded.shape[1]
+    anchors = pixels + pixels // binary.shape[1] * 2 * _REACH + _REACH * (stride + 1)
+    survived = np.ones((DIRECTIONS, pixels.size), bool)
+    for step in _DOWN * stride + _ACROSS:
+        survived &= padded.view(bool).take(step[:, None] + anchors)
+    return survived

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkgate.signature.arrays import Flags, Floats, Grey, Integers, quantile
+from inkgate.signature.arrays import Flags, Floats, Grey, Integers, quantile, runs_of
 
 PROBES = 96  # columns sampled
 # Golden-ratio steps, because even ones could fall between all the dots of a dotted line.
@@ -124,8 +124,7 @@ def _crossings(darkness: Grey, floor: int) -> _Crossings:
     probes[:, :-1] = darkness.T[columns]
     inked = np.flatnonzero(probes > max(floor, MIN_DARKNESS))
     values = probes.ravel()[inked]
-    starts = np.flatnonzero(inked - np.concatenate([[-2], inked[:-1]]) > 1)
-    thickness = np.concatenate([starts[1:], [inked.size]]) - starts
+    starts, thickness = runs_of(inked)
     weight = np.add.reduceat(values, starts, dtype=np.float64)
     probe, row = np.divmod(np.add.reduceat(values * inked, starts) / weight, height + 1)
     peak = np.maximum.reduceat(values, starts)

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Flags, Floats, Grey, Integers
+from inkgate.signature.arrays import Flags, Floats, Grey, Integers, runs_of
 
 FRINGE = 0.6  # of Otsu's level: a mark reaches out to here, but must pass the level itself
 MIN_FILL = 0.2  # of its box, for a printed letter; a pen's thin line fills less
@@ -25,6 +25,7 @@ class Marks:
     owners: Integers
     boxes: Integers  # for each mark: left, top, right, bottom
     areas: Integers
+    runs: Integers  # unbroken stretches of its rows
     peaks: Integers
     solid: Flags  # dark enough somewhere to be more than grain
 
@@ -62,23 +63,49 @@ def ink_level(values: Grey) -> float:
     return float(total[best] / max(darker[best], 1) / 2)
 
 
-def find_marks(darkness: Grey, floor: int, level: float) -> Marks:
-    inked = darkness > int(max(floor, FRINGE * level))
-    pixels = np.flatnonzero(inked)
+def find_marks(darkness: Grey, floor: int, level: float | None = None) -> Marks:
+    pixels = np.flatnonzero(darkness > floor)
+    values = darkness.take(pixels)
+    level = ink_level(values) if level is None else level
+    fringe = int(max(floor, FRINGE * level))
+    kept = np.flatnonzero(values > fringe)
+    pixels, values = pixels[kept], values[kept]
+
+    # Whatever can be is worked out on runs along the rows, which are several times fewer.
     rows = pixels // darkness.shape[1]
     columns = pixels - rows * darkness.shape[1]
-    values = darkness.ravel()[pixels]
-    top, bottom = (rows[0], rows[-1] + 1) if rows.size else (0, 1)  # the margins need no labels
-    count, labels = cv2.connectedComponents(inked[top:bottom].view(np.uint8))
-    owners = labels.take(pixels - top * darkness.shape[1]).astype(np.intp) - 1
+    starts, lengths = runs_of(pixels + rows)
+    row, left = rows[starts], columns[starts]
+    count, owner = _label(darkness, fringe, row, left, left + lengths)
 
     def most(measure: Integers) -> Integers:
-        result = np.full(count - 1, -darkness.size, np.intp)
-        np.maximum.at(result, owners, measure)
+        result = np.full(count, -darkness.size, np.intp)
+        np.maximum.at(result, owner, measure)
         return result
 
-    boxes = np.stack([-most(-columns), -most(-rows), most(columns) + 1, most(rows) + 1], axis=1)
-    areas = np.bincount(owners, minlength=count - 1)
-    solid = np.bincount(owners[values > int(max(floor, level))], minlength=count - 1) >= MIN_CORE
-    peaks = most(values.astype(np.intp))
-    return Marks(darkness.shape, level, rows, columns, values, owners, boxes, areas, peaks, solid)
+    owners = owner.repeat(lengths)
+    return Marks(
+        darkness.shape,
+        level,
+        rows,
+        columns,
+        values,
+        owners,
+        boxes=np.array([-most(-left), -most(-row), most(left + lengths), most(row) + 1]).T,
+        areas=np.bincount(owner, lengths, count).astype(np.intp),
+        runs=np.bincount(owner, minlength=count),
+        peaks=most(np.maximum.reduceat(values, starts).astype(np.intp)),
+        solid=np.bincount(owner, np.add.reduceat(values > int(level), starts), count) >= MIN_CORE,
+    )
+
+
+def _label(
+    darkness: Grey, fringe: int, row: Integers, left: Integers, right: Integers
+) -> tuple[int, Integers]:
+    """How many marks there are, and which one each run is part of."""
+    if not row.size:
+        return 0, row
+    top, first = row[0], left.min()  # the margins need no labels
+    inked = darkness[top : row[-1] + 1, first : right.max()] > fringe
+    count, labels = cv2.connectedComponents(inked.view(np.uint8))
+    return count - 1, labels[row - top, left - first].astype(np.intp) - 1

@@ -85,7 +85,7 @@ def _erase_lines(sheet: Sheet) -> list[Line]:
 def _sort_marks(sheet: Sheet, lines: list[Line]) -> tuple[Marks, Flags]:
     """Black print sets the level too high for a pale pen, so it is set again without the print."""
     darkness, floor = sheet.darkness, sheet.floor
-    marks = find_marks(darkness, floor, ink_level(above(darkness, floor)))
+    marks = find_marks(darkness, floor)
     handwritten = _handwritten(marks, lines)
     clutter = (~handwritten & (marks.peaks > marks.level / PALER))[marks.owners]
     if np.count_nonzero(clutter) > MUCH_CLUTTER * clutter.size:
