@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+from inkgate.signature.cleaning.finishing import finish, pen_darkness
 from inkgate.signature.cleaning.search import Writing
+from inkgate.signature.measures import measure
 from inkgate.vocabulary import InvalidCapture, Reason
 
 # A rival has at least these shares of the signature's ink, length and height.
 RIVAL_INK = 0.15
 RIVAL_LENGTH = 0.4
 RIVAL_HEIGHT = 0.25
+RIVAL_CROSSINGS = 3  # more than a scrap of a line, a corner or a tick
 MIN_RIVAL_LENGTH = 75  # pixels; smaller ones are the crumbs of a faint signature
 
 
@@ -28,6 +31,7 @@ def _rivals(piece: Writing, signature: Writing) -> bool:
         and piece.area >= RIVAL_INK * signature.area
         and _height(piece) >= RIVAL_HEIGHT * _height(signature)
         and piece.length >= max(MIN_RIVAL_LENGTH, RIVAL_LENGTH * signature.length)
+        and measure(finish(piece, pen_darkness(piece))).crossings >= RIVAL_CROSSINGS
     )
 
 

@@ -1,5 +1,7 @@
 """Rubbing out a printed line while keeping the strokes that cross it."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -12,8 +14,8 @@ SOLID = 0.7  # share of a line in such stretches
 DARKER = 1.25  # ink this much darker than the line shows through it, as on ruled paper
 
 
-def erase_line(darkness: Grey, line: Line) -> None:
-    """In place. A pixel under the line keeps the ink that lies on both sides of it."""
+def erase_line(darkness: Grey, line: Line) -> Line:
+    """In place. A pixel keeps the ink that lies on both sides of it. Returns its true ends."""
     columns = np.arange(line.start, line.stop)
     depth = round(line.thickness) + 1
     first = np.rint(line.offset + line.slope * columns - (depth - 1) / 2).astype(np.intp)
@@ -28,13 +30,15 @@ def erase_line(darkness: Grey, line: Line) -> None:
         entering = above.take(places - np.rint(lean * down).astype(np.intp), mode="clip")
         leaving = below.take(places + np.rint(lean * down[::-1]).astype(np.intp), mode="clip")
         np.maximum(bridge, np.minimum(entering, leaving), out=bridge)
-    kept = (band > DARKER * line.darkness + 10) | _beside(band, line)
+    under = _under(band, line)
+    kept = (band > DARKER * line.darkness + 10) | ~under
     darkness[rows[1:-1], columns] = np.where(kept, band, np.minimum(band, bridge))
+    return replace(line, start=columns[under][0], stop=columns[under][-1] + 1)
 
 
-def _beside(band: Grey, line: Line) -> Flags:
-    """Columns past the ends of a solid line, where its label or a flourish may stand."""
+def _under(band: Grey, line: Line) -> Flags:
+    """All columns but those past the ends of a solid line, where a label or flourish may stand."""
     inked = (band.max(axis=0, keepdims=True) > line.darkness / 3).view(np.uint8)
     stretches = cv2.morphologyEx(inked, cv2.MORPH_OPEN, np.ones((1, MIN_STRETCH), np.uint8))
-    solid = stretches.mean() > SOLID
-    return np.asarray(solid & (cv2.dilate(stretches, np.ones((1, 5), np.uint8)) == 0))
+    broken = stretches.mean() <= SOLID
+    return np.asarray(broken | (cv2.dilate(stretches, np.ones((1, 5), np.uint8))[0] > 0))

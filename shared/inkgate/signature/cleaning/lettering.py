@@ -22,6 +22,7 @@ MIN_DOTS = 14  # a dotted line too sparse for lines.py is a row of full stops
 TINY = 10  # pixels: smaller marks line up by chance, so twice as many must
 CORE = 0.62  # of a mark's darkest pixel
 TOLERANCE = 0.05  # of a letter's height, from one to three pixels
+MIN_STEM = 0.15  # mean run over height: a pen draws neat Chinese characters much finer
 MIN_ALIGNED = 0.7  # share of a row's letters that stand on its line
 
 
@@ -89,5 +90,6 @@ def _row(marks: Marks, seed: np.intp, slope: float, slack: float) -> Integers:
     enough = MIN_DOTS if height < MIN_HEIGHT else MIN_LETTERS * (2 if height < TINY else 1)
     fill = marks.fills[letters].mean()
     alike = twins >= MIN_TWINS or (fill >= BOLD and twins + (aligned == 1) >= MIN_TWINS - 1)
-    printed = alike and letters.size >= enough and aligned >= MIN_ALIGNED
+    stout = marks.areas[letters].sum() >= MIN_STEM * height * marks.runs[letters].sum()
+    printed = alike and stout and letters.size >= enough and aligned >= MIN_ALIGNED
     return np.asarray(row if printed else [], np.intp)

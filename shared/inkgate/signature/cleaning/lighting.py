@@ -11,11 +11,13 @@ CELL = 8  # pixels a side in the rough survey of the light
 PEN_CELLS = 5  # wider than a pen's stroke, so that a closing of this size leaves only paper
 BLOT_CELLS = 15  # and this is wider than a marker pen's
 BLOT_SHADE = 0.7  # a patch this much darker than its surroundings is ink, not shadow
+BLOT_EDGE = 0.25  # if the light falls by this share from one cell to the next
 EVEN_LIGHT = 0.93  # dim paper over the brightest, on clean scans
 LID_SHADE = 0.22  # under this share of the brightest paper lies the lid, where noise is all
 BARE = 0.6  # of the darkest mark: a paler tile is taken to hold no ink
 MIN_PATTERN = 0.03  # of the page
 DITHERED = 150  # of 255: no paper's grain or pattern is this dark
+LONE_DOTS = 0.25  # of the black pixels in a row
 MIN_FLOOR = 9  # of 255: JPEG ripples on flawless paper stay below it
 
 
@@ -28,9 +30,19 @@ class Sheet:
 
 def flatten(page: Grey) -> Sheet:
     sheet = _flatten(page)
-    if sheet.floor > DITHERED:  # black dots stand for greys, and a blur gives the greys back
+    # Black dots stand for greys, and a blur gives the greys back.
+    if sheet.floor > DITHERED or _stippled(page[::CELL]):
         return _flatten(as_grey(cv2.GaussianBlur(page, (7, 7), 1.3)))
     return sheet
+
+
+def _stippled(rows: Grey) -> bool:
+    """Most of the black is lone dots. On pure white paper, dithering leaves no grain to go by."""
+    black = rows.ravel() == 0
+    lone = black[1:-1] & ~(black[:-2] | black[2:])
+    return np.count_nonzero(lone) > LONE_DOTS * np.count_nonzero(black) and bool(
+        np.isin(rows, (0, 255)).all()
+    )
 
 
 def _flatten(page: Grey) -> Sheet:
@@ -55,10 +67,7 @@ def _flatten(page: Grey) -> Sheet:
 def _under_uneven_light(page: Grey, rough: Grey) -> Grey:
     """A closing follows the edge of a shadow or a lid exactly, where a blur would leave a rim."""
     paper = _closed(as_grey(cv2.blur(page, (3, 3))), PEN_CELLS * CELL + 1)
-    surroundings = cv2.erode(_closed(rough, BLOT_CELLS), np.ones((3, 3), np.uint8))
-    surroundings = cv2.resize(surroundings, page.shape[::-1])
-    blots = (paper < cv2.convertScaleAbs(surroundings, alpha=BLOT_SHADE)).view(np.uint8)
-    cv2.copyTo(surroundings, cv2.dilate(blots, np.ones((5, 5), np.uint8)), paper)
+    _fill_blots(paper, rough)
     paper = np.minimum(paper, _bands(page[::CELL], page[:, ::CELL], CELL + 1))
 
     # At a sharp edge the darker side's light is the safe guess.
@@ -69,6 +78,16 @@ def _under_uneven_light(page: Grey, rough: Grey) -> Grey:
     # The closing rides on the brightest grain, which leaves plain paper a little dark.
     bias = quantile(darkness[::CELL, ::CELL], 1 - 0.6 * lit.mean() - 1e-9)
     return as_grey(cv2.addWeighted(darkness, 1, darkness, 0, -bias))
+
+
+def _fill_blots(paper: Grey, rough: Grey) -> None:
+    """In place. A marker's ink is too broad for the closing, but has an edge, unlike a shadow."""
+    surroundings = as_grey(cv2.erode(_closed(rough, BLOT_CELLS), np.ones((3, 3), np.uint8)))
+    step = cv2.dilate(rough, np.ones((3, 3), np.uint8)) - rough
+    if ((rough < BLOT_SHADE * surroundings) & (step > BLOT_EDGE * surroundings)).any():
+        light = cv2.resize(surroundings, paper.shape[::-1])
+        blots = (paper < cv2.convertScaleAbs(light, alpha=BLOT_SHADE)).view(np.uint8)
+        cv2.copyTo(light, cv2.dilate(blots, np.ones((5, 5), np.uint8)), paper)
 
 
 def _bands(rows: Grey, columns: Grey, narrowest: int) -> Grey:
@@ -86,16 +105,20 @@ def _closed(image: Grey, size: int) -> Grey:
 
 def floor_of(darkness: Grey) -> int:
     """A little above the darkest pixel of a typical tile that holds no ink."""
-    cells = _darkest(darkness, max(1, min(CELL, min(darkness.shape) // 24)))
+    side = max(1, min(CELL, min(darkness.shape) // 24))
+    cells = _darkest(darkness, side)
     tiles = _darkest(cells, min(2, *cells.shape))
     darkest = int(tiles.max())
     bare = tiles[tiles < BARE * darkest]
     grain = quantile(bare if bare.size > tiles.size / 10 else tiles, 0.5)
     # A rosette covers only part of the page, but leaves no cell of that part clean.
     patch = cv2.erode(cells, np.ones((PEN_CELLS, PEN_CELLS), np.uint8), borderValue=(0,))
-    pattern = cells[(patch > 2 * grain + MIN_FLOOR) & (cells < BARE * darkest)]
-    if pattern.size > MIN_PATTERN * cells.size:
-        grain = quantile(pattern, 0.7)
+    pattern = (patch > 2 * grain + MIN_FLOOR) & (cells < BARE * darkest)
+    if np.count_nonzero(pattern) > MIN_PATTERN * cells.size:
+        # Paper shows between a pattern's lines, but not in the halo of blurred or broad strokes.
+        peak = quantile(cells[pattern], 0.7)
+        if quantile(~_darkest(~darkness, side)[pattern], 0.5) < peak / 4:
+            grain = peak
     return min(255, max(MIN_FLOOR, round(1.2 * grain + 3)))
 
 

@@ -8,16 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkgate.signature.arrays import Flags, Floats, Grey, Integers, quantile, runs_of
+from inkgate.signature.arrays import Flags, Floats, Grey, Integers, quantile
+from inkgate.signature.cleaning.crossings import PROBES, Crossings, find_crossings
 
-PROBES = 96  # columns sampled
-# Golden-ratio steps, because even ones could fall between all the dots of a dotted line.
-_PROBE_PLACES = np.sort(np.arange(PROBES) * (5**0.5 - 1) / 2 % 1)
 _SLOPES = np.tan(np.radians(np.arange(-16.5, 16.6, 0.75)))
 BAND = 3  # pixels: the width of a vote
-MAX_THICKNESS = 16
 MIN_LENGTH = 60
-MIN_DARKNESS = 20  # of 255: anything paler is never taken for ink
 MIN_HITS = 14
 MIN_VOTES = 0.38  # of the sampled columns that the marks span
 MAX_LINES = 60  # a ruled A4 page has 40
@@ -26,6 +22,9 @@ MAX_MISSES = 3  # a signature's own long strokes also draw votes
 ON_LINE = 0.7  # pixels
 MIN_SPAN = 0.6  # of the width of all the marks
 MIN_SPAN_ON_FORM = 0.25
+LONG = 280  # pixels: enough, however widely dust or print is spread
+OVERHANG = 0.12  # of its length: a headline or an underline passes the name by no more
+ALIKE = 0.07  # in length
 PARALLEL = 0.04  # in slope: about two degrees
 
 
@@ -40,16 +39,8 @@ class Line:
     thickness: float
     darkness: float
 
-
-@dataclass(frozen=True, eq=False)
-class _Crossings:
-    """Each place where a sampled column passes through a thin mark."""
-
-    column: Integers
-    row: Floats
-    thickness: Integers
-    weight: Floats
-    peak: Grey
+    def row_at(self, column: float | Floats | Integers) -> Floats:
+        return np.asarray(self.offset + self.slope * column)
 
 
 @dataclass(frozen=True)
@@ -66,16 +57,18 @@ class _Straightness:
     def is_ruled(self) -> bool:
         """Set on the tuning writers, so that hardly any of their strokes pass."""
         if self.wobble <= 0.08:
-            return self.purity >= 0.6
+            return self.purity >= 0.6 or self.cover >= 0.8  # a double line is impure
         if self.on_form and self.wobble <= 0.2 and self.purity >= 0.85 and self.cover >= 0.5:
             return True
         # A fax draws a skewed line as a staircase, and a steady hand can wobble as little.
-        if self.wobble > 0.35 or self.length < 200:
+        if self.wobble > 0.37 or self.length < (MIN_LENGTH if self.on_form else 200):
             return False
+        if self.purity >= 0.97 and self.cover >= 0.9 and self.unevenness <= 0.08:
+            return True
         even = self.unevenness <= 0.02 and self.purity >= 0.85 and self.cover >= 0.5
         dashed = self.span >= 0.9 and self.purity >= 0.9 and self.cover >= 0.3
         solid = self.span >= 0.85 and self.purity >= 0.75 and self.cover >= 0.8
-        return even or dashed or solid
+        return self.length >= 200 and (even or dashed or solid)
 
 
 def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> list[Line]:
@@ -83,7 +76,7 @@ def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> l
 
     Once one line shows that this is a form, shorter ones at the form's slope are believed.
     """
-    crossings = _crossings(darkness, floor)
+    crossings = find_crossings(darkness, floor)
     if crossings.row.size < MIN_HITS:
         return []
     width = darkness.shape[1]
@@ -108,38 +101,24 @@ def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> l
             break
         cell = cells[best // stride]
         voters = unspent & ((cell == best) | (cell == best + 1))
-        if line := _fit(crossings, voters, width, slope):
+        line = _fit(crossings, voters, width, slope)
+        if line and (its_own := voters & (crossings.distance(line.offset, line.slope) < 1.5)).any():
             lines.append(line)
+            voters = its_own  # the rest may be the other half of a double line
         else:
             misses += 1
         unspent &= ~voters
         np.subtract.at(votes, cells[:, voters].ravel(), 1)
-    return lines
+    return [line for line in lines if not _by_hand(line, lines, crossings)]
 
 
-def _crossings(darkness: Grey, floor: int) -> _Crossings:
-    height, width = darkness.shape
-    columns = (_PROBE_PLACES * width).astype(np.intp)
-    probes = np.zeros((PROBES, height + 1), np.uint8)  # the spare row parts one from the next
-    probes[:, :-1] = darkness.T[columns]
-    inked = np.flatnonzero(probes > max(floor, MIN_DARKNESS))
-    values = probes.ravel()[inked]
-    starts, thickness = runs_of(inked)
-    weight = np.add.reduceat(values, starts, dtype=np.float64)
-    probe, row = np.divmod(np.add.reduceat(values * inked, starts) / weight, height + 1)
-    peak = np.maximum.reduceat(values, starts)
-    thin = thickness <= MAX_THICKNESS
-    column = columns[probe.astype(np.intp)]
-    return _Crossings(column[thin], row[thin], thickness[thin], weight[thin], peak[thin])
-
-
-def _fit(crossings: _Crossings, voters: Flags, width: int, form_slope: float | None) -> Line | None:
-    column, row = crossings.column, crossings.row
+def _fit(crossings: Crossings, voters: Flags, width: int, form_slope: float | None) -> Line | None:
+    column = crossings.column
     extent = column[-1] - column[0]
     offset, slope = _consensus(crossings, voters)
     on_form = form_slope is not None and abs(slope - form_slope) < PARALLEL
-    shortest = max(MIN_LENGTH, (MIN_SPAN_ON_FORM if on_form else MIN_SPAN) * extent)
-    distance = np.abs(row - offset - slope * column)
+    shortest = min(max(MIN_LENGTH, (MIN_SPAN_ON_FORM if on_form else MIN_SPAN) * extent), LONG)
+    distance = crossings.distance(offset, slope)
     hits = distance < ON_LINE
     x = column[hits]
     if x.size < MIN_HITS or x[-1] - x[0] < shortest:
@@ -148,12 +127,11 @@ def _fit(crossings: _Crossings, voters: Flags, width: int, form_slope: float | N
     thickness = quantile(crossings.thickness[hits], 0.6)
     # Where a stroke crosses the line the mark is thicker, and says nothing about straightness.
     near = (distance < BAND) & (crossings.thickness <= thickness + 1)
-    weight = quantile(crossings.weight[hits], 0.5)
     length = x[-1] - x[0]
     straightness = _Straightness(
         wobble=quantile(distance[hits], 0.6),
         purity=float(hits[near].mean()),
-        unevenness=quantile(np.abs(crossings.weight[hits] / weight - 1), 0.5),
+        unevenness=crossings.unevenness(hits),
         cover=x.size / PROBES * width / length,
         length=length,
         on_form=on_form,
@@ -166,7 +144,28 @@ def _fit(crossings: _Crossings, voters: Flags, width: int, form_slope: float | N
     return Line(offset, slope, start, stop, thickness, quantile(crossings.peak[hits], 0.7))
 
 
-def _consensus(crossings: _Crossings, voters: Flags) -> tuple[float, float]:
+def _by_hand(line: Line, lines: list[Line], crossings: Crossings) -> bool:
+    """A steady underline, or the headline of Devanagari or Bengali: in the name's own pen."""
+    length = line.stop - line.start
+    if sum(abs(other.stop - other.start - length) < ALIKE * length for other in lines) > 1:
+        return False  # a box, or ruled paper
+    distance = crossings.distance(line.offset, line.slope)
+    hits = distance < ON_LINE
+    writing = np.all([crossings.distance(each.offset, each.slope) > BAND for each in lines], axis=0)
+    if np.count_nonzero(writing) < MIN_HITS or quantile(distance[hits], 0.6) < 0.03:
+        return False
+    x, reach = crossings.column[hits], crossings.column[writing]
+    flush = max(reach[0] - x[0], x[-1] - reach[-1]) < OVERHANG * length
+    # A column meets most strokes aslant, so the lighter crossings show the pen's true weight.
+    weight = quantile(crossings.weight[hits], 0.5) / quantile(crossings.weight[writing], 0.3)
+    peak = quantile(crossings.peak[hits], 0.5) / quantile(crossings.peak[writing], 0.5)
+    same_pen = 0.7 < weight < 2.5 and 0.8 < peak < 1.25
+    along = distance[writing].max() < length  # or it is a border at the name's end
+    hanging = np.mean(crossings.row[writing] > line.row_at(reach)) > 0.7
+    return bool(flush and along and same_pen and (hanging or crossings.unevenness(hits) > 0.06))
+
+
+def _consensus(crossings: Crossings, voters: Flags) -> tuple[float, float]:
     """Offset and slope. Least squares alone would be pulled aside by the strokes nearby."""
     x, y = crossings.column[voters], crossings.row[voters]
     half = x.size // 2
@@ -175,7 +174,7 @@ def _consensus(crossings: _Crossings, voters: Flags) -> tuple[float, float]:
     misfits = np.minimum(np.abs(y - offsets[:, None] - slopes[:, None] * x), ON_LINE).sum(axis=1)
     offset, slope = offsets[misfits.argmin()], slopes[misfits.argmin()]
     for _ in range(2):  # the second round takes in ends that the first brought within reach
-        hits = np.abs(crossings.row - offset - slope * crossings.column) < ON_LINE
+        hits = crossings.distance(offset, slope) < ON_LINE
         x, y = crossings.column[hits], crossings.row[hits]
         spread = x - x.mean()
         slope = spread @ y / max(spread @ spread, 1)

@@ -11,6 +11,7 @@ import numpy as np
 
 from inkgate.signature.arrays import Flags, Grey, Integers, above, as_grey
 from inkgate.signature.cleaning.erasing import erase_line
+from inkgate.signature.cleaning.furniture import without_furniture
 from inkgate.signature.cleaning.grouping import bounds, diagonal, find_groups
 from inkgate.signature.cleaning.lettering import find_lettering
 from inkgate.signature.cleaning.lighting import Sheet, flatten, floor_of
@@ -75,8 +76,7 @@ def _erase_lines(sheet: Sheet) -> list[Line]:
     # An upright line is the side of a box, or a streak from top to bottom.
     upright = across or min(darkness[0].max(), darkness[-1].max()) > sheet.floor
     down = find_lines(darkness.T, floor, -across[0].slope if across else None) if upright else []
-    for line in across:
-        erase_line(darkness, line)
+    across = [erase_line(darkness, line) for line in across]
     for line in down:
         erase_line(darkness.T, line)
     return across
@@ -85,7 +85,7 @@ def _erase_lines(sheet: Sheet) -> list[Line]:
 def _sort_marks(sheet: Sheet, lines: list[Line]) -> tuple[Marks, Flags]:
     """Black print sets the level too high for a pale pen, so it is set again without the print."""
     darkness, floor = sheet.darkness, sheet.floor
-    marks = find_marks(darkness, floor)
+    marks = without_furniture(find_marks(darkness, floor), lines)
     handwritten = _handwritten(marks, lines)
     clutter = (~handwritten & (marks.peaks > marks.level / PALER))[marks.owners]
     if np.count_nonzero(clutter) > MUCH_CLUTTER * clutter.size:
@@ -94,7 +94,7 @@ def _sort_marks(sheet: Sheet, lines: list[Line]) -> tuple[Marks, Flags]:
         rest = as_grey(cv2.subtract(darkness, cv2.dilate(covered, np.ones((3, 3), np.uint8))))
         level = ink_level(above(rest, floor))
         if floor < level < PALER * marks.level:
-            marks = find_marks(rest, floor, level)
+            marks = without_furniture(find_marks(rest, floor, level), lines)
             handwritten = _handwritten(marks, lines)
     return marks, handwritten
 

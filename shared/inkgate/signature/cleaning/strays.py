@@ -25,7 +25,8 @@ SLIVER = 8  # pixels: the most that a scrap of border reaches in from the edge
 def find_strays(marks: Marks, among: Flags, lines: Sequence[Line]) -> Flags:
     slivers = among & _slivers(marks)
     among = among & ~slivers
-    speck = max(MIN_SPECK, int(SPECK * marks.lengths[among].max(initial=0)))
+    least = min(MIN_SPECK, max(marks.shape) // 20)  # a thumbnail's letters are no larger than dust
+    speck = max(least, int(SPECK * marks.lengths[among].max(initial=0)))
     specks = among & (marks.lengths <= speck)
     strokes = among & ~specks
     if not strokes.any():
@@ -53,9 +54,9 @@ def _slivers(marks: Marks) -> Flags:
 def _caption(marks: Marks, small: Flags, tall: Flags, line: Line) -> Flags:
     """Several letter-shaped marks on the far side of a line from the writing."""
     x, y = marks.centres.T
-    below = y - line.offset - line.slope * x
+    below = y - line.row_at(x)
     beyond = small & (below * (below[tall] @ marks.areas[tall]) < 0)
-    beyond &= np.abs(below) > 0.4 * marks.heights
+    beyond &= np.abs(below) > (marks.heights + line.thickness) / 2
     letters = beyond & (marks.heights > line.thickness + 2) & marks.compact
     # Small print runs together into words, but an underline is longer and flatter than any word.
     lengths = np.maximum(1, marks.widths[letters] / marks.heights[letters])

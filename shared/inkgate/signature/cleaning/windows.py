@@ -26,10 +26,14 @@ class Window:
     def whole(cls, page: Grey) -> "Window":
         return cls(page, _all_of(page), _all_of(page))
 
+    @property
+    def size(self) -> Integers:
+        return self.box[2:] - self.box[:2]
+
     @cached_property
     def step(self) -> int:
         """Page pixels to a side of a view's pixel. A power of two, because halving is fast."""
-        width, height = (self.box[2:] - self.box[:2]).tolist()
+        width, height = self.size.tolist()
         step = 1
         while width * height > VIEW_PIXELS * step**2 and min(width, height) >= 2 * step:
             step *= 2
@@ -37,7 +41,7 @@ class Window:
 
     def view(self) -> Grey:
         left, top = self.box[:2]
-        width, height = (self.box[2:] - self.box[:2]) // self.step * self.step
+        width, height = self.size // self.step * self.step
         view = self.page[top : top + height, left : left + width]
         for _ in range(self.step.bit_length() - 1):
             view = as_grey(cv2.resize(view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
@@ -60,7 +64,9 @@ class Window:
         context = max(MIN_CONTEXT * self.step, round(CONTEXT * diagonal(writing)))
         box = writing + context * np.array([-1, -1, 1, 1])
         closer = Window(self.page, box.clip(0, self.page.shape[::-1] * 2), writing, self.depth + 1)
-        return closer if cramped or closer.step < self.step else None
+        # A box or a line stands out in a narrower window, as it does not on a whole page of print.
+        narrower = 2 * np.prod(closer.size) < np.prod(self.size)
+        return closer if cramped or narrower or closer.step < self.step else None
 
     def _near_cut(self, boxes: Integers, distance: float) -> Flags:
         """Near a side of the window that is not the edge of the page."""
