@@ -1,10 +1,9 @@
 """Is this capture worth matching, and if not, what should be done about it?"""
 
-import math
 from dataclasses import dataclass
 
 from inkgate.signature.ink import Ink
-from inkgate.signature.measures import Measures, is_cross, measure, severed
+from inkgate.signature.measures import Measures, is_conic, measure, severed
 from inkgate.signature.quality import quality
 from inkgate.signature.scan import Scan
 from inkgate.signature.slant import slant_measure
@@ -18,11 +17,14 @@ MIN_CONTRAST = 0.17  # the palest pencil has 0.31
 MIN_CONTRAST_OVER_GRAIN = 1.4
 MIN_LENGTH = 100  # pixels: 13 mm at 200 dpi
 SMUDGE_FILL = 0.35  # of the page's diagonal: a signature or its thumbnail fills more
-MAX_SOFTNESS = 0.02  # sharp scans stay under 0.012
-DASH_CROSSINGS = 2.6  # a dash, a dot or a tick
-CROSS_CROSSINGS = 4.4  # an X has 4
+MAX_SOFTNESS = 0.007  # hardly any sharp scan passes 0.005
+FEW_CROSSINGS = 4.4  # an X has 4
+DASH_TRAVEL = 1.15  # a dash, straight or wavy
 # By how many edges the ink touches: a tight crop touches all four, and grazes strokes at each.
-MAX_SEVERED = (math.inf, 4.8, 5.6, 10, 12)
+MAX_SEVERED = {1: 5, 2: 5.6, 3: 10, 4: 12}
+MIN_SEVERED = 2.3  # a writer's last stroke often runs off the edge
+USUAL_FILL = 0.8
+PER_FILL = 10  # with one edge touched, each tenth less of the page filled counts as a cut stroke
 
 
 @dataclass(frozen=True)
@@ -53,20 +55,27 @@ def _defect(scan: Scan, ink: Ink, shape: Measures, slant: float) -> Reason | Non
     if scan.brightness < MIN_BRIGHTNESS:
         return Reason.TOO_DARK
     small, soft = scan.length < MIN_LENGTH, shape.softness > MAX_SOFTNESS
-    broad = slant > SLANT_LIMIT
-    if (small or soft) and scan.fill < SMUDGE_FILL and shape.crossings < CROSS_CROSSINGS:
+    faint = scan.contrast < max(MIN_CONTRAST, MIN_CONTRAST_OVER_GRAIN * scan.grain)
+    broad, few = slant > SLANT_LIMIT, shape.crossings < FEW_CROSSINGS
+    if faint and not (small and scan.fill >= SMUDGE_FILL):
+        return Reason.BLURRED if (soft or broad) and scan.fill >= SMUDGE_FILL else Reason.FAINT
+    if few and (small or soft) and scan.fill < SMUDGE_FILL:
         return Reason.TOO_SIMPLE
     if small:
         return Reason.TOO_SMALL
-    faint = scan.contrast < max(MIN_CONTRAST, MIN_CONTRAST_OVER_GRAIN * scan.grain)
-    if soft or (faint and broad):
+    if soft:
         return Reason.BLURRED
-    if faint:
-        return Reason.FAINT
-    if severed(ink, scan.touches) >= MAX_SEVERED[sum(scan.touches)]:
+    if any(scan.touches) and _clipped(scan, ink):
         return Reason.CLIPPED
     if broad and scan.fill >= SMUDGE_FILL:
         return None  # a marker pen fills in the loops, and the slant prompt names that cause
-    if shape.crossings < DASH_CROSSINGS or (shape.crossings < CROSS_CROSSINGS and is_cross(ink)):
+    if few and (shape.travel < DASH_TRAVEL or is_conic(ink)):
         return Reason.TOO_SIMPLE
     return None
+
+
+def _clipped(scan: Scan, ink: Ink) -> bool:
+    """A writer who runs out of room loses little. With room to spare, the slip was misplaced."""
+    edges = sum(scan.touches)
+    room = USUAL_FILL - scan.fill if edges == 1 else 0
+    return severed(ink, scan.touches) >= max(MIN_SEVERED, MAX_SEVERED[edges] - PER_FILL * room)

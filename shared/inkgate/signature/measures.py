@@ -11,13 +11,16 @@ from inkgate.signature.arrays import Grey, quantile
 from inkgate.signature.ink import Ink
 
 BODY = 96  # of 255: the darkness at which a stroke's outline is drawn
+SHARP_EDGE = 1.4  # pixels: sampling alone leaves an edge this wide
+STEEPEST = 0.06  # of the outline
+_STEPS = 1, 1, 2**0.5, 2**0.5  # pixels to the next one across, down and on each diagonal
 
 
 @dataclass(frozen=True)
 class Measures:
     travel: float  # the length of the pen's path, in diagonals of the signature
     crossings: float  # strokes met by an average row, plus by an average column: 2 for a dash
-    softness: float  # the width of a stroke's edge, in diagonals
+    softness: float  # the width of a stroke's edge in its most blurred direction, in diagonals
     density: float  # ink over the square of the diagonal
 
 
@@ -28,36 +31,45 @@ def measure(ink: Ink) -> Measures:
     body = np.flatnonzero(flat > BODY)
     if not body.size:
         return Measures(0, 0, 0, 0)
-    left, right, above, below = (flat[body + step] for step in (-1, 1, -width - 2, width + 2))
-    lightest = np.minimum(np.minimum(left, right), np.minimum(above, below))
-    outline = np.flatnonzero(lightest <= BODY)
-    steepness = quantile(flat[body[outline]] - lightest[outline], 0.75)
+    stride, own = width + 2, flat.take(body)
+    steps = np.array([1, stride, stride + 1, stride - 1, -1, -stride])
+    around = flat.take(body + steps[:, None])
+    right, below, _, _, left, above = around <= BODY
+    outline = int(np.count_nonzero(left | right | above | below))
+    # Motion blurs in one direction only, so each of four has its own steepest edges.
+    drops = own - np.clip(around[:4], BODY, own)
+    share = 1 - STEEPEST * outline / body.size
+    steepness = min(quantile(row, share) / step for row, step in zip(drops, _STEPS, strict=True))
     return Measures(
-        travel=outline.size / 2 / diagonal,
-        crossings=int((left <= BODY).sum()) / height + int((above <= BODY).sum()) / width,
-        softness=255 / steepness / diagonal,
+        travel=outline / 2 / diagonal,
+        crossings=float(np.count_nonzero(left) / height + np.count_nonzero(above) / width),
+        softness=max(0, (255 - BODY) / max(1, steepness) - SHARP_EDGE) / diagonal,
         density=body.size / diagonal**2,
     )
 
 
-def is_cross(ink: Ink) -> bool:
-    """Nearly all of the ink lies along the diagonals of its box."""
-    down, across = np.abs(np.argwhere(ink.darkness > BODY) / ink.darkness.shape - 0.5).T
-    return bool(np.mean(np.abs(down - across) < 0.12) > 0.95)
+def is_conic(ink: Ink) -> bool:
+    """One curve of the second degree fits all the ink: an X, a plus, a tick, an arc or a ring."""
+    y, x = (np.argwhere(ink.darkness > BODY) / ink.darkness.shape - 0.5).T
+    terms = np.array([x * x, x * y, y * y, x, y, np.ones_like(x)])
+    a, b, c, d, e, _ = curve = np.linalg.eigh(terms @ terms.T).eigenvectors[:, 0]
+    slopes = np.hypot(2 * a * x + b * y + d, b * x + 2 * c * y + e)
+    return bool(np.mean(np.abs(curve @ terms) <= 0.03 * slopes) > 0.98)
 
 
 def severed(ink: Ink, touches: Sequence[bool]) -> float:
     """How cut the ink looks at the worst of the sides that touch the page's edge."""
     darkness = ink.darkness
     sides = darkness.T, darkness, darkness.T[::-1], darkness[::-1]
-    return max((_cut(side) for side, at in zip(sides, touches, strict=True) if at), default=0)
+    mean = cv2.mean(darkness)[0]
+    return max(_cut(side, mean) for side, at in zip(sides, touches, strict=True) if at)
 
 
-def _cut(darkness: Grey) -> float:
+def _cut(darkness: Grey, mean: float) -> float:
     """Strokes that end on the top edge, plus up to 2 for ink as thick there as in the middle."""
     edge = darkness[:2]
     inked = edge.max(axis=0) > BODY / 2
     strokes = int(inked[0]) + int((inked[1:] > inked[:-1]).sum())
     if strokes == 3 and np.ptp(np.flatnonzero(inked)) < inked.size / 3:
         strokes = 2  # close together, they are the edge of one letter, and little is lost
-    return strokes + min(2, float(edge.mean()) / max(cv2.mean(darkness)[0], 1))
+    return strokes + min(2, float(edge.mean()) / max(mean, 1))

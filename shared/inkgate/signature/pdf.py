@@ -1,5 +1,6 @@
 """A one-page PDF as an image, at the resolution of the scan inside it."""
 
+import base64
 import math
 import re
 import zlib
@@ -14,6 +15,9 @@ DRAWN_SCALE = 300 / 72  # pixels a point for a page that is not one scan
 MAX_DRAWING_BYTES = 8 * 1024 * 1024  # this much takes PDFium seconds, and 20 times the memory
 MAX_STREAMS = 10_000
 _STREAM = re.compile(rb">>\s{0,16}stream\r?\n")
+MAX_EXPANSION = 3000  # LZW's worst, and no filter's is worse
+_ESCAPE = re.compile(rb"#([0-9a-fA-F]{2})")  # a name may be spelt in these
+_FILTERS = re.compile(rb"/Filter\s*(\[[^\]]*\]|/?\w*)")
 _NOT_DRAWING = re.compile(rb"/Subtype\s*/Image|/Length1|/EmbeddedFile")
 
 
@@ -48,16 +52,36 @@ def _draws_too_much(file: bytes) -> bool:
         if not (stream := _STREAM.search(file, end)):
             return False
         dictionary = file[max(end, file.rfind(b"obj", end, stream.start())) : stream.start()]
+        dictionary = _ESCAPE.sub(lambda code: bytes.fromhex(code[1].decode()), dictionary)
         if (end := file.find(b"endstream", stream.end())) < 0:
             end = len(file)
         if not _NOT_DRAWING.search(dictionary):
-            try:
-                room -= len(zlib.decompressobj().decompress(file[stream.end() : end], room + 1))
-            except zlib.error:
-                room -= end - stream.end()
+            room -= _decoded_size(file[stream.end() : end], dictionary, room)
             if room < 0:
                 break
     return True
+
+
+def _decoded_size(stream: bytes, dictionary: bytes, room: int) -> int:
+    """Exact up to `room` for the usual filters. Any other is taken to expand all it can."""
+    filters = re.findall(rb"\w+", b" ".join(_FILTERS.findall(dictionary)))
+    for done, name in enumerate(filters):
+        if len(stream) > room:
+            break
+        try:
+            stream = _decoded(stream, name, room)
+        except (ValueError, zlib.error):
+            return int(len(stream) * MAX_EXPANSION ** min(3, len(filters) - done))
+    return len(stream)
+
+
+def _decoded(stream: bytes, name: bytes, room: int) -> bytes:
+    match name:
+        case b"FlateDecode":
+            return zlib.decompressobj().decompress(stream, room + 1)
+        case b"ASCII85Decode":
+            return base64.a85decode(stream.strip(), adobe=True)
+    raise ValueError(name)
 
 
 def _scale(page: pdfium.PdfPage) -> float:

@@ -12,7 +12,7 @@ from inkgate.signature.cleaning.search import Writing, search
 from inkgate.signature.cleaning.windows import Window
 from inkgate.signature.decoding import decode
 from inkgate.signature.ink import Ink
-from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
+from inkgate.vocabulary import Rectangle
 
 _FACTS = struct.Struct(">5d4?")
 EDGE = 0.01  # of the signature's length: ink this near an edge of the page touches it
@@ -41,7 +41,10 @@ class Scan:
 
 
 def read_scan(file: bytes, field: Rectangle | None = None) -> Scan:
-    """Raises InvalidCapture, and nothing else, when the file or the field is at fault."""
+    """Raises InvalidCapture, and nothing else, when the file is at fault.
+
+    The field is trusted to lie on the page: protocol/fields.py checks it wherever one comes in.
+    """
     page = decode(file)
     if field:
         page = _within(page, field)
@@ -63,9 +66,6 @@ def read_scan(file: bytes, field: Rectangle | None = None) -> Scan:
 
 def _within(page: Grey, field: Rectangle) -> Grey:
     left, top, right, bottom = field
-    if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
-        detail = "A field is left, top, right, bottom, as fractions of the page from 0 to 1."
-        raise InvalidCapture(Reason.BAD_FIELD, detail)
     height, width = page.shape
     rows = slice(math.floor(top * height), math.ceil(bottom * height))
     return page[rows, math.floor(left * width) : math.ceil(right * width)]

@@ -120,13 +120,6 @@ def test_a_dithered_scan_is_read(form):
     assert likeness(read_scan(saved(dithered)).ink, ink_of(signed())) > 0.93
 
 
-@pytest.mark.parametrize("field", [(0.5, 0, 0.5, 1), (0, 0, 200, 100), (0, np.nan, 1, 1)])
-def test_a_field_must_be_a_rectangle_on_the_page(field):
-    with pytest.raises(InvalidCapture) as caught:
-        read_scan(saved(signed()), Rectangle(*field))
-    assert caught.value.reason is Reason.BAD_FIELD
-
-
 @pytest.mark.parametrize("page", [signed(), paper(50, 50)])
 def test_a_scan_crosses_the_broker_small_and_whole(page):
     scan = read_scan(saved(page))

@@ -1,3 +1,4 @@
+import base64
 import io
 import struct
 import zlib
@@ -46,14 +47,14 @@ def edited_pdf(file, edit):
     return edited.getvalue()
 
 
-def written_pdf(drawing=b"", size=(200, 100), trailer=b""):
+def written_pdf(drawing=b"", size=(200, 100), trailer=b"", filters=b""):
     """PDFium rebuilds the missing table of offsets."""
     return (
         b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
         b"2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
         b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 %d %d]/Contents 4 0 R>>endobj\n"
-        b"4 0 obj<</Length %d>>stream\n%b\nendstream endobj\ntrailer<</Root 1 0 R%b>>"
-    ) % (*size, len(drawing), drawing, trailer)
+        b"4 0 obj<</Length %d%b>>stream\n%b\nendstream endobj\ntrailer<</Root 1 0 R%b>>"
+    ) % (*size, len(drawing), filters, drawing, trailer)
 
 
 def png_claiming(width, height):
@@ -181,9 +182,29 @@ def test_a_pdf_with_too_large_an_image_is_refused():
     assert reason_for(file) is Reason.TOO_LARGE
 
 
-@pytest.mark.parametrize("packed", [bytes, zlib.compress])
-def test_a_pdf_of_a_million_shapes_is_refused(packed):
-    assert reason_for(written_pdf(packed(b"0 0 m 9 9 l S\n" * 10**6))) is Reason.TOO_LARGE
+def as_text(drawing):
+    return base64.a85encode(zlib.compress(drawing)) + b"~>"
+
+
+PACKINGS = {
+    b"": bytes,
+    b"/Filter/FlateDecode": zlib.compress,
+    b"/F#69lter/FlateDecode": zlib.compress,
+    b"/Filter [/ASCII85Decode /FlateDecode]": as_text,
+    b"/Filter[/FlateDecode/FlateDecode]": lambda drawing: zlib.compress(zlib.compress(drawing)),
+}
+
+
+@pytest.mark.parametrize("filters", PACKINGS)
+def test_a_pdf_of_a_million_shapes_is_refused_however_it_is_packed(filters):
+    few, many = (PACKINGS[filters](b"0 0 m 9 9 l S\n" * count) for count in (10, 10**6))
+    assert decode(written_pdf(few, filters=filters)).min() < 128
+    assert reason_for(written_pdf(many, filters=filters)) is Reason.TOO_LARGE
+
+
+@pytest.mark.parametrize("name", [b"/LZWDecode", b"/RunLengthDecode", b" 9 0 R"])
+def test_a_rare_pdf_filter_is_taken_to_expand_all_it_can(name):
+    assert reason_for(written_pdf(bytes(5000), filters=b"/Filter" + name)) is Reason.TOO_LARGE
 
 
 def test_a_webp_has_a_lower_limit_because_of_its_decoder():

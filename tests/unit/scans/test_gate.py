@@ -40,6 +40,21 @@ def test_a_spoilt_signature_gets_its_own_reason(reason, writer):
     assert defect_of(SPOILT[reason](signed(writer))) is reason
 
 
+@pytest.mark.parametrize("shape", [(1, 31), (31, 1)], ids=["across", "down"])
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_slip_that_moved_is_blurred(writer, shape):
+    assert defect_of(cv2.blur(signed(writer), shape[::-1])) is Reason.BLURRED
+
+
+@pytest.mark.parametrize(("fill", "reason"), [(0.85, None), (0.5, Reason.CLIPPED)])
+def test_two_cut_strokes_are_clipped_only_if_the_page_had_room_to_spare(fill, reason):
+    darkness = ink_of(signed()).darkness.copy()
+    darkness[:, -12:] = 0
+    darkness[20:26, -12:] = darkness[-26:-20, -12:] = 255
+    scan = Scan(Ink(darkness), 0.9, 0.8, 0, 650, fill, touches=(False, False, True, False))
+    assert assess(scan).defect is reason
+
+
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_tight_crop_is_not_clipped(writer):
     assert defect_of(tight(signed(writer))) is None
@@ -59,8 +74,11 @@ def test_a_page_with_no_ink_is_blank_unless_the_lid_was_open(level, reason):
         [[(100, 200), (400, 60)]],
         [[(150, 150), (190, 200), (320, 60)]],
         [[(170, 70), (330, 230)], [(330, 70), (170, 230)]],
+        [[(170, 180), (330, 120)], [(220, 70), (280, 230)]],
+        [[*cv2.ellipse2Poly((250, 150), (90, 70), 0, 0, 360, 5)]],
+        [[(x, round(150 + 9 * np.sin(x / 25))) for x in range(120, 380)]],
     ],
-    ids=["short dash", "long dash", "tick", "cross"],
+    ids=["short dash", "long dash", "tick", "cross", "plus", "ring", "wave"],
 )
 def test_a_mere_mark_is_too_simple(strokes):
     assert defect_of(drawn(*strokes)) is Reason.TOO_SIMPLE
@@ -110,5 +128,5 @@ def test_three_cut_strokes_are_a_shaved_letter_if_close_and_clipped_if_not(gap, 
     cv2.polylines(darkness, [wave.astype(np.int32)], False, 255, 2)
     for row in (130 - gap, 130, 130 + gap):
         darkness[row - 6 : row + 6, -20:] = 255
-    scan = Scan(Ink(darkness), 0.9, 0.8, 0, 650, 0.8, touches=(False, False, True, False))
+    scan = Scan(Ink(darkness), 0.9, 0.8, 0, 650, 0.75, touches=(False, False, True, False))
     assert assess(scan).defect is reason

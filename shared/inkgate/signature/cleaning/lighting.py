@@ -110,7 +110,9 @@ def floor_of(darkness: Grey) -> int:
     tiles = _darkest(cells, min(2, *cells.shape))
     darkest = int(tiles.max())
     bare = tiles[tiles < BARE * darkest]
-    grain = quantile(bare if bare.size > tiles.size / 10 else tiles, 0.5)
+    bare = bare if bare.size > tiles.size / 10 else tiles
+    # Grain is everywhere, which the halo round blurred strokes is not.
+    grain = min(quantile(bare, 0.5), 3 * quantile(bare, 0.2) + 2 * MIN_FLOOR)
     # A rosette covers only part of the page, but leaves no cell of that part clean.
     patch = cv2.erode(cells, np.ones((PEN_CELLS, PEN_CELLS), np.uint8), borderValue=(0,))
     pattern = (patch > 2 * grain + MIN_FLOOR) & (cells < BARE * darkest)

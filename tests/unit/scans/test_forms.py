@@ -1,0 +1,112 @@
+"""Forms as Pillow draws them, and scripts whose strokes could pass for print."""
+
+import cv2
+import numpy as np
+import pytest
+from matplotlib.font_manager import findfont
+from PIL import Image, ImageDraw, ImageFont
+
+from inkgate.signature.scan import read_scan
+from inkgate.vocabulary import Reason
+from unit.scans.pages import defect_of, paper, resized, saved, signed, tight
+
+FONT = findfont("DejaVu Sans")
+LEFT, TOP, RIGHT, BOTTOM = 130, 40, 690, 330  # the field
+
+
+def double_line(draw):
+    for row in (BOTTOM, BOTTOM + 3):
+        draw.line((LEFT, row, RIGHT, row), 20)
+
+
+def rounded_box(draw):
+    draw.rounded_rectangle((LEFT, TOP, RIGHT, BOTTOM), 35, outline=20, width=3)
+
+
+def corner_marks(draw):
+    for x, across in ((LEFT, 30), (RIGHT, -30)):
+        for y, down in ((TOP, 30), (BOTTOM, -30)):
+            draw.line((x + across, y, x, y, x, y + down), 90, 3)
+
+
+def comb(draw):
+    draw.line((LEFT, BOTTOM, RIGHT, BOTTOM), 90, 2)
+    for x in range(LEFT, RIGHT + 1, 80):
+        draw.line((x, BOTTOM - 25, x, BOTTOM), 90, 2)
+
+
+def punched_holes(draw):
+    for y in (100, 260):
+        draw.circle((90, y), 30, 10)
+
+
+def labelled(text, size):
+    def form(draw):
+        draw.line((LEFT, BOTTOM - 20, RIGHT, BOTTOM - 20), 90, 2)
+        draw.text((LEFT - 8, BOTTOM - 22), text, 130, ImageFont.truetype(FONT, size), "rs")
+
+    return form
+
+
+FORMS = {
+    **{
+        form.__name__: form
+        for form in (double_line, rounded_box, corner_marks, comb, punched_holes)
+    },
+    "an X": labelled("X", 50),
+    "a label": labelled("By:", 36),
+}
+
+
+def sheet(signature=None):
+    page = paper(380, 740)
+    if signature is not None:
+        ink = resized(tight(signature), min(np.divide((230, 480), tight(signature).shape)))
+        page[BOTTOM - 35 - ink.shape[0] : BOTTOM - 35, LEFT + 25 : LEFT + 25 + ink.shape[1]] = ink
+    return page
+
+
+def printed(page, form):
+    image = Image.fromarray(page)
+    FORMS[form](ImageDraw.Draw(image))
+    return np.asarray(image)
+
+
+def length_of(page):
+    return read_scan(saved(page)).length
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_no_part_of_a_form_is_kept_with_the_signature(form):
+    page = sheet(signed())
+    assert length_of(printed(page, form)) == pytest.approx(length_of(page), abs=2)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_an_empty_form_is_blank(form):
+    assert defect_of(printed(sheet(), form)) is Reason.BLANK
+
+
+def test_a_steady_headline_stays_with_the_letters_that_hang_from_it():
+    page, x = paper(240, 520), np.arange(50, 470)
+    strokes = [np.c_[x, 70 + x / 90 + 0.3 * np.sin(x / 30)]]
+    for left in range(70, 440, 55):
+        turn = np.linspace(0, 4.5, 30)
+        strokes.append(np.c_[left + 30 + 2 * turn, 74 + 19 * turn])
+        strokes.append(np.c_[left + 12 + 17 * np.cos(turn), 115 + 22 * np.sin(turn)])
+    cv2.polylines(page, [(s * 16).astype(np.int32) for s in strokes], False, 60, 2, cv2.LINE_AA, 4)
+    assert read_scan(saved(page)).ink.darkness[:12].any(axis=0).mean() > 0.95
+
+
+def test_neat_characters_of_one_height_are_not_type():
+    page = paper(200, 560)
+    for left in range(50, 500, 95):
+        strokes = np.array([[(28, 0), (0, 80)], [(28, 0), (55, 80)], [(5, 20), (50, 55)]])
+        cv2.polylines(page, list(strokes + np.array([left, 60])), False, 60, 3)
+    assert length_of(page) > 430
+
+
+def test_a_pale_pen_dithered_on_pure_white_is_read_whole():
+    page = np.where(signed() < 0.8 * np.median(signed()), 150, 255).astype(np.uint8)
+    dithered = Image.fromarray(page).convert("1")
+    assert length_of(dithered) == pytest.approx(length_of(page), rel=0.05)
