@@ -12,7 +12,7 @@ from inkgate.signature.replay import fingerprint, is_copy
 
 # The furthest that a sample may lie from the rest, eased for a writer who varies more. Set so
 # that under 1 in 100 honest enrolments in the corpora is asked for more.
-FURTHEST, EASING = -0.3, 0.35
+FURTHEST, EASING = -0.75, 0.25
 PRESSURE = 0.3  # a badly shaped signature still presses where its writer does
 
 

@@ -12,13 +12,13 @@ from inkgate.signature.matchers.strokes.orientation import orient_together
 
 # A logistic regression on the tuning writers, so a score of 0 is about even odds of a skilled
 # forgery and each point more multiplies the odds of a genuine signature by about e.
-SHAPE, LAYOUT, PRESSURE, BIAS = -9.8, -1.4, 5.2, -1.1
+SHAPE, LAYOUT, PRESSURE, BIAS = -9.7, -2.0, 6.4, -2.4
 
 # A writer's variation is the shape cue among their own references. The usual one stands in for
 # what few references cannot show. The bounds keep copies among the references from shutting the
 # writer out, and strangers among them from letting everyone in.
-USUAL_VARIATION = -1.65
-VARIATION_BOUNDS = (-2.4, -1.1)
+USUAL_VARIATION = -1.83
+VARIATION_BOUNDS = (-2.5, -1.3)
 
 
 class StrokeMatcher:

@@ -1,14 +1,18 @@
 """The three things that tell a writer from a forger."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkgate.signature.matchers.strokes.description import References, Strokes
 from inkgate.signature.matchers.strokes.orientation import orient
 from inkgate.signature.matchers.strokes.pairing import Pairing, pair, trust
+from inkgate.signature.matchers.strokes.tracing import Floats
 
 _LEAST = 1e-3  # keeps the logarithms finite when the probe is a reference
+_FAIRNESS = 0.6  # at 0 every reference has an equal say, whatever its likeness
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,11 @@ class Cues:
 def measure(references: References, probe: Strokes) -> Cues:
     probe = orient(references, probe)
     pairing = pair(references, probe)
+    votes = trust(pairing.forward) ** _FAIRNESS
     return Cues(
-        _shape(pairing), _layout(references, probe, pairing), _pressure(references, probe, pairing)
+        _shape(references, probe, pairing, votes),
+        _layout(references, probe, pairing),
+        _pressure(references, probe, pairing, votes),
     )
 
 
@@ -35,11 +42,12 @@ def among_themselves(signatures: list[Strokes]) -> list[Cues]:
     ]
 
 
-def _shape(pairing: Pairing) -> float:
-    """A writer mixes their habits, so each point may take its best reference. A forger copies
-    one sample, so the mean over all counts too. Strokes left out show only backwards."""
-    means = [pairing.forward.min(axis=0).mean(), pairing.forward.mean(), pairing.backward.mean()]
-    return float(np.log(np.maximum(means, _LEAST)).mean())
+def _shape(references: References, probe: Strokes, pairing: Pairing, votes: Floats) -> float:
+    """A forger copies one sample, while a writer scatters about their mean. Strokes left out
+    show only backwards, where squaring lets a few of them tell."""
+    gaps = probe.shapes - _usual(references.shapes, pairing, votes)
+    forward, backward = np.vecdot(gaps, gaps).mean(), np.sqrt(np.square(pairing.backward).mean())
+    return float(np.log(np.maximum([forward, backward], _LEAST)).mean())
 
 
 def _layout(references: References, probe: Strokes, pairing: Pairing) -> float:
@@ -47,13 +55,14 @@ def _layout(references: References, probe: Strokes, pairing: Pairing) -> float:
     return float(np.log(np.abs(gaps - gaps.mean()).mean() + _LEAST))
 
 
-def _pressure(references: References, probe: Strokes, pairing: Pairing) -> float:
-    """Each point's ranks against those of its partners, the likest counting most."""
-    votes = trust(pairing.forward) ** 0.6
-    ranks = references.pressure.reshape(-1, 2).take(pairing.partners, axis=0)
-    weights = votes.sum(axis=0)
-    usual = np.einsum("rp,rpk->pk", votes, ranks) / weights[:, None]
-    weights /= weights.sum()
+def _pressure(references: References, probe: Strokes, pairing: Pairing, votes: Floats) -> float:
+    usual, weights = _usual(references.pressure, pairing, votes), votes.sum(axis=0) / votes.sum()
     usual, seen = (both - weights @ both for both in (usual, probe.tracing.pressure))
     spreads = (weights @ usual**2) * (weights @ seen**2)
     return float(np.mean(weights @ (usual * seen) / np.sqrt(spreads + 1)))
+
+
+def _usual(values: NDArray[Any], pairing: Pairing, votes: Floats) -> Floats:
+    """For each of the probe's points, its partners' mean value, the likest counting most."""
+    partners = values.reshape(-1, values.shape[-1]).take(pairing.partners, axis=0)
+    return np.asarray(np.einsum("rp,rpk->pk", votes / votes.sum(axis=0), partners))

@@ -13,7 +13,7 @@ from inkgate.signature.matchers.strokes.tracing import POINTS, Floats, Points
 # All were chosen on the tuning writers.
 _ROUGH_PLACE = np.array([0.45, 0.22], np.float32)  # for each standard deviation across and down
 _WARPED_PLACE = 3.0  # for each squared unit of spread
-_WORST_PLACE = 0.45  # past this a stroke is simply elsewhere
+_WORST_PLACE = 0.3  # past this a stroke is simply elsewhere
 _ALIKE = 0.15  # trust in a pair falls by a factor of e with each such distance
 
 
