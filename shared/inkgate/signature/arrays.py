@@ -17,11 +17,6 @@ def as_grey(image: MatLike) -> Grey:
     return cast(Grey, image)
 
 
-def above(image: Grey, level: int) -> Grey:
-    """The values over a level. Several times faster than a mask when they are few."""
-    return image.take(np.flatnonzero(image > level))
-
-
 def runs_of(ordered: Integers) -> tuple[Integers, Integers]:
     """Where each run of consecutive numbers starts, and how long it is."""
     breaks = np.ones(ordered.size + 1, bool)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Grey, quantile
+from inkgate.signature.arrays import Grey
 from inkgate.signature.ink import Ink
 
 BODY = 96  # of 255: the darkness at which a stroke's outline is drawn
@@ -37,9 +37,9 @@ def measure(ink: Ink) -> Measures:
     right, below, _, _, left, above = around <= BODY
     outline = int(np.count_nonzero(left | right | above | below))
     # Motion blurs in one direction only, so each of four has its own steepest edges.
-    drops = own - np.clip(around[:4], BODY, own)
-    share = 1 - STEEPEST * outline / body.size
-    steepness = min(quantile(row, share) / step for row, step in zip(drops, _STEPS, strict=True))
+    drops = own - np.maximum(around[:4], BODY, dtype=np.int32)
+    rank = -1 - int(STEEPEST * outline)
+    steepness = float((np.partition(drops, rank)[:, rank] / _STEPS).min())
     return Measures(
         travel=outline / 2 / diagonal,
         crossings=float(np.count_nonzero(left) / height + np.count_nonzero(above) / width),

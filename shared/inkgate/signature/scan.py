@@ -7,7 +7,7 @@ from typing import Self
 
 from inkgate.signature.arrays import Grey
 from inkgate.signature.cleaning.choosing import the_signature
-from inkgate.signature.cleaning.finishing import finish, pen_darkness
+from inkgate.signature.cleaning.finishing import finish
 from inkgate.signature.cleaning.search import Writing, search
 from inkgate.signature.cleaning.windows import Window
 from inkgate.signature.decoding import decode
@@ -52,11 +52,10 @@ def read_scan(file: bytes, field: Rectangle | None = None) -> Scan:
     if not pieces:
         return Scan(None, brightness)
     signature = the_signature(pieces)
-    pen = pen_darkness(signature)
     return Scan(
-        ink=finish(signature, pen),
+        ink=finish(signature),
         brightness=brightness,
-        contrast=pen / 255,
+        contrast=signature.pen / 255,
         grain=signature.floor / 255,
         length=signature.length,
         fill=signature.length / math.hypot(*page.shape),

@@ -5,6 +5,7 @@ The paper leaves its structuring elements to another paper, so the rays are a re
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from inkgate.signature.ink import Ink
@@ -17,11 +18,18 @@ MAX_HEIGHT = 2 * WIDTH  # or one upright stroke would be stretched without bound
 SAMPLE = 256  # ink pixels: enough to place a median to within about a third of a step
 
 _REACH = RAY_LENGTH - 1
-_STEPS = np.arange(1, RAY_LENGTH)[:, None]
-_ANGLES = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
-# From the anchor to each further pixel of each ray.
-_DOWN = -np.rint(_STEPS * np.sin(_ANGLES)).astype(np.intp)
-_ACROSS = np.rint(_STEPS * np.cos(_ANGLES)).astype(np.intp)
+_SIDE = 2 * _REACH + 1
+
+
+def _rays() -> NDArray[np.intp]:
+    """A column for each direction: its ray's places in a flattened window round the anchor."""
+    angles = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
+    steps = np.arange(RAY_LENGTH)[:, None]
+    rows = _REACH - np.rint(steps * np.sin(angles)).astype(np.intp)
+    return np.asarray(rows * _SIDE + _REACH + np.rint(steps * np.cos(angles)).astype(np.intp))
+
+
+_RAYS = _rays()
 
 
 def preprocess(ink: Ink) -> NDArray[np.uint8]:
@@ -73,9 +81,6 @@ def _inked(binary: NDArray[np.uint8]) -> NDArray[np.intp]:
 def _survivals(binary: NDArray[np.uint8], pixels: NDArray[np.intp]) -> NDArray[np.bool_]:
     """A row for each erosion and a column for each of these pixels: a ray must meet no paper."""
     padded = cv2.copyMakeBorder(binary, _REACH, _REACH, _REACH, _REACH, cv2.BORDER_CONSTANT)
-    stride = padded.shape[1]
-    anchors = pixels + pixels // binary.shape[1] * 2 * _REACH + _REACH * (stride + 1)
-    survived = np.ones((DIRECTIONS, pixels.size), bool)
-    for step in _DOWN * stride + _ACROSS:
-        survived &= padded.view(bool).take(step[:, None] + anchors)
-    return survived
+    windows = as_strided(padded, (*binary.shape, _SIDE, _SIDE), padded.strides * 2)
+    around = windows[np.divmod(pixels, binary.shape[1])].reshape(-1, _SIDE**2)
+    return np.asarray(cv2.transpose(around).view(bool)[_RAYS].all(axis=0))

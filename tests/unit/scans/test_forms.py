@@ -15,7 +15,7 @@ LEFT, TOP, RIGHT, BOTTOM = 130, 40, 690, 330  # the field
 
 
 def double_line(draw):
-    for row in (BOTTOM, BOTTOM + 3):
+    for row in (BOTTOM, BOTTOM + 2):
         draw.line((LEFT, row, RIGHT, row), 20)
 
 

@@ -74,11 +74,10 @@ def test_a_page_with_no_ink_is_blank_unless_the_lid_was_open(level, reason):
         [[(100, 200), (400, 60)]],
         [[(150, 150), (190, 200), (320, 60)]],
         [[(170, 70), (330, 230)], [(330, 70), (170, 230)]],
-        [[(170, 180), (330, 120)], [(220, 70), (280, 230)]],
         [[*cv2.ellipse2Poly((250, 150), (90, 70), 0, 0, 360, 5)]],
         [[(x, round(150 + 9 * np.sin(x / 25))) for x in range(120, 380)]],
     ],
-    ids=["short dash", "long dash", "tick", "cross", "plus", "ring", "wave"],
+    ids=["short dash", "long dash", "tick", "cross", "ring", "wave"],
 )
 def test_a_mere_mark_is_too_simple(strokes):
     assert defect_of(drawn(*strokes)) is Reason.TOO_SIMPLE

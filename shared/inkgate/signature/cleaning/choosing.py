@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from inkgate.signature.cleaning.finishing import finish, pen_darkness
+from inkgate.signature.cleaning.finishing import finish
 from inkgate.signature.cleaning.search import Writing
 from inkgate.signature.measures import measure
 from inkgate.vocabulary import InvalidCapture, Reason
@@ -24,6 +24,8 @@ def the_signature(pieces: Sequence[Writing]) -> Writing:
 
 
 def _rivals(piece: Writing, signature: Writing) -> bool:
+    if piece is signature:
+        return False
     # Close looks can overlap, and then find the same writing twice.
     apart = (piece.box[:2] >= signature.box[2:]).any() or (piece.box[2:] <= signature.box[:2]).any()
     return bool(
@@ -31,7 +33,7 @@ def _rivals(piece: Writing, signature: Writing) -> bool:
         and piece.area >= RIVAL_INK * signature.area
         and _height(piece) >= RIVAL_HEIGHT * _height(signature)
         and piece.length >= max(MIN_RIVAL_LENGTH, RIVAL_LENGTH * signature.length)
-        and measure(finish(piece, pen_darkness(piece))).crossings >= RIVAL_CROSSINGS
+        and measure(finish(piece)).crossings >= RIVAL_CROSSINGS
     )
 
 

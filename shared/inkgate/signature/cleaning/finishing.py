@@ -6,22 +6,17 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from inkgate.signature.arrays import Grey, above, as_grey, quantile
+from inkgate.signature.arrays import Grey, as_grey
 from inkgate.signature.cleaning.search import Writing
 from inkgate.signature.ink import Ink
 
-PEN_QUANTILE = 0.95
 INK_PIXELS = 60_000  # more detail than this did not lower the error rates
 MAX_INK_SIDE = 512
 MIN_SKEW = 2  # degrees; less is not worth the blur of turning
 
 
-def pen_darkness(signature: Writing) -> float:
-    return quantile(above(signature.darkness, 0), PEN_QUANTILE)
-
-
-def finish(signature: Writing, pen: float) -> Ink:
-    darkness = as_grey(cv2.convertScaleAbs(signature.darkness, alpha=255 / pen))
+def finish(signature: Writing) -> Ink:
+    darkness = as_grey(cv2.convertScaleAbs(signature.darkness, alpha=255 / signature.pen))
     if abs(signature.skew) >= MIN_SKEW:
         darkness = _levelled(darkness, signature.skew)
     return Ink(_tight(_shrunk(darkness)))

@@ -33,18 +33,20 @@ def find_groups(marks: Marks, among: Flags) -> list[Flags]:
 
 
 def bounds(boxes: Integers) -> Integers:
-    return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+    lefts, tops, rights, bottoms = boxes.T.tolist()  # there are few, and lists are then faster
+    return np.array([min(lefts), min(tops), max(rights), max(bottoms)])
 
 
 def diagonal(box: Integers) -> float:
-    return math.hypot(*(box[2:] - box[:2]))
+    left, top, right, bottom = box.tolist()
+    return math.hypot(right - left, bottom - top)
 
 
 def _grow(marks: Marks, among: Flags, seed: int) -> Flags:
     group: Flags = np.arange(among.size) == seed
     while (among & ~group).any():
         box = bounds(marks.boxes[group])
-        width, height = box[2:] - box[:2]
+        width, height = (box[2:] - box[:2]).tolist()
         across, down = _gaps(marks, box).T
         scale = max(height, FLATTEST * width)
         near = among & ~group & (across < GAP_ACROSS * scale) & (down < GAP_DOWN * scale)

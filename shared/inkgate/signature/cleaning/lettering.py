@@ -32,9 +32,7 @@ def find_lettering(marks: Marks) -> Flags:
     unsure = marks.solid & ~printed & (marks.fills >= BOLD) & (marks.heights >= MIN_HEIGHT)
     if (marks.widths / marks.heights)[unsure].sum() >= MIN_LETTERS:
         core = unsure[marks.owners] & (marks.values > CORE * marks.peaks[marks.owners])
-        image = np.zeros(marks.shape, np.uint8)
-        image[marks.rows[core], marks.columns[core]] = 255
-        cores = find_marks(image, floor=0, level=0)
+        cores = find_marks(np.sign(marks.drawn(core)), floor=0, level=0)
         printed[marks.owners[core][_rows(cores)[cores.owners]]] = True  # same pixels, same order
     return printed
 

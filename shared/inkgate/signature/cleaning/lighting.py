@@ -38,16 +38,16 @@ def flatten(page: Grey) -> Sheet:
 
 def _stippled(rows: Grey) -> bool:
     """Most of the black is lone dots. On pure white paper, dithering leaves no grain to go by."""
+    if np.count_nonzero(rows + 1 > 1):  # only black and white wrap round to under 2
+        return False
     black = rows.ravel() == 0
     lone = black[1:-1] & ~(black[:-2] | black[2:])
-    return np.count_nonzero(lone) > LONE_DOTS * np.count_nonzero(black) and bool(
-        np.isin(rows, (0, 255)).all()
-    )
+    return bool(lone.sum() > LONE_DOTS * black.sum())
 
 
 def _flatten(page: Grey) -> Sheet:
     # The last row and column are sampled too, since a border may be one pixel wide.
-    rows, columns = (np.append(np.arange(0, side, CELL), side - 1) for side in page.shape)
+    rows, columns = (np.minimum(np.arange(0, side + CELL, CELL), side - 1) for side in page.shape)
     samples = page.take(rows, axis=0).take(columns, axis=1)
     rough = _closed(samples, PEN_CELLS)
     # A fold or a broad streak is as narrow as a stroke, but runs from edge to edge.

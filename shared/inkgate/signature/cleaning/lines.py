@@ -176,7 +176,8 @@ def _consensus(crossings: Crossings, voters: Flags) -> tuple[float, float]:
     for _ in range(2):  # the second round takes in ends that the first brought within reach
         hits = crossings.distance(offset, slope) < ON_LINE
         x, y = crossings.column[hits], crossings.row[hits]
-        spread = x - x.mean()
+        middle = x.sum() / x.size
+        spread = x - middle
         slope = spread @ y / max(spread @ spread, 1)
-        offset = y.mean() - slope * x.mean()
+        offset = y.sum() / y.size - slope * middle
     return float(offset), float(slope)

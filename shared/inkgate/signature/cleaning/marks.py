@@ -19,8 +19,7 @@ class Marks:
 
     shape: tuple[int, ...]  # the sheet's
     level: float
-    rows: Integers  # for each pixel
-    columns: Integers
+    pixels: Integers  # each one's place in the flattened sheet
     values: Grey
     owners: Integers
     boxes: Integers  # for each mark: left, top, right, bottom
@@ -53,6 +52,12 @@ class Marks:
     def compact(self) -> Flags:
         return self.fills >= MIN_FILL
 
+    def drawn(self, chosen: Flags) -> Grey:
+        """The sheet with only these of the pixels."""
+        sheet = np.zeros(self.shape, np.uint8)
+        sheet.ravel()[self.pixels] = self.values * chosen
+        return sheet
+
 
 def ink_level(values: Grey) -> float:
     """Otsu's level in the limit of endless paper, so that the margin cannot move it."""
@@ -73,9 +78,9 @@ def find_marks(darkness: Grey, floor: int, level: float | None = None) -> Marks:
 
     # Whatever can be is worked out on runs along the rows, which are several times fewer.
     rows = pixels // darkness.shape[1]
-    columns = pixels - rows * darkness.shape[1]
     starts, lengths = runs_of(pixels + rows)
-    row, left = rows[starts], columns[starts]
+    row = rows[starts]
+    left = pixels[starts] - row * darkness.shape[1]
     count, owner = _label(darkness, fringe, row, left, left + lengths)
 
     def most(measure: Integers) -> Integers:
@@ -84,18 +89,19 @@ def find_marks(darkness: Grey, floor: int, level: float | None = None) -> Marks:
         return result
 
     owners = owner.repeat(lengths)
+    peaks = np.zeros(count, np.uint8)
+    np.maximum.at(peaks, owners, values)
     return Marks(
         darkness.shape,
         level,
-        rows,
-        columns,
+        pixels,
         values,
         owners,
         boxes=np.array([-most(-left), -most(-row), most(left + lengths), most(row) + 1]).T,
         areas=np.bincount(owner, lengths, count).astype(np.intp),
         runs=np.bincount(owner, minlength=count),
-        peaks=most(np.maximum.reduceat(values, starts).astype(np.intp)),
-        solid=np.bincount(owner, np.add.reduceat(values > int(level), starts), count) >= MIN_CORE,
+        peaks=peaks.astype(np.intp),
+        solid=np.bincount(owners, values > int(level), count) >= MIN_CORE,
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Flags, Grey, Integers, above, as_grey
+from inkgate.signature.arrays import Flags, Grey, Integers, quantile
 from inkgate.signature.cleaning.erasing import erase_line
 from inkgate.signature.cleaning.furniture import without_furniture
 from inkgate.signature.cleaning.grouping import bounds, diagonal, find_groups
@@ -24,6 +24,7 @@ MINOR = 0.15  # a piece with less than this share of the largest one's ink gets 
 MAX_DEPTH = 3
 PATTERNED = 30  # of 255: a higher floor is more than grain
 MUCH_CLUTTER = 0.15  # of the inked pixels
+PEN_QUANTILE = 0.95
 PALER = 0.8  # ink this much paler than the print has been cut at too high a level
 
 
@@ -34,6 +35,7 @@ class Writing:
     darkness: Grey
     box: Integers  # on the page: left, top, right, bottom
     area: int  # page pixels inked
+    pen: float  # the darkness of its dark parts
     floor: int
     skew: float  # degrees clockwise, if printed lines showed it
 
@@ -55,10 +57,13 @@ def search(window: Window) -> tuple[list[Writing], float]:
         if closer and closer.depth <= MAX_DEPTH:
             found += search(closer)[0]
         elif (piece := group & handwritten).any():
+            left, top, right, bottom = box = bounds(marks.boxes[piece])
+            inked = piece.take(marks.owners)
             writing = Writing(
-                darkness=_crop(marks, piece),
-                box=window.on_page(bounds(marks.boxes[piece])),
-                area=int(marks.areas[piece].sum()) * window.step**2,
+                darkness=marks.drawn(inked)[top:bottom, left:right],
+                box=window.on_page(box),
+                area=int(np.count_nonzero(inked)) * window.step**2,
+                pen=quantile(marks.values[inked], PEN_QUANTILE),
                 floor=sheet.floor,
                 skew=math.degrees(math.atan(lines[0].slope)) if lines else 0,
             )
@@ -87,12 +92,11 @@ def _sort_marks(sheet: Sheet, lines: list[Line]) -> tuple[Marks, Flags]:
     darkness, floor = sheet.darkness, sheet.floor
     marks = without_furniture(find_marks(darkness, floor), lines)
     handwritten = _handwritten(marks, lines)
-    clutter = (~handwritten & (marks.peaks > marks.level / PALER))[marks.owners]
-    if np.count_nonzero(clutter) > MUCH_CLUTTER * clutter.size:
-        covered = np.zeros_like(darkness)
-        covered[marks.rows[clutter], marks.columns[clutter]] = 255
-        rest = as_grey(cv2.subtract(darkness, cv2.dilate(covered, np.ones((3, 3), np.uint8))))
-        level = ink_level(above(rest, floor))
+    clutter = ~handwritten & (marks.peaks > marks.level / PALER)
+    if marks.areas @ clutter > MUCH_CLUTTER * marks.pixels.size:
+        covered = cv2.dilate(marks.drawn(clutter[marks.owners]), np.ones((3, 3), np.uint8))
+        rest = darkness * (covered == 0)
+        level = ink_level(rest[rest > floor])
         if floor < level < PALER * marks.level:
             marks = without_furniture(find_marks(rest, floor, level), lines)
             handwritten = _handwritten(marks, lines)
@@ -115,12 +119,3 @@ def _worth_a_look(marks: Marks, handwritten: Flags, window: Window) -> list[Flag
     major = [group for group, area in zip(groups, areas, strict=True) if area >= MINOR * max(areas)]
     # A close look follows up fewer pieces, which bounds the work on a crowded page.
     return major[:2] if window.depth else major
-
-
-def _crop(marks: Marks, group: Flags) -> Grey:
-    left, top, right, bottom = bounds(marks.boxes[group])
-    crop = np.zeros((bottom - top, right - left), np.uint8)
-    kept = group[marks.owners]
-    places = (marks.rows - top) * crop.shape[1] + marks.columns - left
-    crop.put(places[kept], marks.values[kept])
-    return crop

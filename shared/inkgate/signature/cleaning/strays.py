@@ -32,17 +32,24 @@ def find_strays(marks: Marks, among: Flags, lines: Sequence[Line]) -> Flags:
     if not strokes.any():
         return slivers | specks
     tall = strokes & (marks.heights >= TALL * marks.heights[strokes].max())
-    pen = quantile(marks.values[tall[marks.owners]], 0.9)
-    darker = np.bincount(marks.owners[marks.values > int(DARKER * pen)], minlength=among.size)
-    strays: Flags = slivers | among & ~tall & marks.compact & (darker > marks.areas / 4)
+    small = among & ~tall
+    strays = slivers | _in_darker_ink(marks, small & marks.compact, tall)
     if len(lines) <= MAX_FORM_LINES:
         for line in lines:
-            strays |= _caption(marks, among & ~tall, tall, line)
+            strays |= _caption(marks, small, tall, line)
     if np.count_nonzero(specks) > MAX_DOTS:
         lone = _alone(marks, strokes, specks)
         if np.count_nonzero(lone) > MAX_DOTS:
             strays |= lone | specks & (marks.peaks > CRUMB * quantile(marks.peaks[lone], 0.5))
     return strays
+
+
+def _in_darker_ink(marks: Marks, small: Flags, tall: Flags) -> Flags:
+    if not (small & (marks.peaks > 2 * marks.level)).any():
+        return np.zeros_like(small)
+    pen = quantile(marks.values[tall.take(marks.owners)], 0.9)
+    darker = np.bincount(marks.owners[marks.values > int(DARKER * pen)], minlength=small.size)
+    return np.asarray(small & (darker > marks.areas / 4))
 
 
 def _slivers(marks: Marks) -> Flags:
@@ -68,7 +75,7 @@ def _alone(marks: Marks, strokes: Flags, specks: Flags) -> Flags:
     grid = np.zeros([side // MIN_SPECK + 1 for side in marks.shape], np.float32)
     columns, rows = (marks.centres // MIN_SPECK).astype(np.intp).T
     np.add.at(grid, (rows[specks], columns[specks]), 1)
-    inked = strokes[marks.owners]
-    grid[marks.rows[inked] // MIN_SPECK, marks.columns[inked] // MIN_SPECK] = 2
+    down, across = np.divmod(marks.pixels[strokes[marks.owners]], marks.shape[1])
+    grid[down // MIN_SPECK, across // MIN_SPECK] = 2
     around = cv2.boxFilter(grid, -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT)
     return np.asarray(specks & (around[rows, columns] == 1))

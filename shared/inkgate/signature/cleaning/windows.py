@@ -40,15 +40,15 @@ class Window:
         return step
 
     def view(self) -> Grey:
-        left, top = self.box[:2]
-        width, height = self.size // self.step * self.step
+        left, top = self.box[:2].tolist()
+        width, height = (side - side % self.step for side in self.size.tolist())
         view = self.page[top : top + height, left : left + width]
         for _ in range(self.step.bit_length() - 1):
             view = as_grey(cv2.resize(view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
         return view
 
     def on_page(self, boxes: Integers) -> Integers:
-        return np.asarray(boxes * self.step + self.box[[0, 1, 0, 1]])
+        return np.asarray(boxes * self.step + self.box.take((0, 1, 0, 1)))
 
     def intruders(self, boxes: Integers) -> Flags:
         """Marks of the view that run in from outside and miss the focus, as a box's corner does."""
