@@ -10,7 +10,8 @@ from inkgate.cli import context
 from inkgate.cli.offline import Field, Files, RiskLevel
 from inkgate.cli.output import AsJson, report, stderr
 from inkgate.errors import Refusal
-from inkgate.vocabulary import MAX_FILE_BYTES, Outcome, Purpose, Reason, Risk
+from inkgate.runtime.files import scan_in
+from inkgate.vocabulary import Outcome, Purpose, Reason, Risk
 
 if TYPE_CHECKING:
     from inkgate.station import Reply, Station
@@ -143,8 +144,7 @@ def _submit(
     from inkgate.station import Reply
 
     try:
-        with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
-            scan = stream.read(MAX_FILE_BYTES + 1)
+        scan = scan_in(sys.stdin.fileno() if file == "-" else Path(file))
     except OSError as error:
         detail = f"the file cannot be read: {error.strerror}"
         return Reply(

@@ -6,6 +6,7 @@ Commands import what they need when they run, so that `--help` and `verify` star
 import os
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -41,6 +42,22 @@ for panel, commands in _PANELS.items():
 for group in (access.station, access.operator, access.token):
     app.add_typer(group, rich_help_panel="Give access")
 app.add_typer(upkeep.dead_letters, rich_help_panel="Keep up")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"inkgate {version('inkgate')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None: ...
 
 
 def main() -> None:

@@ -13,12 +13,15 @@ from inkgate.errors import Refusal
 from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, MatcherName, Risk
 
 if TYPE_CHECKING:
-    from inkgate.signature.judging import Description, Inspection, Verdict
+    from inkgate.signature.decision import Verdict
+    from inkgate.signature.judging import Description, Inspection
     from inkgate.signature.profile import Profile
 
 _RECTANGLE = "LEFT,TOP,RIGHT,BOTTOM"
 
-Files = Annotated[list[str], typer.Argument(help="Scans: PNG, JPEG, TIFF, BMP, WebP, PNM or PDF.")]
+Files = Annotated[
+    list[str], typer.Argument(help="Scans: PNG, JPEG, TIFF, BMP, WebP, GIF, PNM or PDF.")
+]
 References = Annotated[Path, typer.Option(help="A folder of one person's genuine signatures.")]
 Matcher = Annotated[MatcherName | None, typer.Option(help="In place of INKGATE_MATCHER.")]
 Field = Annotated[
@@ -60,11 +63,11 @@ def compare(
     profile, rectangle = start_engine(matcher), parse_field(field)
     known = read_references(references, reference_field, profile)
     judge = Judge(known, profile.matcher, profile.slant_limit)
+    policy = profile.policies[risk_in_force(risk)]
     for file in probes:
         found = inspect_path(Path(file), rectangle)
         look = judge.examine(describe(found, profile.matcher))
-        verdict = look.verdict(profile.policies[risk_in_force(risk)])
-        _report(file, found, verdict, {"score": look.score}, as_json)
+        _report(file, found, look.verdict(policy), {"score": look.score}, as_json)
 
 
 def start_engine(matcher: MatcherName | None = None, shipped: bool = False) -> "Profile":

@@ -8,7 +8,7 @@ from inkgate.protocol.messages import Ticket, Usable
 from inkgate.protocol.topology import Send
 from inkgate.runtime.link import Delivery
 from inkgate.signature.comparison import Comparison, compare
-from inkgate.signature.decision import decide
+from inkgate.signature.decision import decide, overriding_concern
 from inkgate.signature.ink import Ink
 from inkgate.signature.profile import Profile
 from inkgate.store.decisions import keep_fingerprint, recent_fingerprints
@@ -16,7 +16,7 @@ from inkgate.store.tables import Decision, Subject
 from inkgate.store.templates import load_model
 from inkgate.store.work import Store, Work
 from inkgate.verifier.tries import count_try, take_first_look
-from inkgate.vocabulary import MIN_REFERENCES, Concern, Outcome, Reason, Risk
+from inkgate.vocabulary import Concern, Outcome, Reason, Risk
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,10 @@ class Verifier:
     def _judge(
         self, ticket: Ticket, subject: Subject, comparison: Comparison, first_look: Decision | None
     ) -> Finding:
-        if comparison.replay:
-            return _refer(Concern.REPLAY, alert=True)
         # The try that locked the subject may still finish its own second look.
-        if subject.locked and not first_look:
-            return _refer(Concern.LOCKED, alert=True)
-        if subject.references < MIN_REFERENCES:
-            return _refer(Concern.FEW_REFERENCES)
+        locked = subject.locked and not first_look
+        if concern := overriding_concern(comparison.replay, subject.references, locked):
+            return _refer(concern, alert=concern is not Concern.FEW_REFERENCES)
 
         scores, risk = [comparison.score], ticket.risk
         if first_look and first_look.score is not None:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from inkgate.runtime.files import scan_in
 from inkgate.signature.judging import Inspection, inspect_file
-from inkgate.vocabulary import MAX_FILE_BYTES, InvalidCapture, Reason, Rectangle
+from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,7 @@ class BadFile:
 def inspect_path(path: Path, field: Rectangle | None = None) -> Inspection:
     """A file that cannot be opened is as invalid as one that cannot be decoded."""
     try:
-        with path.open("rb") as file:
-            return inspect_file(file.read(MAX_FILE_BYTES + 1), field)
+        return inspect_file(scan_in(path), field)
     except OSError as error:
         detail = f"The file cannot be opened: {error.strerror}."
         return Inspection(fault=InvalidCapture(Reason.UNREADABLE, detail))

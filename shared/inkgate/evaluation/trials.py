@@ -14,7 +14,8 @@ from inkgate.errors import Refusal
 from inkgate.evaluation.corpus import Corpus, WriterFiles
 from inkgate.evaluation.files import BadFile, bad_files, inspect_path, printable
 from inkgate.evaluation.parallel import Progress, in_parallel, quietly
-from inkgate.signature.judging import Description, Inspection, Judge, Look, Verdict, describe
+from inkgate.signature.decision import Verdict
+from inkgate.signature.judging import Description, Inspection, Judge, Look, describe
 from inkgate.signature.matchers.morphology import MorphologyMatcher, variability_measure
 from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, MatcherName, Outcome, Reason
 

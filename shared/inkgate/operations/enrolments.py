@@ -79,7 +79,7 @@ def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
     Returns how many it used. With too few, it cancels the enrolment and says so.
     """
     # The other operations here need no engine, and commands should not wait for its import.
-    from inkgate.signature.strangers import strangers
+    from inkgate.signature.samples import sift
     from inkgate.store.templates import complete_enrolment, inks
 
     with store.write() as work:
@@ -87,8 +87,7 @@ def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
         enrolment = _open_one(work, subject_id)
         station = active_station(work, actor, enrolment.station)
         taken = samples_of(work, subject_id)
-        odd = strangers(inks(work, subject, taken))
-        samples = [sample for index, sample in enumerate(taken) if index not in odd]
+        samples, _ = sift(taken, inks(work, subject, taken))
         if len(samples) >= MIN_REFERENCES:
             complete_enrolment(work, subject, enrolment, samples, actor.name)
             alerts.raise_event(work, Concern.LOW_ASSURANCE, station.site, station.name, subject_id)

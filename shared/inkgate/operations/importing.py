@@ -16,8 +16,7 @@ from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.signature.gate import slant_too_high
 from inkgate.signature.ink import Ink
 from inkgate.signature.judging import Inspection
-from inkgate.signature.samples import is_duplicate
-from inkgate.signature.strangers import strangers
+from inkgate.signature.samples import is_duplicate, sift
 from inkgate.store.subjects import lock_or_add
 from inkgate.store.tables import Origin, Subject
 from inkgate.store.templates import add_signature, replace_references
@@ -118,9 +117,9 @@ class Import:
                 elif found.ink:
                     high_slant = slant_too_high(found.slant or 0, self.slant_limit)
                     kept.append(_Specimen(name, found.ink, high_slant))
-        odd = strangers([specimen.ink for specimen in kept])
-        left_out += [LeftOut(file=kept[index].name, reason=Reason.INCONSISTENT) for index in odd]
-        return [specimen for index, specimen in enumerate(kept) if index not in odd], left_out
+        kept, strangers = sift(kept, [specimen.ink for specimen in kept])
+        left_out += [LeftOut(file=each.name, reason=Reason.INCONSISTENT) for each in strangers]
+        return kept, left_out
 
     def _keep(self, subject_id: str, specimens: list[_Specimen]) -> Result:
         with self.store.write() as work:

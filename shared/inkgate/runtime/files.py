@@ -1,4 +1,4 @@
-"""Files that only their owner may read."""
+"""Reading scans, and writing files that only their owner may read."""
 
 import os
 import tempfile
@@ -6,6 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+from inkgate.vocabulary import MAX_FILE_BYTES
+
+
+def scan_in(source: Path | int) -> bytes:
+    """From a file or a descriptor. It stops a byte past the limit, which is enough to refuse."""
+    with open(source, "rb") as file:  # noqa: PTH123
+        return file.read(MAX_FILE_BYTES + 1)
 
 
 def private_folder(path: Path) -> Path:

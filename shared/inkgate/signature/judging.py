@@ -6,31 +6,14 @@ from statistics import median
 from typing import Any
 
 from inkgate.signature.comparison import features_and_strokes
-from inkgate.signature.decision import Policy, decide
+from inkgate.signature.decision import Policy, Verdict, decide, overriding_concern
 from inkgate.signature.gate import assess, slant_too_high
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.replay import fingerprint, is_copy
 from inkgate.signature.scan import read_scan
-from inkgate.vocabulary import (
-    MIN_REFERENCES,
-    Concern,
-    InvalidCapture,
-    MatcherName,
-    Outcome,
-    Reason,
-    Rectangle,
-)
-
-
-@dataclass(frozen=True)
-class Verdict:
-    outcome: Outcome
-    reason: Reason | Concern | None = None
-
-    def __str__(self) -> str:
-        return f"{self.outcome} ({self.reason})" if self.reason else self.outcome
+from inkgate.vocabulary import Concern, InvalidCapture, MatcherName, Outcome, Reason, Rectangle
 
 
 @dataclass(frozen=True)
@@ -122,7 +105,5 @@ class Judge:
         if probe.strokes is None:
             return Look(None, refusal)
         score = self._matcher.score(self._model, probe.features)
-        if is_copy(probe.strokes, self._fingerprints):
-            return Look(score, refusal, Concern.REPLAY)
-        too_few = len(self._fingerprints) < MIN_REFERENCES
-        return Look(score, refusal, Concern.FEW_REFERENCES if too_few else None)
+        replay = is_copy(probe.strokes, self._fingerprints)
+        return Look(score, refusal, overriding_concern(replay, len(self._fingerprints)))

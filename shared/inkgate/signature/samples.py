@@ -1,6 +1,7 @@
 """Checks on an enrolment's samples, before they become references."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,9 +10,12 @@ from inkgate.signature.matchers.strokes.cues import among_themselves
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.matchers.strokes.orientation import orient_together
 from inkgate.signature.replay import fingerprint, is_copy
+from inkgate.vocabulary import MIN_REFERENCES
+
+Sample = TypeVar("Sample")
 
 # The furthest that a sample may lie from the rest, eased for a writer who varies more. Set so
-# that under 1 in 100 honest enrolments in the corpora is asked for more.
+# that about 1 in 1,000 of the tuning writers' honest enrolments is asked for more.
 FURTHEST, EASING = -0.75, 0.25
 PRESSURE = 0.3  # a badly shaped signature still presses where its writer does
 
@@ -27,3 +31,12 @@ def odd_one_out(samples: Sequence[Ink]) -> int | None:
     worst = int(np.argmax(distances))
     limit = FURTHEST + EASING * np.delete(distances, worst).mean()
     return worst if distances[worst] > limit else None
+
+
+def sift(samples: Sequence[Sample], inks: Sequence[Ink]) -> tuple[list[Sample], list[Sample]]:
+    """Those that agree and those that do not, for when nobody is there to sign again."""
+    kept, kept_inks, strangers = list(samples), list(inks), []
+    while len(kept) >= MIN_REFERENCES and (odd := odd_one_out(kept_inks)) is not None:
+        strangers.append(kept.pop(odd))
+        del kept_inks[odd]
+    return kept, strangers

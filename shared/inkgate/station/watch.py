@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from inkgate.errors import Outage
 from inkgate.protocol.messages import Reply
-from inkgate.runtime.files import replacing
+from inkgate.runtime.files import replacing, scan_in
 from inkgate.station.client import Station
-from inkgate.vocabulary import MAX_FILE_BYTES, Outcome, Purpose, Reason
+from inkgate.vocabulary import Outcome, Purpose, Reason
 
 OUTCOME_SUFFIX = ".outcome.json"
 
@@ -99,8 +99,7 @@ class FolderWatch:
         if named is None:
             return invalid(Reason.BAD_SUBJECT, _NAMING)
         try:
-            with file.open("rb") as stream:
-                scan = stream.read(MAX_FILE_BYTES + 1)
+            scan = scan_in(file)
         except PermissionError as error:
             return invalid(Reason.UNREADABLE, f"the file cannot be read: {error.strerror}")
         return self._station.submit(*named, scan, capture_id=capture_id)

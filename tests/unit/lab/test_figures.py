@@ -10,8 +10,8 @@ from inkgate.evaluation.papers.signatures import Signature, WriterSignatures
 from inkgate.evaluation.papers.weighted_grids import split_writers
 from inkgate.evaluation.summary import summarise
 from inkgate.evaluation.trials import Protocol, Run, Signer, Trial, WriterTrials
-from inkgate.signature.decision import Policy
-from inkgate.signature.judging import Look, Verdict
+from inkgate.signature.decision import Policy, Verdict
+from inkgate.signature.judging import Look
 from inkgate.signature.profile import default_profile
 from inkgate.vocabulary import MatcherName, Outcome, Reason, Risk
 

@@ -5,9 +5,9 @@ import pytest
 from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.signature import drawing
 from inkgate.signature.comparison import compare
-from inkgate.signature.decision import Policy
+from inkgate.signature.decision import Policy, Verdict
 from inkgate.signature.ink import Ink
-from inkgate.signature.judging import Inspection, Judge, Look, Verdict, describe, inspect_file
+from inkgate.signature.judging import Inspection, Judge, Look, describe, inspect_file
 from inkgate.signature.template import build_template
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason
 
