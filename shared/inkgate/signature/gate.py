@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from inkgate.signature.ink import Ink
-from inkgate.signature.measures import Measures, is_conic, measure, severed
+from inkgate.signature.measures import Measures, is_mere_mark, measure, severed
 from inkgate.signature.quality import quality
 from inkgate.signature.scan import Scan
 from inkgate.signature.slant import slant_measure
@@ -17,9 +17,9 @@ MIN_CONTRAST = 0.17  # the palest pencil has 0.31
 MIN_CONTRAST_OVER_GRAIN = 1.4
 MIN_LENGTH = 100  # pixels: 13 mm at 200 dpi
 SMUDGE_FILL = 0.35  # of the page's diagonal: a signature or its thumbnail fills more
-MAX_SOFTNESS = 0.007  # hardly any sharp scan passes 0.005
+MAX_SOFTNESS = 0.007  # sharp scans seldom pass 0.005, and false rejections climb from here
+DASH_CROSSINGS = 2.6  # a dash or a dot
 FEW_CROSSINGS = 4.4  # an X has 4
-DASH_TRAVEL = 1.15  # a dash, straight or wavy
 # By how many edges the ink touches: a tight crop touches all four, and grazes strokes at each.
 MAX_SEVERED = {1: 5, 2: 5.6, 3: 10, 4: 12}
 MIN_SEVERED = 2.3  # a writer's last stroke often runs off the edge
@@ -69,7 +69,7 @@ def _defect(scan: Scan, ink: Ink, shape: Measures, slant: float) -> Reason | Non
         return Reason.CLIPPED
     if broad and scan.fill >= SMUDGE_FILL:
         return None  # a marker pen fills in the loops, and the slant prompt names that cause
-    if few and (shape.travel < DASH_TRAVEL or is_conic(ink)):
+    if shape.crossings < DASH_CROSSINGS or (few and is_mere_mark(ink)):
         return Reason.TOO_SIMPLE
     return None
 

@@ -13,6 +13,8 @@ from inkgate.signature.ink import Ink
 BODY = 96  # of 255: the darkness at which a stroke's outline is drawn
 SHARP_EDGE = 1.4  # pixels: sampling alone leaves an edge this wide
 STEEPEST = 0.06  # of the outline
+GRAZED = 0.3  # of the mean row's ink: with less, a crop only grazes the letters
+FLAT = 0.1  # spread across a dash, over spread along it
 _STEPS = 1, 1, 2**0.5, 2**0.5  # pixels to the next one across, down and on each diagonal
 
 
@@ -48,9 +50,13 @@ def measure(ink: Ink) -> Measures:
     )
 
 
-def is_conic(ink: Ink) -> bool:
-    """One curve of the second degree fits all the ink: an X, a plus, a tick, an arc or a ring."""
-    y, x = (np.argwhere(ink.darkness > BODY) / ink.darkness.shape - 0.5).T
+def is_mere_mark(ink: Ink) -> bool:
+    """A wavy dash, or what one curve of the second degree fits: an X, a tick, an arc or a ring."""
+    places = np.argwhere(ink.darkness > BODY)
+    narrow, wide = np.linalg.eigvalsh(np.cov(places.T))
+    if narrow < FLAT**2 * wide:
+        return True
+    y, x = (places / ink.darkness.shape - 0.5).T
     terms = np.array([x * x, x * y, y * y, x, y, np.ones_like(x)])
     a, b, c, d, e, _ = curve = np.linalg.eigh(terms @ terms.T).eigenvectors[:, 0]
     slopes = np.hypot(2 * a * x + b * y + d, b * x + 2 * c * y + e)
@@ -68,6 +74,8 @@ def severed(ink: Ink, touches: Sequence[bool]) -> float:
 def _cut(darkness: Grey, mean: float) -> float:
     """Strokes that end on the top edge, plus up to 2 for ink as thick there as in the middle."""
     edge = darkness[:2]
+    if edge[0].mean() < GRAZED * mean:
+        return 0
     inked = edge.max(axis=0) > BODY / 2
     strokes = int(inked[0]) + int((inked[1:] > inked[:-1]).sum())
     if strokes == 3 and np.ptp(np.flatnonzero(inked)) < inked.size / 3:

@@ -108,10 +108,10 @@ def test_two_signatures_need_a_field(layout):
 
 def test_two_characters_set_well_apart_are_one_signature():
     page = paper(300, 600)
-    for left, seed in ((80, 1), (290, 2)):
+    for left, seed in ((80, 1), (370, 2)):
         strokes = np.random.default_rng(seed).integers(140, size=(5, 3, 2)) + np.array([left, 80])
         cv2.polylines(page, list(strokes), False, 50, 3, cv2.LINE_AA)
-    assert read_scan(saved(page)).length > 320
+    assert read_scan(saved(page)).length > 400
 
 
 @pytest.mark.parametrize("form", ["1", "P"])

@@ -40,10 +40,15 @@ def punched_holes(draw):
         draw.circle((90, y), 30, 10)
 
 
-def labelled(text, size):
+def captioned_box(draw):
+    draw.rectangle((LEFT, TOP, RIGHT, BOTTOM), outline=90, width=2)
+    draw.text((LEFT + 8, TOP + 5), "Signed", 130, ImageFont.truetype(FONT, 13), stroke_width=0.5)
+
+
+def labelled(text, size, left=LEFT - 8):
     def form(draw):
         draw.line((LEFT, BOTTOM - 20, RIGHT, BOTTOM - 20), 90, 2)
-        draw.text((LEFT - 8, BOTTOM - 22), text, 130, ImageFont.truetype(FONT, size), "rs")
+        draw.text((left, BOTTOM - 22), text, 130, ImageFont.truetype(FONT, size), "rs")
 
     return form
 
@@ -51,9 +56,10 @@ def labelled(text, size):
 FORMS = {
     **{
         form.__name__: form
-        for form in (double_line, rounded_box, corner_marks, comb, punched_holes)
+        for form in (double_line, rounded_box, captioned_box, corner_marks, comb, punched_holes)
     },
     "an X": labelled("X", 50),
+    "an X on the line": labelled("X", 30, LEFT + 22),
     "a label": labelled("By:", 36),
 }
 

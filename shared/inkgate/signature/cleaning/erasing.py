@@ -5,12 +5,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Flags, Grey
+from inkgate.signature.arrays import Flags, Grey, quantile
 from inkgate.signature.cleaning.lines import Line
 
 _LEANS = np.array([-2, -1.4, -0.9, -0.45, 0, 0.45, 0.9, 1.4, 2])  # columns a row, of a stroke
 MIN_STRETCH = 25  # pixels: longer than a letter's foot
 SOLID = 0.7  # share of a line in such stretches
+PALE = 5  # of 255
 DARKER = 1.25  # ink this much darker than the line shows through it, as on ruled paper
 
 
@@ -19,8 +20,14 @@ def erase_line(darkness: Grey, line: Line) -> Line:
     columns = np.arange(line.start, line.stop)
     depth = round(line.thickness) + 1
     first = np.rint(line.offset + line.slope * columns - (depth - 1) / 2).astype(np.intp)
-    rows = np.clip(first + np.arange(-1, depth + 1)[:, None], 0, darkness.shape[0] - 1)
+    rows = np.clip(first + np.arange(-2, depth + 2)[:, None], 0, darkness.shape[0] - 1)
     strip = darkness[rows, columns]
+    # A soft line has a pale fringe, which must go too or it would pass for ink on both sides.
+    inner = slice(
+        int(quantile(strip[1], 0.4) < PALE), -1 if quantile(strip[-2], 0.4) < PALE else None
+    )
+    rows, strip = rows[inner], strip[inner]
+    depth = len(strip) - 2
     above, band, below = strip[0], strip[1:-1], strip[-1]
 
     places = np.arange(columns.size)

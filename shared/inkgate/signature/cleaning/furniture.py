@@ -17,14 +17,14 @@ COPIES = 4
 MIN_HOLE = 24  # pixels: 3 mm at 200 dpi
 JOINT = 8  # pixels between a line's end and what it ran into
 LABEL_FILL = 0.28
-OTHER_INK = 0.12  # of the pen's darkness
 LABEL_HEIGHT = 0.25  # of its line's length
 
 
 def without_furniture(marks: Marks, lines: Sequence[Line]) -> Marks:
     """The same marks, with these no longer counted as solid."""
-    plain = marks.solid & (marks.runs <= PLAIN * marks.heights) & (marks.lengths >= MIN_SIZE)
-    found = _copies(marks, plain) | _holes(marks, plain) if plain.any() else plain.copy()
+    plain = marks.solid & (marks.runs <= PLAIN * marks.heights)
+    sizeable = plain & (marks.lengths >= MIN_SIZE)
+    found = _copies(marks, sizeable) | _holes(marks, sizeable) if sizeable.any() else sizeable
     for line in lines if marks.solid.any() else ():
         for end, outwards in ((line.start, -1), (line.stop, 1)):
             found |= _joined(marks, plain, line, end, outwards)
@@ -61,10 +61,10 @@ def _label(marks: Marks, among: Flags, line: Line, end: int, outwards: int) -> F
     x, y = marks.centres.T
     inner_edge = (x - end) * outwards - marks.widths / 2
     level = np.abs(y - line.row_at(x)) < marks.heights + line.thickness + 2 * JOINT
-    # An X may stand on the line itself, but so may an initial: there it must be in another ink.
-    pen = marks.peaks[np.where(among, marks.lengths, 0).argmax()]
-    other_ink = (np.abs(marks.peaks - pen) > OTHER_INK * pen) & (marks.fills >= LABEL_FILL)
-    label = among & level & (inner_edge > np.where(other_ink, -1.5 * marks.heights, -JOINT))
+    for mark in np.flatnonzero(among & level & (np.abs(inner_edge) < 2.5 * marks.heights)):
+        if _is_printed_x(marks, mark):  # it may stand on the line itself, as may an initial
+            return np.asarray(np.arange(among.size) == mark)
+    label = among & level & (inner_edge > -JOINT)
     if not label.any():
         return label
     height = marks.heights[label].max()
@@ -72,3 +72,16 @@ def _label(marks: Marks, among: Flags, line: Line, end: int, outwards: int) -> F
     stout = marks.areas[label].sum() >= LABEL_FILL * (marks.widths * marks.heights)[label].sum()
     printed = (stout and not strokes.any()) or not (among & ~label).any()
     return label & (printed and height < LABEL_HEIGHT * (line.stop - line.start))
+
+
+def _is_printed_x(marks: Marks, mark: int) -> bool:
+    """Squarish, with a narrow waist, and with ink in all four corners."""
+    width, height = marks.widths[mark], marks.heights[mark]
+    two_strokes = marks.compact[mark] and marks.runs[mark] > 1.3 * height
+    if not (two_strokes and MIN_SIZE / 2 < height < 1.7 * width < 2.5 * height):
+        return False
+    down, across = np.divmod(marks.pixels[marks.owners == mark], marks.shape[1])
+    x, y = (np.array([across, down]).T + 0.5 - marks.centres[mark]).T / [[width], [height]]
+    waist, ends = np.abs(x[np.abs(y) < 0.1]), (np.abs(x) > 0.15) & (np.abs(y) > 0.3)
+    corners = np.bincount(((x > 0) + 2 * (y > 0))[ends], minlength=4)
+    return bool(waist.max(initial=0) < 0.3 and corners.min() > 0.03 * x.size)

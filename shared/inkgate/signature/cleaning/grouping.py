@@ -71,7 +71,7 @@ def _gaps(marks: Marks, box: Integers) -> Integers:
 def _character_space(box: Integers) -> float:
     """A squarish part may be an initial or a Chinese character, and those stand well apart."""
     width, height = box[2:] - box[:2]
-    return float(height) if width < SQUARISH * height else 0
+    return GAP_ACROSS * float(height) if width < SQUARISH * height else 0
 
 
 def _seeds_side(marks: Marks, group: Flags, seed: int) -> Flags | None:

@@ -17,12 +17,14 @@ DOT_GAP = 25  # pixels
 # Set on the tuning writers.
 MIN_TWINS = 4
 BOLD = 0.33  # letters that fill this much of their boxes need fewer twins, as in "Date"
+BLACK = 0.42  # and these are surely print, and get more leeway still
 MIN_LETTERS = 4
 MIN_DOTS = 14  # a dotted line too sparse for lines.py is a row of full stops
 TINY = 10  # pixels: smaller marks line up by chance, so twice as many must
 CORE = 0.62  # of a mark's darkest pixel
 TOLERANCE = 0.05  # of a letter's height, from one to three pixels
 MIN_STEM = 0.15  # mean run over height: a pen draws neat Chinese characters much finer
+LARGE, MIN_LARGE_STEM = 50, 0.19  # pixels: a caption is seldom this high
 MIN_ALIGNED = 0.7  # share of a row's letters that stand on its line
 
 
@@ -80,14 +82,15 @@ def _row(marks: Marks, seed: np.intp, slope: float, slack: float) -> Integers:
     row = row[phrases == phrases[row == seed]]
 
     letters = row[marks.heights[row] > 0.65 * height]
-    tolerance = slack + abs(slope) * marks.widths[letters] / 4
+    fill = marks.fills[letters].mean()
+    tolerance = slack + (fill >= BLACK) / 2 + abs(slope) * marks.widths[letters] / 4
     standing = np.abs(bottoms[letters] - height / 2) <= tolerance
     hanging = np.abs(tops[letters] + height / 2) <= tolerance
     twins = np.count_nonzero(standing & hanging)
     aligned = max(standing.mean(), hanging.mean())
     enough = MIN_DOTS if height < MIN_HEIGHT else MIN_LETTERS * (2 if height < TINY else 1)
-    fill = marks.fills[letters].mean()
-    alike = twins >= MIN_TWINS or (fill >= BOLD and twins + (aligned == 1) >= MIN_TWINS - 1)
-    stout = marks.areas[letters].sum() >= MIN_STEM * height * marks.runs[letters].sum()
+    alike = twins + (fill >= BOLD) * (1 + int(aligned == 1 or fill >= BLACK)) >= MIN_TWINS
+    stem = marks.areas[letters].sum() / marks.runs[letters].sum() / height
+    stout = stem >= (MIN_LARGE_STEM if height > LARGE else MIN_STEM)
     printed = alike and stout and letters.size >= enough and aligned >= MIN_ALIGNED
     return np.asarray(row if printed else [], np.intp)

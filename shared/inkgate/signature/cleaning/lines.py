@@ -61,14 +61,14 @@ class _Straightness:
         if self.on_form and self.wobble <= 0.2 and self.purity >= 0.85 and self.cover >= 0.5:
             return True
         # A fax draws a skewed line as a staircase, and a steady hand can wobble as little.
-        if self.wobble > 0.37 or self.length < (MIN_LENGTH if self.on_form else 200):
-            return False
         if self.purity >= 0.97 and self.cover >= 0.9 and self.unevenness <= 0.08:
-            return True
+            return self.length >= 100
+        if self.wobble > 0.37 or self.length < 200:
+            return False
         even = self.unevenness <= 0.02 and self.purity >= 0.85 and self.cover >= 0.5
         dashed = self.span >= 0.9 and self.purity >= 0.9 and self.cover >= 0.3
         solid = self.span >= 0.85 and self.purity >= 0.75 and self.cover >= 0.8
-        return self.length >= 200 and (even or dashed or solid)
+        return even or dashed or solid
 
 
 def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> list[Line]:
@@ -90,10 +90,8 @@ def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> l
     convincing = MIN_VOTES * PROBES * (crossings.column[-1] - crossings.column[0]) / width
     lines: list[Line] = []
     unspent = np.ones(crossings.row.size, bool)
-    misses = 0
-    while (
-        misses < MAX_MISSES + len(lines) + 2 * (form_slope is not None) and len(lines) < MAX_LINES
-    ):
+    patience = MAX_MISSES + 2 * (form_slope is not None) + crossings.row.size // (5 * PROBES) * 3
+    while patience and len(lines) < MAX_LINES:
         pairs = votes[:-1] + votes[1:]  # a line may straddle two bands
         best = int(pairs.argmax())
         slope = lines[0].slope if lines else form_slope
@@ -104,9 +102,10 @@ def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> l
         line = _fit(crossings, voters, width, slope)
         if line and (its_own := voters & (crossings.distance(line.offset, line.slope) < 1.5)).any():
             lines.append(line)
+            patience += 1
             voters = its_own  # the rest may be the other half of a double line
         else:
-            misses += 1
+            patience -= 1
         unspent &= ~voters
         np.subtract.at(votes, cells[:, voters].ravel(), 1)
     return [line for line in lines if not _by_hand(line, lines, crossings)]
@@ -152,13 +151,14 @@ def _by_hand(line: Line, lines: list[Line], crossings: Crossings) -> bool:
     distance = crossings.distance(line.offset, line.slope)
     hits = distance < ON_LINE
     writing = np.all([crossings.distance(each.offset, each.slope) > BAND for each in lines], axis=0)
-    if np.count_nonzero(writing) < MIN_HITS or quantile(distance[hits], 0.6) < 0.03:
+    if np.count_nonzero(writing) < MIN_HITS or quantile(distance[hits], 0.6) < 0.06:
         return False
     x, reach = crossings.column[hits], crossings.column[writing]
     flush = max(reach[0] - x[0], x[-1] - reach[-1]) < OVERHANG * length
     # A column meets most strokes aslant, so the lighter crossings show the pen's true weight.
-    weight = quantile(crossings.weight[hits], 0.5) / quantile(crossings.weight[writing], 0.3)
-    peak = quantile(crossings.peak[hits], 0.5) / quantile(crossings.peak[writing], 0.5)
+    near = writing & (distance <= quantile(distance[writing], 0.5))
+    weight = quantile(crossings.weight[hits], 0.5) / quantile(crossings.weight[near], 0.3)
+    peak = quantile(crossings.peak[hits], 0.5) / quantile(crossings.peak[near], 0.5)
     same_pen = 0.7 < weight < 2.5 and 0.8 < peak < 1.25
     along = distance[writing].max() < length  # or it is a border at the name's end
     hanging = np.mean(crossings.row[writing] > line.row_at(reach)) > 0.7
@@ -169,7 +169,8 @@ def _consensus(crossings: Crossings, voters: Flags) -> tuple[float, float]:
     """Offset and slope. Least squares alone would be pulled aside by the strokes nearby."""
     x, y = crossings.column[voters], crossings.row[voters]
     half = x.size // 2
-    slopes = (y[-half:] - y[:half]) / np.maximum(x[-half:] - x[:half], 1)
+    far = np.arange(x.size - half, x.size) - np.arange(half) % 2  # or a double line's never pair up
+    slopes = (y[far] - y[:half]) / np.maximum(x[far] - x[:half], 1)
     offsets = y[:half] - slopes * x[:half]
     misfits = np.minimum(np.abs(y - offsets[:, None] - slopes[:, None] * x), ON_LINE).sum(axis=1)
     offset, slope = offsets[misfits.argmin()], slopes[misfits.argmin()]

@@ -25,6 +25,7 @@ MAX_DEPTH = 3
 PATTERNED = 30  # of 255: a higher floor is more than grain
 MUCH_CLUTTER = 0.15  # of the inked pixels
 PEN_QUANTILE = 0.95
+JOINT = 45  # pixels: a rounded corner lies between the two
 PALER = 0.8  # ink this much paler than the print has been cut at too high a level
 
 
@@ -78,13 +79,20 @@ def _erase_lines(sheet: Sheet) -> list[Line]:
     if not across and floor > PATTERNED:
         floor = round(0.7 * floor)  # squared paper raises the floor to just above its own lines
         across = find_lines(darkness, floor)
-    # An upright line is the side of a box, or a streak from top to bottom.
     upright = across or min(darkness[0].max(), darkness[-1].max()) > sheet.floor
     down = find_lines(darkness.T, floor, -across[0].slope if across else None) if upright else []
     across = [erase_line(darkness, line) for line in across]
     for line in down:
-        erase_line(darkness.T, line)
+        if _belongs(line, across, len(darkness)):
+            erase_line(darkness.T, line)
     return across
+
+
+def _belongs(upright: Line, across: list[Line], height: int) -> bool:
+    """A box's side meets a line, and a streak runs straight down. A letter's stem does neither."""
+    rows = [line.row_at(upright.row_at(upright.start)) for line in across]
+    meets = any(upright.start - JOINT <= row <= upright.stop + JOINT for row in rows)
+    return meets or (upright.stop - upright.start > 0.9 * height and abs(upright.slope) < 0.1)
 
 
 def _sort_marks(sheet: Sheet, lines: list[Line]) -> tuple[Marks, Flags]:

@@ -18,6 +18,8 @@ TALL = 0.55  # of the tallest mark: surely the pen's
 DARKER = 1.35  # than the pen's dark parts, over a quarter of the mark: another ink
 MAX_FORM_LINES = 3  # a box and a signing line; more are ruled paper
 MIN_CAPTION = 3  # letters
+STOUT = 0.4  # of its box: print fills this much, and a flourish does not
+CORNER = 0.2  # of a line, at each end: a box has its caption here
 MAX_WORD = 8  # letter heights
 SLIVER = 8  # pixels: the most that a scrap of border reaches in from the edge
 
@@ -32,11 +34,10 @@ def find_strays(marks: Marks, among: Flags, lines: Sequence[Line]) -> Flags:
     if not strokes.any():
         return slivers | specks
     tall = strokes & (marks.heights >= TALL * marks.heights[strokes].max())
-    small = among & ~tall
-    strays = slivers | _in_darker_ink(marks, small & marks.compact, tall)
+    strays = slivers | _in_darker_ink(marks, among & ~tall & marks.compact, tall)
     if len(lines) <= MAX_FORM_LINES:
         for line in lines:
-            strays |= _caption(marks, small, tall, line)
+            strays |= _caption(marks, among, tall, line)
     if np.count_nonzero(specks) > MAX_DOTS:
         lone = _alone(marks, strokes, specks)
         if np.count_nonzero(lone) > MAX_DOTS:
@@ -58,16 +59,20 @@ def _slivers(marks: Marks) -> Flags:
     return np.asarray((near_start | near_end).any(axis=1) & (marks.lengths > 2 * SLIVER))
 
 
-def _caption(marks: Marks, small: Flags, tall: Flags, line: Line) -> Flags:
-    """Several letter-shaped marks on the far side of a line from the writing."""
+def _caption(marks: Marks, among: Flags, tall: Flags, line: Line) -> Flags:
+    """Several letter-shaped marks beyond a line from the writing, or tucked in by its end."""
     x, y = marks.centres.T
     below = y - line.row_at(x)
-    beyond = small & (below * (below[tall] @ marks.areas[tall]) < 0)
-    beyond &= np.abs(below) > (marks.heights + line.thickness) / 2
-    letters = beyond & (marks.heights > line.thickness + 2) & marks.compact
+    stout, clear = marks.fills >= STOUT, np.abs(below) - (marks.heights + line.thickness) / 2
+    beyond = below * (below[tall] @ marks.areas[tall]) < 0
+    corner = CORNER * (line.stop - line.start)
+    at_end = (np.minimum(x - line.start, line.stop - x) < corner) & (marks.heights < corner / 3)
+    tucked = stout & at_end & (clear < 2 * marks.heights)
+    words = among & marks.compact & (clear > 0) & (beyond & ~tall | tucked)
+    letters = words & (marks.heights > line.thickness + 2)
     # Small print runs together into words, but an underline is longer and flatter than any word.
-    lengths = np.maximum(1, marks.widths[letters] / marks.heights[letters])
-    return np.asarray(beyond & marks.compact & (lengths[lengths < MAX_WORD].sum() >= MIN_CAPTION))
+    lengths = np.where(stout, np.maximum(1, marks.widths / marks.heights), 1)[letters]
+    return np.asarray(words & (lengths[lengths < MAX_WORD].sum() >= MIN_CAPTION))
 
 
 def _alone(marks: Marks, strokes: Flags, specks: Flags) -> Flags:
