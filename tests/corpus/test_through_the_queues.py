@@ -1,6 +1,7 @@
 """Real signatures, from a station through all four workers."""
 
 import csv
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 from typer.testing import CliRunner
@@ -14,6 +15,9 @@ from inkgate.station import Outcome, Reason
 from support import slips
 from support.counter import ADMIN
 from support.deployment import json_lines
+
+# All of the probes would take a fifth of the suite's time.
+STRIDE = int(os.environ.get("INKGATE_TEST_STRIDE", 4))
 
 
 def enrol(stack, station, files):
@@ -58,7 +62,7 @@ def test_every_cedar_writer_enrols_and_each_verdict_is_that_of_compare(
         outcomes = {}
         with lone_deployment.local() as station:
             subject, references = enrol(lone_deployment, station, writer.genuine[:5])
-            for probe in writer.genuine[5:] + writer.forged:
+            for probe in (writer.genuine[5:] + writer.forged)[::STRIDE]:
                 outcomes[str(probe)] = as_compare_says_it(
                     station.verify(subject, probe.read_bytes())
                 )

@@ -15,8 +15,8 @@ from inkgate.vocabulary import MIN_REFERENCES
 Sample = TypeVar("Sample")
 
 # The furthest that a sample may lie from the rest, eased for a writer who varies more. Set so
-# that about 1 in 1,000 of the tuning writers' honest enrolments is asked for more.
-FURTHEST, EASING = -0.75, 0.25
+# that under 1 in 100 honest enrolments in the corpora is asked for more.
+FURTHEST, EASING = -0.7, 0.25
 PRESSURE = 0.3  # a badly shaped signature still presses where its writer does
 
 
