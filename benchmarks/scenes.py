@@ -5,7 +5,7 @@ python benchmarks/scenes.py corpora/cedar corpora/dutch
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -17,8 +17,9 @@ import typer
 from numpy.random import Generator
 
 from inkgate.evaluation import scenes
-from inkgate.evaluation.corpus import Corpus, read_corpus
+from inkgate.evaluation.corpus import Corpus, WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
+from inkgate.evaluation.parallel import in_parallel, quietly
 from inkgate.evaluation.rates import ErrorCurve, error_curve
 from inkgate.runtime.process import tune_process
 from inkgate.signature.arrays import Grey
@@ -67,17 +68,18 @@ def main(
 
 
 def gate(corpus: Corpus) -> Iterator[str]:
-    files = [file for writer in corpus.writers for file in writer.genuine]
-    refusals = (inspect_file(file.read_bytes()).refusal(SLANT_LIMIT) for file in files)
-    reasons = Counter(str(refusal.reason) for refusal in refusals if refusal)
-    share = reasons.total() / len(files)
-    yield f"refuses {reasons.total()} of {len(files)} genuine files ({share:.1%}) {dict(reasons)}"
-    firsts = (
-        [inspect_file(file.read_bytes()) for file in writer.genuine[:REFERENCES]]
+    writers = [
+        [inspect_file(file.read_bytes()).refusal(SLANT_LIMIT) for file in writer.genuine]
         for writer in corpus.writers
-    )
-    passed = sum(not any(found.refusal(SLANT_LIMIT) for found in first) for first in firsts)
-    yield f"passes all of the first five for {passed} of {len(corpus.writers)} writers"
+    ]
+    reasons = Counter(str(refusal.reason) for files in writers for refusal in files if refusal)
+    refused, total = reasons.total(), sum(map(len, writers))
+    yield f"refuses {refused} of {total} genuine files ({refused / total:.1%}) {dict(reasons)}"
+    passed = [
+        sum(not any(files[start : start + REFERENCES]) for files in writers)
+        for start in range(max(map(len, writers)))
+    ]
+    yield f"of {len(writers)} writers, {passed[0]} pass the first five; {min(passed)} at worst"
 
 
 def clutter(corpus: Corpus, names: Sequence[str]) -> Iterator[str]:
@@ -91,8 +93,9 @@ def quality(corpus: Corpus) -> Iterator[str]:
     """False rejections at the clean probes' equal-error threshold, after the worst are dropped."""
     clean = _trials(corpus, None)
     threshold = _curve(clean).equal_error_threshold
+    genuine = replace(corpus, writers=tuple(replace(each, forged=()) for each in corpus.writers))
     for share in DAMAGED_SHARES:
-        mix = [trial for trial in _trials(corpus, partial(_damaged, share)) if trial.genuine]
+        mix = _trials(genuine, partial(_damaged, share))
         rejected = np.array([trial.score < threshold for trial in mix])
         rankings: dict[str, list[float]] = {
             "quality": [trial.quality for trial in mix],
@@ -107,18 +110,22 @@ def quality(corpus: Corpus) -> Iterator[str]:
 
 
 def _trials(corpus: Corpus, scene: scenes.Scene | None) -> list[Trial]:
+    writers = in_parallel(partial(_writers_trials, scene), corpus.writers, corpus.name, quietly)
+    return [trial for trials in writers for trial in trials]
+
+
+def _writers_trials(scene: scenes.Scene | None, writer: WriterFiles) -> list[Trial]:
     """Clean references, and every other file as a probe in the scene."""
-    rng, matcher, trials = np.random.default_rng(0), MatcherName.STROKES, []
-    for writer in corpus.writers:
-        references = [inspect_file(file.read_bytes()) for file in writer.genuine[:REFERENCES]]
-        judge = Judge([describe(each, matcher) for each in references], matcher, SLANT_LIMIT)
-        for path in (*writer.genuine[REFERENCES:], *writer.forged):
-            file = path.read_bytes()
-            found = inspect_file(_jpeg(scene(decode(file), rng)) if scene else file)
-            look = judge.examine(describe(found, matcher))
-            score = -np.inf if look.score is None else look.score
-            facts = bool(look.refusal), score, found.slant or 0, found.quality or 0
-            trials.append(Trial(path in writer.genuine, *facts))
+    rng, matcher, trials = np.random.default_rng([*writer.name.encode()]), MatcherName.STROKES, []
+    references = [inspect_file(file.read_bytes()) for file in writer.genuine[:REFERENCES]]
+    judge = Judge([describe(each, matcher) for each in references], matcher, SLANT_LIMIT)
+    for path in (*writer.genuine[REFERENCES:], *writer.forged):
+        file = path.read_bytes()
+        found = inspect_file(_jpeg(scene(decode(file), rng)) if scene else file)
+        look = judge.examine(describe(found, matcher))
+        score = -np.inf if look.score is None else look.score
+        facts = bool(look.refusal), score, found.slant or 0, found.quality or 0
+        trials.append(Trial(path in writer.genuine, *facts))
     return trials
 
 

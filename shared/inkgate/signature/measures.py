@@ -14,14 +14,14 @@ BODY = 96  # of 255: the darkness at which a stroke's outline is drawn
 SHARP_EDGE = 1.4  # pixels: sampling alone leaves an edge this wide
 STEEPEST = 0.06  # of the outline
 GRAZED = 0.3  # of the mean row's ink: with less, a crop only grazes the letters
-FLAT = 0.1  # spread across a dash, over spread along it
+FLAT = 0.15  # a dash's breadth over its length
 _STEPS = 1, 1, 2**0.5, 2**0.5  # pixels to the next one across, down and on each diagonal
 
 
 @dataclass(frozen=True)
 class Measures:
     travel: float  # the length of the pen's path, in diagonals of the signature
-    crossings: float  # strokes met by an average row, plus by an average column: 2 for a dash
+    crossings: float  # strokes met by an average inked row, plus by such a column: 2 for a dash
     softness: float  # the width of a stroke's edge in its most blurred direction, in diagonals
     density: float  # ink over the square of the diagonal
 
@@ -42,9 +42,10 @@ def measure(ink: Ink) -> Measures:
     drops = own - np.maximum(around[:4], BODY, dtype=np.int32)
     rank = -1 - int(STEEPEST * outline)
     steepness = float((np.partition(drops, rank)[:, rank] / _STEPS).min())
+    rows, columns = (np.count_nonzero(ink.darkness.max(axis)) for axis in (1, 0))
     return Measures(
         travel=outline / 2 / diagonal,
-        crossings=float(np.count_nonzero(left) / height + np.count_nonzero(above) / width),
+        crossings=float(np.count_nonzero(left) / rows + np.count_nonzero(above) / columns),
         softness=max(0, (255 - BODY) / max(1, steepness) - SHARP_EDGE) / diagonal,
         density=body.size / diagonal**2,
     )
@@ -53,8 +54,8 @@ def measure(ink: Ink) -> Measures:
 def is_mere_mark(ink: Ink) -> bool:
     """A wavy dash, or what one curve of the second degree fits: an X, a tick, an arc or a ring."""
     places = np.argwhere(ink.darkness > BODY)
-    narrow, wide = np.linalg.eigvalsh(np.cov(places.T))
-    if narrow < FLAT**2 * wide:
+    narrow, wide = sorted(cv2.minAreaRect(places.astype(np.int32))[1])
+    if narrow < FLAT * wide:
         return True
     y, x = (places / ink.darkness.shape - 0.5).T
     terms = np.array([x * x, x * y, y * y, x, y, np.ones_like(x)])
