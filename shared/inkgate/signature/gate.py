@@ -57,14 +57,14 @@ def _defect(scan: Scan, ink: Ink, shape: Measures, slant: float) -> Reason | Non
     small, soft = scan.length < MIN_LENGTH, shape.softness > MAX_SOFTNESS
     faint = scan.contrast < max(MIN_CONTRAST, MIN_CONTRAST_OVER_GRAIN * scan.grain)
     broad, few = slant > SLANT_LIMIT, shape.crossings < FEW_CROSSINGS
-    if faint and not (small and scan.fill >= SMUDGE_FILL):
-        return Reason.BLURRED if (soft or broad) and scan.fill >= SMUDGE_FILL else Reason.FAINT
     if few and (small or soft) and scan.fill < SMUDGE_FILL:
-        return Reason.TOO_SIMPLE
+        return Reason.FAINT if faint else Reason.TOO_SIMPLE
     if small:
         return Reason.TOO_SMALL
-    if soft:
+    if soft or (faint and broad):
         return Reason.BLURRED
+    if faint:
+        return Reason.FAINT
     if any(scan.touches) and _clipped(scan, ink):
         return Reason.CLIPPED
     if broad and scan.fill >= SMUDGE_FILL:

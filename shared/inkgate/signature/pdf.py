@@ -16,6 +16,7 @@ MAX_DRAWING_BYTES = 8 * 1024 * 1024  # this much takes PDFium seconds, and 20 ti
 MAX_STREAMS = 10_000
 _STREAM = re.compile(rb">>\s{0,16}stream\r?\n")
 MAX_EXPANSION = 3000  # LZW's worst, and no filter's is worse
+PICTURE_FILTERS = (b"DCTDecode", b"JPXDecode", b"CCITTFaxDecode", b"JBIG2Decode")  # a thumbnail's
 _ESCAPE = re.compile(rb"#([0-9a-fA-F]{2})")  # a name may be spelt in these
 _FILTERS = re.compile(rb"/Filter\s*(\[[^\]]*\]|/?\w*)")
 _NOT_DRAWING = re.compile(rb"/Subtype\s*/Image|/Length1|/EmbeddedFile")
@@ -64,24 +65,22 @@ def _draws_too_much(file: bytes) -> bool:
 
 def _decoded_size(stream: bytes, dictionary: bytes, room: int) -> int:
     """Exact up to `room` for the usual filters. Any other is taken to expand all it can."""
+    size = len(stream)
     filters = re.findall(rb"\w+", b" ".join(_FILTERS.findall(dictionary)))
     for done, name in enumerate(filters):
-        if len(stream) > room:
+        if size > room or name in PICTURE_FILTERS:
             break
         try:
-            stream = _decoded(stream, name, room)
-        except (ValueError, zlib.error):
-            return int(len(stream) * MAX_EXPANSION ** min(3, len(filters) - done))
-    return len(stream)
-
-
-def _decoded(stream: bytes, name: bytes, room: int) -> bytes:
-    match name:
-        case b"FlateDecode":
-            return zlib.decompressobj().decompress(stream, room + 1)
-        case b"ASCII85Decode":
-            return base64.a85decode(stream.strip(), adobe=True)
-    raise ValueError(name)
+            if name == b"FlateDecode":
+                stream = zlib.decompressobj().decompress(stream, room + 1)
+            elif name == b"ASCII85Decode":
+                stream = base64.a85decode(stream.strip(), adobe=True)
+            else:
+                return int(size * MAX_EXPANSION ** min(3, len(filters) - done))
+        except (ValueError, zlib.error):  # damaged, or encrypted
+            break
+        size = max(size, len(stream))
+    return size
 
 
 def _scale(page: pdfium.PdfPage) -> float:

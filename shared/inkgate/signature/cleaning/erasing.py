@@ -19,14 +19,13 @@ def erase_line(darkness: Grey, line: Line) -> Line:
     """In place. A pixel keeps the ink that lies on both sides of it. Returns its true ends."""
     columns = np.arange(line.start, line.stop)
     depth = round(line.thickness) + 1
-    first = np.rint(line.offset + line.slope * columns - (depth - 1) / 2).astype(np.intp)
+    # Rounded off-centre, or a level line between two rows would flit from one to the other.
+    first = np.floor(line.row_at(columns) - depth / 2 + 1.1).astype(np.intp)
     rows = np.clip(first + np.arange(-2, depth + 2)[:, None], 0, darkness.shape[0] - 1)
     strip = darkness[rows, columns]
     # A soft line has a pale fringe, which must go too or it would pass for ink on both sides.
-    inner = slice(
-        int(quantile(strip[1], 0.4) < PALE), -1 if quantile(strip[-2], 0.4) < PALE else None
-    )
-    rows, strip = rows[inner], strip[inner]
+    top, bottom = (int(quantile(strip[row], 0.4) < PALE) for row in (1, -2))
+    rows, strip = rows[top : len(rows) - bottom], strip[top : len(rows) - bottom]
     depth = len(strip) - 2
     above, band, below = strip[0], strip[1:-1], strip[-1]
 

@@ -60,9 +60,9 @@ class _Straightness:
             return self.purity >= 0.6 or self.cover >= 0.8  # a double line is impure
         if self.on_form and self.wobble <= 0.2 and self.purity >= 0.85 and self.cover >= 0.5:
             return True
-        # A fax draws a skewed line as a staircase, and a steady hand can wobble as little.
         if self.purity >= 0.97 and self.cover >= 0.9 and self.unevenness <= 0.08:
             return self.length >= 100
+        # A fax draws a skewed line as a staircase, and a steady hand can wobble as little.
         if self.wobble > 0.37 or self.length < 200:
             return False
         even = self.unevenness <= 0.02 and self.purity >= 0.85 and self.cover >= 0.5
@@ -90,7 +90,8 @@ def find_lines(darkness: Grey, floor: int, form_slope: float | None = None) -> l
     convincing = MIN_VOTES * PROBES * (crossings.column[-1] - crossings.column[0]) / width
     lines: list[Line] = []
     unspent = np.ones(crossings.row.size, bool)
-    patience = MAX_MISSES + 2 * (form_slope is not None) + crossings.row.size // (5 * PROBES) * 3
+    crowding = 1 + crossings.row.size // (5 * PROBES)  # rows of print draw votes too
+    patience = MAX_MISSES * crowding + 2 * (form_slope is not None)
     while patience and len(lines) < MAX_LINES:
         pairs = votes[:-1] + votes[1:]  # a line may straddle two bands
         best = int(pairs.argmax())

@@ -25,7 +25,8 @@ MAX_DEPTH = 3
 PATTERNED = 30  # of 255: a higher floor is more than grain
 MUCH_CLUTTER = 0.15  # of the inked pixels
 PEN_QUANTILE = 0.95
-JOINT = 45  # pixels: a rounded corner lies between the two
+JOINT = 45  # pixels: a rounded corner may lie between a side and its line
+STREAK_SLOPE = 0.1
 PALER = 0.8  # ink this much paler than the print has been cut at too high a level
 
 
@@ -79,7 +80,7 @@ def _erase_lines(sheet: Sheet) -> list[Line]:
     if not across and floor > PATTERNED:
         floor = round(0.7 * floor)  # squared paper raises the floor to just above its own lines
         across = find_lines(darkness, floor)
-    upright = across or min(darkness[0].max(), darkness[-1].max()) > sheet.floor
+    upright = across or _may_be_streaked(sheet)
     down = find_lines(darkness.T, floor, -across[0].slope if across else None) if upright else []
     across = [erase_line(darkness, line) for line in across]
     for line in down:
@@ -88,11 +89,19 @@ def _erase_lines(sheet: Sheet) -> list[Line]:
     return across
 
 
+def _may_be_streaked(sheet: Sheet) -> bool:
+    """Something meets the top edge, and the bottom edge about straight below."""
+    top, bottom = (sheet.darkness[[0, -1], None] > sheet.floor).view(np.uint8)
+    lean = np.ones((1, 2 * int(STREAK_SLOPE * len(sheet.darkness)) + 1), np.uint8)
+    return bool(top.any() and (cv2.dilate(top, lean) & bottom).any())
+
+
 def _belongs(upright: Line, across: list[Line], height: int) -> bool:
     """A box's side meets a line, and a streak runs straight down. A letter's stem does neither."""
     rows = [line.row_at(upright.row_at(upright.start)) for line in across]
     meets = any(upright.start - JOINT <= row <= upright.stop + JOINT for row in rows)
-    return meets or (upright.stop - upright.start > 0.9 * height and abs(upright.slope) < 0.1)
+    whole = upright.stop - upright.start > 0.9 * height
+    return meets or (whole and abs(upright.slope) < STREAK_SLOPE)
 
 
 def _sort_marks(sheet: Sheet, lines: list[Line]) -> tuple[Marks, Flags]:
