@@ -62,16 +62,16 @@ def _label(marks: Marks, among: Flags, line: Line, end: int, outwards: int) -> F
     inner_edge = (x - end) * outwards - marks.widths / 2
     level = np.abs(y - line.row_at(x)) < marks.heights + line.thickness + 2 * JOINT
     for mark in np.flatnonzero(among & level & (np.abs(inner_edge) < 2.5 * marks.heights)):
-        if _is_printed_x(marks, mark):  # it may stand on the line itself, as may an initial
+        if _is_printed_x(marks, int(mark)):  # it may stand on the line itself, as may an initial
             return np.asarray(np.arange(among.size) == mark)
     label = among & level & (inner_edge > -JOINT)
     if not label.any():
-        return label
+        return np.asarray(label)
     height = marks.heights[label].max()
     strokes = among & ~label & (inner_edge + marks.widths > 0) & (marks.heights > height)
     stout = marks.areas[label].sum() >= LABEL_FILL * (marks.widths * marks.heights)[label].sum()
     printed = (stout and not strokes.any()) or not (among & ~label).any()
-    return label & (printed and height < LABEL_HEIGHT * (line.stop - line.start))
+    return np.asarray(label & (printed and height < LABEL_HEIGHT * (line.stop - line.start)))
 
 
 def _is_printed_x(marks: Marks, mark: int) -> bool:
