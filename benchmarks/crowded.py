@@ -68,6 +68,7 @@ def invent_decisions(store: Store, count: int, subjects: int) -> None:
                     "slant": chance.gauss(6, 1),
                     "quality": chance.randint(60, 95),
                     "contrast": chance.gauss(0.7, 0.05),
+                    "softness": chance.gauss(0.0015, 0.0003),
                 }
             )
         with store.write() as work:

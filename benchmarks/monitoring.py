@@ -47,7 +47,7 @@ def observe(writer: WriterFiles, scan: bytes) -> tuple[bool, Reading | None]:
     finding = judge_for(writer).examine(describe(found, PROFILE.matcher))
     verdict = finding.verdict(PROFILE.policies[Risk.LOW])
     measures = assess(read_scan(scan)) if found.ink else None
-    reading = Reading(measures.slant, measures.contrast) if measures else None
+    reading = Reading(measures.slant, measures.contrast, measures.softness) if measures else None
     return has_failed(verdict.outcome, None), reading
 
 

@@ -3,10 +3,12 @@ import threading
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import cv2
 import httpx
 import msgpack
 from sqlalchemy import update
 
+from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.monitor.notices import call_webhook
 from inkgate.monitor.queues import LOOKS, QueueWatch
 from inkgate.monitor.stations import count_new_decisions, watch_for_silence
@@ -35,6 +37,19 @@ def test_many_people_failing_raise_one_alert_that_clears_on_recovery(counter):
     assert faults_after(["one person"] * 10, slips.BLANK) == []
     assert faults_after("abcdefghij", slips.BLANK) == ["till"]
     assert faults_after("klmnopqrstuvwxy", slips.genuine(0)) == []
+
+
+def test_dirty_glass_raises_an_alert_before_any_capture_is_refused(counter):
+    def faults_after(people, sigma):
+        for person in people:
+            page = cv2.GaussianBlur(Writer(person).sign(0), (0, 0), sigma)
+            assert counter.verify(str(person), as_png(page)).outcome == "referred"
+        count_new_decisions(counter.store)
+        return [alert.detail for alert in alerts_for(counter.store, "station_fault")]
+
+    assert faults_after(range(45), 0.1) == []
+    (detail,) = faults_after(range(45, 60), 1.5)
+    assert "what is usual here" in detail
 
 
 def test_tallies_count_each_capture_once_for_its_station_and_the_fleet(counter):

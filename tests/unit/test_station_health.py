@@ -8,10 +8,10 @@ from inkgate.monitor.health import Reading, Visit, Window, usual_ranges
 PEOPLE = count()
 
 
-def visits(number, slant=6, contrast=0.7, failing=0.04):
+def visits(number, slant=6, contrast=0.7, softness=0.002, failing=0.04):
     chance = random.Random(number)
     for _ in range(number):
-        reading = Reading(chance.gauss(slant, 1), chance.gauss(contrast, 0.05))
+        reading = Reading(*map(chance.gauss, (slant, contrast, softness), (1, 0.05, 0.0005)))
         yield Visit(next(PEOPLE), chance.random() < failing, reading)
 
 
@@ -32,6 +32,7 @@ def healthy():
     [
         ({"slant": 9}, "slant was above"),
         ({"contrast": 0.5}, "contrast was below"),
+        ({"softness": 0.004}, "softness was above"),
         ({"failing": 0.8}, "failed"),
     ],
 )
@@ -51,4 +52,4 @@ def test_a_station_that_always_differed_from_the_fleet_has_no_fault():
 
 
 def test_one_person_failing_again_and_again_is_no_fault(healthy):
-    assert not any(faults(healthy, [Visit(-1, True, Reading(30, 0.1))] * 50, visits(500)))
+    assert not any(faults(healthy, [Visit(-1, True, Reading(30, 0.1, 0.01))] * 50, visits(500)))

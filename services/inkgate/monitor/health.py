@@ -26,6 +26,7 @@ FLEET_LENGTH = 1000
 class Reading(NamedTuple):
     slant: float
     contrast: float
+    softness: float
 
 
 class Visit(NamedTuple):

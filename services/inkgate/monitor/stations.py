@@ -66,7 +66,8 @@ def _diagnose(cache: Cache, station: str, visits: list[Visit], fleet: Ranges | N
 
 
 def _visit(decision: NewDecision) -> Visit:
-    reading = None if decision.slant is None else Reading(decision.slant, decision.contrast)
+    measures = decision.slant, decision.contrast, decision.softness
+    reading = None if decision.slant is None else Reading(*measures)
     # Sixteen bits tell fifteen people apart, and identify nobody.
     person = int(blind(decision.subject)[:4], 16)
     return Visit(person, has_failed(decision.outcome, decision.reason), reading)

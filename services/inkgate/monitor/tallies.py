@@ -17,7 +17,7 @@ _NEW_DECISIONS = (
     select(
         *(Decision.id, Decision.at, Decision.station, Decision.subject),
         *(Decision.outcome, Decision.reason, Decision.concern),
-        *(Decision.slant, Decision.quality, Decision.contrast),
+        *(Decision.slant, Decision.quality, Decision.contrast, Decision.softness),
     )
     .where(Decision.untallied == true())
     .order_by(Decision.id)

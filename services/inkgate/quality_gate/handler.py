@@ -29,7 +29,7 @@ class QualityGate:
         scanned = decode(delivery.body, Scanned)
         ticket, scan = scanned.ticket, Scan.from_bytes(scanned.scan)
         found = assess(scan)
-        measures = Measures(slant=found.slant, quality=found.quality, contrast=found.contrast)
+        measures = Measures.model_validate(found, from_attributes=True)
         ink = scan.ink.to_bytes() if scan.ink else None
         if found.defect or self._prompts_for_slant(ticket, found.slant):
             judge = partial(_ask_again, ticket, found.defect or Reason.SLANT)

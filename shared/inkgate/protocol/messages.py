@@ -71,6 +71,7 @@ class Measures(Message):
     slant: float
     quality: int
     contrast: float
+    softness: float
 
 
 class Usable(Message):

@@ -33,16 +33,17 @@ class Assessment:
     slant: float
     quality: int  # 0 to 100
     contrast: float  # 0 to 1
+    softness: float  # of the strokes' edges, which dirty glass widens
 
 
 def assess(scan: Scan) -> Assessment:
     if scan.ink is None:
         defect = Reason.TOO_DARK if scan.brightness < MIN_BRIGHTNESS else Reason.BLANK
-        return Assessment(defect, 0.0, 0, 0.0)
+        return Assessment(defect, 0.0, 0, 0.0, 0.0)
     slant, shape = slant_measure(scan.ink), measure(scan.ink)
-    if found := _defect(scan, scan.ink, shape, slant):
-        return Assessment(found, slant, 0, scan.contrast)
-    return Assessment(None, slant, quality(scan, shape, slant), scan.contrast)
+    defect = _defect(scan, scan.ink, shape, slant)
+    score = 0 if defect else quality(scan, shape, slant)
+    return Assessment(defect, slant, score, scan.contrast, shape.softness)
 
 
 def slant_too_high(slant: float, limit: float, own: float | None = None) -> bool:

@@ -149,6 +149,7 @@ class Decision(Table):
     slant: Mapped[float | None]
     quality: Mapped[int | None]
     contrast: Mapped[float | None]
+    softness: Mapped[float | None]
 
     review: Mapped[Review | None]
     reviewed_by: Mapped[str | None]

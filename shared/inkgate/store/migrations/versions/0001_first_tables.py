@@ -80,6 +80,7 @@ def upgrade() -> None:
         sa.Column("slant", sa.Double()),
         sa.Column("quality", NUMBER),
         sa.Column("contrast", sa.Double()),
+        sa.Column("softness", sa.Double()),
         sa.Column("review", WORD),
         sa.Column("reviewed_by", sa.String()),
         sa.Column("reviewed_at", TIME),
