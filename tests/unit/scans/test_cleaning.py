@@ -106,6 +106,29 @@ def test_two_signatures_need_a_field(layout):
     assert likeness(read_scan(saved(page), field).ink, ink_of(signed(2))) > 0.97
 
 
+def beside(left, right, gap):
+    page = paper(max(len(left), len(right)) + 80, left.shape[1] + gap + right.shape[1] + 80)
+    page[40 : 40 + len(left), 40 : 40 + left.shape[1]] = left
+    page[40 : 40 + len(right), -40 - right.shape[1] : -40] = right
+    return page
+
+
+def test_a_small_signature_beside_a_large_one_is_not_passed_over():
+    tall = cv2.resize(tight(signed()), (900, 600))
+    low = cv2.erode(cv2.resize(tight(signed(2)), (560, 110)), np.ones((3, 3)))
+    with pytest.raises(InvalidCapture, match="several"):
+        read_scan(saved(beside(tall, low, 1000)))
+
+
+def test_two_large_round_signatures_are_not_two_characters():
+    def scrawl(seed):
+        strokes = np.random.default_rng(seed).integers(400, size=(1, 12, 2))
+        return cv2.polylines(paper(400, 400), list(strokes), False, 50, 2, cv2.LINE_AA)
+
+    with pytest.raises(InvalidCapture, match="several"):
+        read_scan(saved(beside(scrawl(1), scrawl(2), 400)))
+
+
 def test_two_characters_set_well_apart_are_one_signature():
     page = paper(300, 600)
     for left, seed in ((80, 1), (370, 2)):

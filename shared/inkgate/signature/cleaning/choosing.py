@@ -9,8 +9,8 @@ from inkgate.vocabulary import InvalidCapture, Reason
 
 # A rival has at least these shares of the signature's ink, length and height.
 RIVAL_INK = 0.15
-RIVAL_LENGTH = 0.4
-RIVAL_HEIGHT = 0.25
+RIVAL_LENGTH = 0.3
+RIVAL_HEIGHT = 0.13
 RIVAL_CROSSINGS = 3  # more than a scrap of a line, a corner or a tick
 MIN_RIVAL_LENGTH = 75  # pixels; smaller ones are the crumbs of a faint signature
 

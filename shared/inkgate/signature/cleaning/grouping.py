@@ -16,6 +16,7 @@ DOT = 0.08  # of the group's diagonal: a smaller mark is kept only this near the
 # Across and down, in diagonals of the larger part. Within one name they reach 0.30 and 0.13.
 LANES = 0.35, 0.16
 SQUARISH = 1.4
+MAX_SPACE = 35  # a row's mean run of ink: about 2 cm for a ballpoint
 
 
 def find_groups(marks: Marks, among: Flags) -> list[Flags]:
@@ -86,7 +87,8 @@ def _seeds_side(marks: Marks, group: Flags, seed: int) -> Flags | None:
         parts = [bounds(part) for part in np.split(ordered, [cut])]
         widest = lane * max(map(diagonal, parts))
         if axis == 0:
-            widest = max(widest, *map(_character_space, parts))
+            mean_run = marks.areas[group].sum() / marks.runs[group].sum()
+            widest = max(widest, min(MAX_SPACE * mean_run, max(map(_character_space, parts))))
         if gaps.max() > widest:
             beyond = marks.boxes[:, axis] >= ordered[cut, axis]
             return np.asarray(beyond == beyond[seed])
