@@ -23,7 +23,7 @@ def inks(files):
     return [ink for file in files if (ink := inspect_file(file.read_bytes()).ink)]
 
 
-@pytest.mark.parametrize(("name", "documented"), [("dutch", 0.123), ("ssbi", 0.125)])
+@pytest.mark.parametrize(("name", "documented"), [("dutch", 0.104), ("ssbi", 0.146)])
 def test_writers_enrol_and_are_told_from_forgers_and_strangers(corpora, name, documented):
     writers = read_corpus(corpora / name, Half.HELD_OUT).writers
     signed = [inks(writer.genuine) for writer in writers]

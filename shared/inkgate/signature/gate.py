@@ -38,8 +38,8 @@ class Assessment:
 
 def assess(scan: Scan) -> Assessment:
     if scan.ink is None:
-        defect = Reason.TOO_DARK if scan.brightness < MIN_BRIGHTNESS else Reason.BLANK
-        return Assessment(defect, 0.0, 0, 0.0, 0.0)
+        reason = Reason.TOO_DARK if scan.brightness < MIN_BRIGHTNESS else Reason.BLANK
+        return Assessment(reason, 0.0, 0, 0.0, 0.0)
     slant, shape = slant_measure(scan.ink), measure(scan.ink)
     defect = _defect(scan, scan.ink, shape, slant)
     score = 0 if defect else quality(scan, shape, slant)
