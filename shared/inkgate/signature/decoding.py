@@ -11,7 +11,7 @@ from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 from PIL.ImageFile import ImageFile
 
-from inkgate.signature import limits, pdf
+from inkgate.signature import limits
 from inkgate.signature.arrays import Grey, as_grey
 from inkgate.vocabulary import InvalidCapture, Reason
 
@@ -31,7 +31,8 @@ def decode(file: bytes) -> Grey:
     try:
         # Pillow warns of odd metadata, and of sizes that are refused here anyway.
         with warnings.catch_warnings(action="ignore"):
-            return np.asarray(pdf.render(file)) if pdf.is_pdf(file) else _decode_image(file)
+            is_pdf = file[:1024].lstrip().startswith(b"%PDF-")
+            return _render_pdf(file) if is_pdf else _decode_image(file)
     except InvalidCapture:
         raise
     except Image.DecompressionBombError as error:
@@ -42,6 +43,13 @@ def decode(file: bytes) -> Grey:
     except Exception as error:  # decoders raise a dozen types on damaged files
         detail = "The file is damaged or cut short. Scan and send it again."
         raise InvalidCapture(Reason.UNREADABLE, detail) from error
+
+
+def _render_pdf(file: bytes) -> Grey:
+    # Most workers never meet a PDF, and need not hold PDFium in memory.
+    from inkgate.signature.pdf import render
+
+    return np.asarray(render(file))
 
 
 def _decode_image(file: bytes) -> Grey:

@@ -22,10 +22,6 @@ _FILTERS = re.compile(rb"/Filter\s*(\[[^\]]*\]|/?\w*)")
 _NOT_DRAWING = re.compile(rb"/Subtype\s*/Image|/Length1|/EmbeddedFile")
 
 
-def is_pdf(file: bytes) -> bool:
-    return file[:1024].lstrip().startswith(b"%PDF-")
-
-
 def render(file: bytes) -> Image.Image:
     if _draws_too_much(file):
         detail = "The PDF's page is too intricate. Send it as an image."

@@ -16,10 +16,14 @@ _BEND = 0.35  # how far one pair's pull reaches
 def squared_distances(rows: Floats, columns: Floats) -> Floats:
     """From every row vector to every column vector. Leading axes broadcast."""
     # The lengths ride along as two more elements, so that one product makes the whole table.
-    left, right = (np.ones((*v.shape[:-1], v.shape[-1] + 2), np.float32) for v in (rows, columns))
-    left[..., :-2], left[..., -2] = -2 * rows, np.vecdot(rows, rows)
-    right[..., :-2], right[..., -1] = columns, np.vecdot(columns, columns)
-    return left @ right.mT
+    left = _extended(-2 * rows, np.vecdot(rows, rows), 1)
+    return left @ _extended(columns, 1, np.vecdot(columns, columns)).mT
+
+
+def _extended(vectors: Floats, first: Floats | int, second: Floats | int) -> Floats:
+    longer = np.empty((*vectors.shape[:-1], vectors.shape[-1] + 2), np.float32)
+    longer[..., :-2], longer[..., -2], longer[..., -1] = vectors, first, second
+    return longer
 
 
 def nearest(table: Floats) -> tuple[NDArray[np.intp], Floats]:

@@ -12,6 +12,7 @@ from inkgate.signature.matchers.strokes.tracing import POINTS, Floats, Tracing
 DIRECTIONS = 6  # over half a turn; 8 and 12 measured no better
 _GRID = np.array([complex(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)], np.complex64)
 LENGTH = 2 * len(_GRID) * DIRECTIONS
+_REVERSED = np.arange(LENGTH).reshape(-1, len(_GRID), DIRECTIONS)[:, ::-1].ravel()
 _PITCH = 3
 _BRIGHTEST = 0.36  # hardly any element of a shape is larger
 _LEVELS = 15  # half a byte
@@ -62,14 +63,13 @@ def shapes_at(tracing: Tracing, maps: tuple[DirectionMap, ...], angle: float) ->
 
 def upside_down(shapes: Floats) -> Floats:
     """Half a turn only reverses the order of each grid's cells."""
-    return shapes.reshape(len(shapes), -1, len(_GRID), DIRECTIONS)[:, :, ::-1].reshape(shapes.shape)
+    return shapes.take(_REVERSED, axis=1)
 
 
 def compress(shapes: Floats) -> NDArray[np.uint8]:
     """Two elements to a byte."""
     levels = np.rint(shapes * (_LEVELS / _BRIGHTEST)).clip(0, _LEVELS).astype(np.uint8)
-    high, low = np.split(levels, 2, axis=-1)
-    return np.asarray(high << 4 | low)
+    return np.asarray(levels[..., : LENGTH // 2] << 4 | levels[..., LENGTH // 2 :])
 
 
 def expand(packed: NDArray[np.uint8]) -> Floats:
