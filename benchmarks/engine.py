@@ -9,7 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 from statistics import mean
 
@@ -74,9 +74,13 @@ def time_usual_files(watch: Stopwatch, writers: tuple[WriterFiles, ...]) -> int:
     return max(sizes)
 
 
-def time_large_file(watch: Stopwatch, name: str, writer: WriterFiles, files: list[bytes]) -> None:
-    verify = verifier(writer, MatcherName.STROKES)
-    for file in files:
+def time_large_file(
+    watch: Stopwatch, name: str, writer: WriterFiles, files: list[bytes], usual: WriterFiles
+) -> None:
+    """Takes turns with usual files, since a shared machine's speed drifts."""
+    verify, verify_usual = (verifier(each, MatcherName.STROKES) for each in (writer, usual))
+    for file, usual_file in zip(files, usual.genuine[DEFAULT_REFERENCES:], strict=False):
+        watch.time(f"{name} usual", partial(verify_usual, usual_file.read_bytes()))
         watch.time(name, partial(verify, file))
         watch.time(f"{name} decoding", Image.open(io.BytesIO(file)).load)
 
@@ -103,15 +107,16 @@ def main(usual: Path, large: Path) -> None:
     print(f"largest cached template: {largest_model / 1000:.0f} KB")
 
     names = [large.name]
-    for writer in read_corpus(large, Half.HELD_OUT).writers:
+    for writer, usual_writer in zip(read_corpus(large, Half.HELD_OUT).writers, cycle(writers)):
         files = [file.read_bytes() for file in writer.genuine[DEFAULT_REFERENCES:]]
-        time_large_file(watch, large.name, writer, files)
+        time_large_file(watch, large.name, writer, files, usual_writer)
     for dpi, format_ in product((300, 600), ("JPEG", "PNG")):
         names.append(f"A4 at {dpi} dpi, {format_}")
         for writer in writers[:6]:
-            time_large_file(watch, names[-1], writer, [a4_page(writer.genuine[-1], dpi, format_)])
+            page = a4_page(writer.genuine[-1], dpi, format_)
+            time_large_file(watch, names[-1], writer, [page], writer)
     for name in names:
-        allowed = watch["genuine"] + 2 * watch[f"{name} decoding"]
+        allowed = watch[f"{name} usual"] + 2 * watch[f"{name} decoding"]
         print(f"{name}: {watch[name]:.1f} ms, {watch[name] / allowed:.2f} of usual + 2 x decoding")
 
 
