@@ -22,7 +22,7 @@ from inkgate.signature.template import ENGINE_VERSION
 from inkgate.vocabulary import MatcherName, Risk
 
 # Inside the 5% that the default policy promises of each, since new writers can fare worse.
-GOALS = Goals({Risk.LOW: 0.024, Risk.HIGH: 0.007}, false_rejects=0.03, recaptures=0.02)
+GOALS = Goals({Risk.LOW: 0.024, Risk.HIGH: 0.004}, false_rejects=0.03, recaptures=0.02)
 
 
 def main(folders: list[Path]) -> None:
