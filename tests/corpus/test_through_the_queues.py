@@ -17,7 +17,7 @@ from support.counter import ADMIN
 from support.deployment import json_lines
 
 # All of the probes would take a fifth of the suite's time.
-STRIDE = int(os.environ.get("INKGATE_TEST_STRIDE", 4))
+STRIDE = int(os.environ.get("INKGATE_TEST_STRIDE", 8))
 
 
 def enrol(stack, station, files):

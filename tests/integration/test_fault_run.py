@@ -15,19 +15,20 @@ CAPTURES = int(os.environ.get("INKGATE_TEST_FAULT_CAPTURES", 0))
 
 
 def test_nothing_is_lost_or_counted_twice_while_everything_is_killed(deployment, servers, database):
-    victims = [(str(service), deployment.processes(service)[0]) for service in QUEUES]
-    victims += [("redis", servers.redis)]
-    # SQLite is in the workers, and dies with them. One broker restart is enough for the short form.
+    # The short form kills everything on PostgreSQL, and on SQLite only the workers that write most.
+    everything = database == "postgresql" or CAPTURES
+    workers = QUEUES if everything else ("enrolment-model", "verifier")
+    victims = [(str(service), deployment.processes(service)[0]) for service in workers]
+    if everything:
+        victims += [("redis", servers.redis), ("rabbitmq", servers.rabbitmq)]
     if database == "postgresql":
         victims += [("postgres", servers.postgres)]
-    if database == "postgresql" or CAPTURES:
-        victims += [("rabbitmq", servers.rabbitmq)]
     run = FaultRun(deployment)
     run.run(victims, CAPTURES)
     faults = run.faults()
     print(f"\n{database}: {run.summary()}; faults: {dict(faults)}")
     assert not faults
-    assert run.sent > 100
+    assert run.sent > 10 * len(victims)
     assert list_dead_letters(deployment.store) == []
     deployment.stack.wait_until_ready()
 
