@@ -17,6 +17,7 @@ TRIM = 0.01
 MAX_HEIGHT = 2 * WIDTH  # or one upright stroke would be stretched without bound
 SAMPLE = 256  # ink pixels: enough to place a median to within about a third of a step
 
+_BATCH = 1000  # pixels: their windows then stay in the processor's cache
 _REACH = RAY_LENGTH - 1
 _SIDE = 2 * _REACH + 1
 
@@ -82,5 +83,9 @@ def _survivals(binary: NDArray[np.uint8], pixels: NDArray[np.intp]) -> NDArray[n
     """A row for each erosion and a column for each of these pixels: a ray must meet no paper."""
     padded = cv2.copyMakeBorder(binary, _REACH, _REACH, _REACH, _REACH, cv2.BORDER_CONSTANT)
     windows = as_strided(padded, (*binary.shape, _SIDE, _SIDE), padded.strides * 2)
-    around = windows[np.divmod(pixels, binary.shape[1])].reshape(-1, _SIDE**2)
-    return np.asarray(cv2.transpose(around).view(bool)[_RAYS].all(axis=0))
+    survivals = np.empty((DIRECTIONS, pixels.size), bool)
+    for start in range(0, pixels.size, _BATCH):
+        batch = slice(start, start + _BATCH)
+        around = windows[np.divmod(pixels[batch], binary.shape[1])].reshape(-1, _SIDE**2)
+        survivals[:, batch] = cv2.transpose(around).view(bool)[_RAYS].all(axis=0)
+    return survivals
