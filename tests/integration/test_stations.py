@@ -146,7 +146,8 @@ def test_revoking_cuts_an_open_connection_and_the_client_gives_up_at_once(deploy
     with raw.RawStation(broker) as station:
         revoke_station(deployment.store, ADMIN, broker.account)
         with pytest.raises(pika.exceptions.ConnectionClosedByBroker):
-            station.reply()
+            # Any request could be refused first, in the moment before the connection is cut.
+            station.connection.sleep(30)
     with Station(broker) as client, pytest.raises(Forbidden, match="revoked"):
         client.verify("s", SLIP)
     with Station(deployment.broker, acting_for=broker.account) as in_flight:
