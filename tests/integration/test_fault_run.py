@@ -28,7 +28,7 @@ def test_nothing_is_lost_or_counted_twice_while_everything_is_killed(deployment,
     faults = run.faults()
     print(f"\n{database}: {run.summary()}; faults: {dict(faults)}")
     assert not faults
-    assert run.sent > 10 * len(victims)
+    assert run.sent > (100 if everything else 20)
     assert list_dead_letters(deployment.store) == []
     deployment.stack.wait_until_ready()
 
