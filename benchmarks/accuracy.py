@@ -11,10 +11,10 @@ import typer
 
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
-from inkgate.evaluation.summary import VERDICTS, Summary, summarise, trials_of, usable
+from inkgate.evaluation.summary import JUDGED, Summary, summarise, trials_of, usable
 from inkgate.evaluation.tables import percent
 from inkgate.evaluation.trials import Protocol, Run, Signer, run_trials
-from inkgate.signature.decision import Policy
+from inkgate.rules.looks import Policy
 from inkgate.signature.profile import default_profile
 from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Outcome, Risk
 
@@ -46,7 +46,7 @@ def report(summary: Summary) -> Iterator[str]:
     yield f"  random EER {percent(summary.random_eer)}"
     for rates in summary.policies:
         first, second = (
-            " / ".join(f"{100 * look[outcome]:.2f}" for outcome in VERDICTS)
+            " / ".join(f"{100 * look[outcome]:.2f}" for outcome in JUDGED)
             for look in (rates.first_look, rates.second_look)
         )
         yield (
@@ -59,13 +59,13 @@ def chance_before_lock(run: Run, policy: Policy) -> float | None:
     """A forger starts at any of a writer's forgeries and offers the following ones in turn."""
     successes = []
     for writer in run.tested:
-        looks = [trial.look for trial in usable(trials_of([writer], Signer.SKILLED))]
+        looks = [trial.probe for trial in usable(trials_of([writer], Signer.SKILLED))]
         for start in range(len(looks)):
             offered = (looks[(start + step) % len(looks)] for step in range(2 * TRIES))
             outcomes = []
             for _, first in zip(range(TRIES), offered, strict=False):
-                again = first.verdict(policy).outcome is Outcome.REFERRED
-                outcomes.append(first.verdict(policy, next(offered) if again else None).outcome)
+                again = first.finding(policy).outcome is Outcome.REFERRED
+                outcomes.append(first.finding(policy, next(offered) if again else None).outcome)
             successes.append(Outcome.ACCEPTED in outcomes)
     return sum(successes) / len(successes) if successes else None
 

@@ -8,7 +8,15 @@ from typing import Any
 
 from sqlalchemy import delete, insert, select
 
-from inkgate.store.tables import FLEET, Decision, Signature, Station, Subject, Tally, TemplateModel
+from inkgate.store.tables import (
+    FLEET,
+    Decision,
+    RegisteredStation,
+    Signature,
+    Subject,
+    Tally,
+    TemplateModel,
+)
 from inkgate.store.work import Store
 from inkgate.vocabulary import Concern, Outcome, Purpose, Reason, Risk
 
@@ -47,7 +55,9 @@ def invent_decisions(store: Store, count: int, subjects: int) -> None:
     ]
     with store.write() as work:
         start = work.now - timedelta(days=30)
-        work.sql.add_all(Station(name=f"till-{n}", site=f"site-{n % 20}") for n in range(STATIONS))
+        work.sql.add_all(
+            RegisteredStation(name=f"till-{n}", site=f"site-{n % 20}") for n in range(STATIONS)
+        )
     tallies: Counter[tuple[str, datetime, str]] = Counter()
     for first in range(0, count, 10 * _BATCH):
         rows: list[dict[str, Any]] = []

@@ -15,8 +15,8 @@ from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.summary import scores_of
 from inkgate.evaluation.trials import Protocol, Signer, WriterTrials, run_trials
+from inkgate.rules.looks import Policy
 from inkgate.signature import profile
-from inkgate.signature.decision import Policy
 from inkgate.signature.gate import SLANT_LIMIT
 from inkgate.signature.template import ENGINE_VERSION
 from inkgate.vocabulary import MatcherName, Risk

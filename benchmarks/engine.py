@@ -46,7 +46,7 @@ def verifier(writer: WriterFiles, matcher: MatcherName) -> Callable[[bytes], obj
     files = writer.genuine[:DEFAULT_REFERENCES]
     known = [describe(inspect_file(file.read_bytes()), matcher) for file in files]
     judge, policy = Judge(known, matcher, profile.slant_limit), profile.policies[Risk.LOW]
-    return lambda file: judge.examine(describe(inspect_file(file), matcher)).verdict(policy)
+    return lambda file: judge.examine(describe(inspect_file(file), matcher)).finding(policy)
 
 
 def time_usual_files(watch: Stopwatch, writers: tuple[WriterFiles, ...]) -> int:

@@ -17,9 +17,9 @@ from cv2.typing import MatLike
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.rates import equal_error_rate
+from inkgate.rules.looks import decide
 from inkgate.runtime.process import tune_process
 from inkgate.signature.comparison import compare
-from inkgate.signature.decision import decide
 from inkgate.signature.decoding import decode
 from inkgate.signature.ink import Ink
 from inkgate.signature.judging import inspect_file

@@ -19,7 +19,7 @@ from inkgate.evaluation import scenes
 from inkgate.evaluation.corpus import WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.synthetic import as_png
-from inkgate.monitor.health import FLEET_LENGTH, Reading, Visit, Window, has_failed, usual_ranges
+from inkgate.monitor.health import FLEET_LENGTH, Attempt, Reading, Window, has_failed, usual_ranges
 from inkgate.runtime.process import tune_process
 from inkgate.signature.gate import assess
 from inkgate.signature.judging import Judge, describe, inspect_file
@@ -45,7 +45,7 @@ def judge_for(writer: WriterFiles) -> Judge:
 def observe(writer: WriterFiles, scan: bytes) -> tuple[bool, Reading | None]:
     found = inspect_file(scan)
     finding = judge_for(writer).examine(describe(found, PROFILE.matcher))
-    verdict = finding.verdict(PROFILE.policies[Risk.LOW])
+    verdict = finding.finding(PROFILE.policies[Risk.LOW])
     measures = assess(read_scan(scan)) if found.ink else None
     reading = Reading(measures.slant, measures.contrast, measures.softness) if measures else None
     return has_failed(verdict.outcome, None), reading
@@ -68,7 +68,7 @@ class Fleet:
             page = cv2.imdecode(np.frombuffer(scan, np.uint8), cv2.IMREAD_GRAYSCALE)
             scan = as_png(fault(np.asarray(page, np.uint8), np.random.default_rng(self._people)))
         window = self.windows[station]
-        visit = Visit(self._people, *observe(writer, scan))
+        visit = Attempt(self._people, *observe(writer, scan))
         if reading := window.add(visit, usual_ranges(self._norms[-FLEET_LENGTH:])):
             self._norms.append(reading)
         return window.fault is not None

@@ -25,7 +25,7 @@ from inkgate.runtime.broker import Broker
 from inkgate.runtime.process import tune_process
 from inkgate.station import Station
 
-ACTOR = Actor("benchmark")
+ACTOR = Actor.administrator("benchmark")
 CORES = 2
 
 

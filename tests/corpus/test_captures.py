@@ -2,7 +2,8 @@ import csv
 
 import pytest
 
-from inkgate.evaluation.corpus import files_in, read_corpus
+from inkgate.evaluation.corpus import read_corpus
+from inkgate.runtime.folders import files_in
 from inkgate.signature.gate import SLANT_LIMIT
 from inkgate.signature.judging import Judge, describe, inspect_file
 from inkgate.signature.profile import default_profile
@@ -22,10 +23,10 @@ def test_every_capture_gets_its_expected_outcome_and_reason(captures):
     )
     wrong = {}
     for case in cases:
-        verdict = judge.examine(described(captures / case["file"])).verdict(policy)
-        right_reason = not case["reason"] or verdict.reason in case["reason"].split("|")
-        if verdict.outcome not in case["outcome"].split("|") or not right_reason:
-            wrong[case["file"]] = str(verdict)
+        finding = judge.examine(described(captures / case["file"])).finding(policy)
+        right_reason = not case["reason"] or finding.cause in case["reason"].split("|")
+        if finding.outcome not in case["outcome"].split("|") or not right_reason:
+            wrong[case["file"]] = str(finding)
     assert cases
     assert not wrong
 

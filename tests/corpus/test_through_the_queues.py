@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typer.testing import CliRunner
 
 from inkgate.cli.main import app
-from inkgate.evaluation.corpus import files_in, read_corpus
+from inkgate.evaluation.corpus import read_corpus
 from inkgate.operations.enrolments import finish_or_cancel, open_enrolment
 from inkgate.operations.outcomes import find_outcomes
 from inkgate.operations.subjects import unlock
+from inkgate.runtime.folders import files_in
 from inkgate.station import Outcome, Reason
 from support import slips
 from support.counter import ADMIN

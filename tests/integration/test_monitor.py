@@ -17,7 +17,7 @@ from inkgate.operations.setup import declare_queues
 from inkgate.operations.trends import trends
 from inkgate.protocol.topology import ALERTS, QUEUES, Send
 from inkgate.runtime.broker import Broker
-from inkgate.store.tables import FLEET, Station
+from inkgate.store.tables import FLEET, RegisteredStation
 from support import slips
 from support.counter import ADMIN
 from support.servers import eventually
@@ -65,7 +65,9 @@ def test_tallies_count_each_capture_once_for_its_station_and_the_fleet(counter):
 
 def test_a_station_gone_silent_raises_one_alert_until_it_is_back(counter):
     with counter.store.write() as work:
-        work.sql.execute(update(Station).values(last_seen_at=work.now - timedelta(hours=25)))
+        work.sql.execute(
+            update(RegisteredStation).values(last_seen_at=work.now - timedelta(hours=25))
+        )
     for _ in range(2):
         watch_for_silence(counter.store)
     assert [alert.station for alert in alerts_for(counter.store, "station_silent")] == ["till"]

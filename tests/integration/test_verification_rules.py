@@ -10,8 +10,8 @@ from inkgate.evaluation.synthetic import Writer
 from inkgate.operations.alerts import list_alerts
 from inkgate.operations.outcomes import find_outcomes
 from inkgate.operations.subjects import describe_subject, unlock
+from inkgate.rules.looks import Policy
 from inkgate.runtime.profile import load_profile
-from inkgate.signature.decision import Policy
 from inkgate.store import decisions
 from inkgate.store.tables import Decision, Fingerprint, Subject, TemplateModel
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason, Risk
@@ -46,7 +46,7 @@ def test_every_kind_of_referral_looks_the_same_to_the_station(counter):
         counter.verify(subject, slips.genuine(0)),
     ]
     replies.append([counter.verify(subject, slips.BLANK) for _ in range(3)][-1])
-    replies.append([counter.verify(subject, slips.stranger(number)) for number in range(3)][-1])
+    replies.append([counter.verify(subject, slips.stranger(number)) for number in range(4)][-1])
     assert len({reply.model_copy(update={"capture_id": ""}) for reply in replies}) == 1
     assert {each.concern for each in find_outcomes(counter.store, ADMIN)} == {
         None,

@@ -11,16 +11,16 @@ from inkgate.protocol.codec import decode, encode
 from inkgate.protocol.messages import AlertNotice, Capture, Reply
 from inkgate.protocol.topology import ALERTS, QUEUES
 from inkgate.quality_gate.handler import QualityGate
+from inkgate.rules.looks import Policy
 from inkgate.runtime.link import Delivery
 from inkgate.runtime.profile import load_profile
 from inkgate.scanner_ingest.handler import ScannerIngest
-from inkgate.signature.decision import Policy
-from inkgate.store.tables import Station
+from inkgate.store.tables import RegisteredStation
 from inkgate.verifier.handler import Verifier
 from inkgate.vocabulary import Outcome, Purpose, Risk, Service
 from support import slips
 
-ADMIN = Actor("tester")
+ADMIN = Actor.administrator("tester")
 NEVER_SURE = Policy(accept=1e6, reject=-1e6)
 
 
@@ -46,7 +46,7 @@ class Counter:
 
     def add_station(self, name, site="main", **columns):
         with self.store.write() as work:
-            work.sql.merge(Station(name=name, site=site, **columns))
+            work.sql.merge(RegisteredStation(name=name, site=site, **columns))
 
     def enrolled(self, subject=None, writer=0, samples=5):
         subject = subject or slips.new_name()

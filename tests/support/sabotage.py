@@ -5,12 +5,12 @@ import signal
 import sys
 
 from inkgate.cli.main import main
-from inkgate.pipeline import conclusion
+from inkgate.conclusion import conclude
 from inkgate.runtime.link import Link
 
 
 def no_idempotency():
-    conclusion.find_decision = lambda *_: None
+    conclude.find_decision = lambda *_: None
 
 
 def no_confirms(set_attribute=setattr):

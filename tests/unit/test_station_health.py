@@ -3,7 +3,7 @@ from itertools import count
 
 import pytest
 
-from inkgate.monitor.health import Reading, Visit, Window, usual_ranges
+from inkgate.monitor.health import Attempt, Reading, Window, usual_ranges
 
 PEOPLE = count()
 
@@ -12,7 +12,7 @@ def visits(number, slant=6, contrast=0.7, softness=0.002, failing=0.04):
     chance = random.Random(number)
     for _ in range(number):
         reading = Reading(*map(chance.gauss, (slant, contrast, softness), (1, 0.05, 0.0005)))
-        yield Visit(next(PEOPLE), chance.random() < failing, reading)
+        yield Attempt(next(PEOPLE), chance.random() < failing, reading)
 
 
 def faults(window, some_visits, fleet):
@@ -52,4 +52,4 @@ def test_a_station_that_always_differed_from_the_fleet_has_no_fault():
 
 
 def test_one_person_failing_again_and_again_is_no_fault(healthy):
-    assert not any(faults(healthy, [Visit(-1, True, Reading(30, 0.1, 0.01))] * 50, visits(500)))
+    assert not any(faults(healthy, [Attempt(-1, True, Reading(30, 0.1, 0.01))] * 50, visits(500)))

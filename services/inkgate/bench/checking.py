@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 
 from inkgate.bench.load import Trip
-from inkgate.signature.comparison import compare
-from inkgate.signature.judging import inspect_file
+from inkgate.signature import compare, inspect_file
 from inkgate.store.tables import Decision, Subject
 from inkgate.store.templates import load_model
 from inkgate.store.work import Store, Work

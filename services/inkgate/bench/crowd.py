@@ -36,11 +36,11 @@ class Crowd:
     def __enter__(self) -> Self:
         with self._store.write() as work:
             for name in self.names:
-                if (known := work.sql.get(tables.Station, name)) and known.site != _SITE:
+                if (known := work.sql.get(tables.RegisteredStation, name)) and known.site != _SITE:
                     raise Refusal(
                         f"A real station is called {name}, and a load run needs that name."
                     )
-                work.sql.merge(tables.Station(name=name, site=_SITE, revoked=False))
+                work.sql.merge(tables.RegisteredStation(name=name, site=_SITE, revoked=False))
             work.audit(self._actor.name, "started a load run", detail=self._prefix)
         for station in self.stations:
             station.connect()
@@ -53,7 +53,7 @@ class Crowd:
             erase(self._store, self._actor, subject)
         with self._store.write() as work:
             for name in self.names:
-                work.sql.get_one(tables.Station, name).revoked = True
+                work.sql.get_one(tables.RegisteredStation, name).revoked = True
             for alert in work.sql.scalars(select(tables.Alert).filter_by(site=_SITE, state="open")):
                 alert.move(tables.AlertState.RESOLVED, self._actor.name, work.now)
 

@@ -35,7 +35,7 @@ class Latency(BaseModel):
         return cls(median_ms=cuts[49], p95_ms=cuts[94], p99_ms=cuts[98])
 
 
-class Result(BaseModel):
+class LoadReport(BaseModel):
     signatures: str
     stations: int
     verifications_per_second: float
@@ -68,7 +68,7 @@ def run_bench(
     captures: int,
     stations: int,
     say: Callable[[str], None],
-) -> Result:
+) -> LoadReport:
     tune_process()
     few, some = captures // 5, captures // 2
     with Crowd(store, actor, stations) as crowd:
@@ -92,7 +92,7 @@ def run_bench(
         say("Checking every outcome, and cleaning up.")
         passes = {"one_in_flight": alone, "half_load": half, "full_load": full}
         trips = alone + full + half
-        return Result(
+        return LoadReport(
             signatures=corpus.name if corpus else "synthetic",
             stations=stations,
             verifications_per_second=rate,

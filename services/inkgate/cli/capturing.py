@@ -113,7 +113,7 @@ def import_(
     from rich.progress import track
 
     from inkgate.cli.offline import start_engine
-    from inkgate.operations.importing import Import, Result, specimens_in
+    from inkgate.operations.importing import Import, ImportState, specimens_in
     from inkgate.protocol.fields import parse_field
 
     rectangles = [parse_field(field) for field in fields or [""]]
@@ -125,7 +125,7 @@ def import_(
     ):
         done = job.take(subject, files)
         report(done.model_dump(), done.as_text(), as_json)
-        failed += done.result is Result.FAILED
+        failed += done.result is ImportState.FAILED
     stderr.print(f"{len(subjects)} subjects, of whom {failed} could not be imported.")
     raise typer.Exit(1 if failed else 0)
 

@@ -28,7 +28,7 @@ def store() -> "Store":
 def actor() -> "Actor":
     from inkgate.operations.actor import Actor
 
-    return Actor(f"command line ({_user()})")
+    return Actor.administrator(f"command line ({_user()})")
 
 
 def station(file: Path | None) -> "Station":

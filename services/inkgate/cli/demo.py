@@ -7,8 +7,8 @@ from secrets import token_hex
 import numpy as np
 
 from inkgate.cli import context
-from inkgate.cli.operating import describe_alert
 from inkgate.cli.output import report, stdout
+from inkgate.cli.records import describe_alert
 from inkgate.errors import Refusal
 from inkgate.evaluation.customers import customers
 from inkgate.evaluation.synthetic import as_png

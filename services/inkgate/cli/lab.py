@@ -28,7 +28,7 @@ from inkgate.vocabulary import DEFAULT_REFERENCES, MAX_REFERENCES, MatcherName, 
 
 if TYPE_CHECKING:
     from inkgate.evaluation.trials import Run
-    from inkgate.signature.profile import Profile
+    from inkgate.signature import Profile
 
 CorpusFolder = Annotated[
     Path, typer.Argument(help="A folder of WRITER/genuine and WRITER/forged, or CEDAR's files.")
@@ -149,10 +149,9 @@ def explain(
 ) -> None:
     """Draw one comparison: the ink, its slant, the grid's votes and where it departs."""
     from inkgate.evaluation.explanation import explanation_png
-    from inkgate.evaluation.files import inspect_path, printable
     from inkgate.protocol.fields import parse_field
-    from inkgate.signature.judging import Judge, describe
-    from inkgate.signature.profile import default_profile
+    from inkgate.runtime.folders import inspect_path, printable
+    from inkgate.signature import Judge, default_profile, describe
 
     profile = start_engine(matcher)
     known = read_references(references, reference_field, profile)
@@ -161,14 +160,14 @@ def explain(
         raise Refusal(f"{printable(probe)} has no ink to draw. {found.fault or 'It is blank.'}")
     judge = Judge(known, profile.matcher, profile.slant_limit)
     look = judge.examine(describe(found, profile.matcher))
-    verdict = look.verdict(profile.policies[risk_in_force(risk)])
-    title = f"{str(verdict).capitalize()}: {profile.matcher} score {look.score:.3f}"
+    finding = look.finding(profile.policies[risk_in_force(risk)])
+    title = f"{str(finding).capitalize()}: {profile.matcher} score {look.score:.3f}"
     grid = profile if profile.matcher is MatcherName.GRID else default_profile(MatcherName.GRID)
     zone = grid.policies[risk_in_force(risk)]
     inks = [reference.inspection.ink for reference in known if reference.inspection.ink]
     _write(output, explanation_png(inks, found.ink, title, (zone.accept + zone.reject) / 2))
-    fields = {"file": probe, **asdict(verdict), "score": look.score, "picture": output}
-    report(fields, title, as_json)
+    fields = {"file": probe, "outcome": finding.outcome, "reason": finding.cause}
+    report({**fields, "score": look.score, "picture": output}, title, as_json)
 
 
 def _run(

@@ -10,22 +10,28 @@ from typing import Annotated
 
 import typer
 
-from inkgate.cli import access, capturing, lab, offline, operating, running, upkeep
+from inkgate.cli import access, capturing, lab, maintenance, offline, records, stack
 from inkgate.cli.output import stderr
 from inkgate.errors import Refusal
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Run": [running.up, running.demo, running.serve, running.status, running.bench],
+    "Run": [stack.up, stack.demo, stack.serve, stack.status, stack.bench],
     "Enrol and verify": [capturing.enrol, capturing.verify, capturing.import_],
     "Operate": [
-        operating.alerts,
-        operating.subjects,
-        operating.unlock,
-        operating.erase,
-        operating.export,
-        operating.audit,
+        records.alerts,
+        records.subjects,
+        records.unlock,
+        records.erase,
+        records.export,
+        records.audit,
     ],
-    "Keep up": [upkeep.setup, upkeep.secrets, upkeep.backup, upkeep.restore, upkeep.rotate_key],
+    "Keep up": [
+        maintenance.setup,
+        maintenance.secrets,
+        maintenance.backup,
+        maintenance.restore,
+        maintenance.rotate_key,
+    ],
     "With no servers": [offline.inspect, offline.compare, lab.explain, lab.evaluate, lab.calibrate],
 }
 
@@ -41,7 +47,7 @@ for panel, commands in _PANELS.items():
         app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=panel)(command)
 for group in (access.station, access.operator, access.token):
     app.add_typer(group, rich_help_panel="Give access")
-app.add_typer(upkeep.dead_letters, rich_help_panel="Keep up")
+app.add_typer(maintenance.dead_letters, rich_help_panel="Keep up")
 
 
 def _show_version(asked: bool) -> None:

@@ -13,9 +13,8 @@ from inkgate.errors import Refusal
 from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, MatcherName, Risk
 
 if TYPE_CHECKING:
-    from inkgate.signature.decision import Verdict
-    from inkgate.signature.judging import Description, Inspection
-    from inkgate.signature.profile import Profile
+    from inkgate.rules.finding import Finding
+    from inkgate.signature import Description, Inspection, Profile
 
 _RECTANGLE = "LEFT,TOP,RIGHT,BOTTOM"
 
@@ -36,8 +35,8 @@ RiskLevel = Annotated[Risk, typer.Option(help="Whose policy decides.")]
 
 def inspect(files: Files, field: Field = None, as_json: AsJson = False) -> None:
     """Say whether scans are usable, and if not, why. Needs no servers."""
-    from inkgate.evaluation.files import inspect_path
     from inkgate.protocol.fields import parse_field
+    from inkgate.runtime.folders import inspect_path
 
     profile, rectangle = start_engine(), parse_field(field)
     for file in files:
@@ -56,9 +55,9 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Judge each scan alone against a folder of references. Needs no servers."""
-    from inkgate.evaluation.files import inspect_path
     from inkgate.protocol.fields import parse_field
-    from inkgate.signature.judging import Judge, describe
+    from inkgate.runtime.folders import inspect_path
+    from inkgate.signature import Judge, describe
 
     profile, rectangle = start_engine(matcher), parse_field(field)
     known = read_references(references, reference_field, profile)
@@ -67,7 +66,7 @@ def compare(
     for file in probes:
         found = inspect_path(Path(file), rectangle)
         look = judge.examine(describe(found, profile.matcher))
-        _report(file, found, look.verdict(policy), {"score": look.score}, as_json)
+        _report(file, found, look.finding(policy), {"score": look.score}, as_json)
 
 
 def start_engine(matcher: MatcherName | None = None, shipped: bool = False) -> "Profile":
@@ -87,10 +86,9 @@ def risk_in_force(asked: Risk) -> Risk:
 
 def read_references(folder: Path, field: str | None, profile: "Profile") -> list["Description"]:
     """Those with ink. One that the gate would refuse is used, with a warning."""
-    from inkgate.evaluation.corpus import files_in
-    from inkgate.evaluation.files import inspect_path, printable
     from inkgate.protocol.fields import parse_field
-    from inkgate.signature.judging import describe
+    from inkgate.runtime.folders import files_in, inspect_path, printable
+    from inkgate.signature import describe
 
     references = []
     for file in files_in(folder):
@@ -116,16 +114,16 @@ def warn(text: str) -> None:
 def _report(
     file: str,
     found: "Inspection",
-    verdict: "Verdict | None",
+    finding: "Finding | None",
     measures: dict[str, float | None],
     as_json: bool,
 ) -> None:
-    from inkgate.evaluation.files import printable
+    from inkgate.runtime.folders import printable
 
-    outcome, reason = (verdict.outcome, verdict.reason) if verdict else ("usable", None)
+    outcome, reason = (finding.outcome, finding.cause) if finding else ("usable", None)
     detail = found.fault.detail if found.fault else None
     words = [
-        str(verdict or outcome),
+        str(finding or outcome),
         *(f"{name} {round(value, 3)}" for name, value in measures.items() if value is not None),
     ]
     text = f"{printable(file)}: {', '.join(words)}" + (f". {detail}" if detail else "")

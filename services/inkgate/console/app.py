@@ -14,9 +14,9 @@ from inkgate.console import api
 from inkgate.console.desk import Desk, DeskOf
 from inkgate.console.guards import Guards
 from inkgate.console.pages import account, alerts, log, reviews, stations, subjects, try_it
-from inkgate.console.visit import NotLoggedIn, render
+from inkgate.console.viewer import NotLoggedIn, render
 from inkgate.errors import Forbidden, NotFound, Outage, Refusal
-from inkgate.signature.profile import Profile
+from inkgate.signature import Profile
 from inkgate.store.work import Store
 
 PAGES = (account, alerts, reviews, stations, subjects, try_it, log)

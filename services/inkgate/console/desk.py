@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from inkgate.runtime.broker import Broker
-from inkgate.signature.profile import Profile
+from inkgate.signature import Profile
 from inkgate.station import Station
 from inkgate.store.work import Store
 

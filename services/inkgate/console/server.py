@@ -9,7 +9,7 @@ from inkgate.console.app import create_app
 from inkgate.monitor.schedule import Monitor
 from inkgate.operations.operators import FIRST_ADMINISTRATOR, first_administrator
 from inkgate.runtime.files import write_private
-from inkgate.signature.profile import Profile
+from inkgate.signature import Profile
 from inkgate.store.work import Store
 
 

@@ -1,17 +1,14 @@
 from dataclasses import dataclass
 from functools import partial
 
-from inkgate.pipeline.conclusion import conclude
-from inkgate.pipeline.finding import NO_ENROLMENT, Finding, recapture
+from inkgate.conclusion.conclude import conclude
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Usable
 from inkgate.protocol.topology import Send
+from inkgate.rules.finding import NO_ENROLMENT, Finding, recapture
 from inkgate.runtime.link import Delivery
-from inkgate.signature.gate import slant_too_high
-from inkgate.signature.ink import Ink
-from inkgate.signature.profile import Profile
-from inkgate.signature.samples import is_duplicate, odd_one_out
-from inkgate.store.subjects import open_enrolment, samples_of
+from inkgate.signature import Ink, Profile, is_duplicate, odd_one_out, slant_too_high
+from inkgate.store.subjects import enrolment_at, samples_of
 from inkgate.store.tables import Origin, Subject
 from inkgate.store.templates import add_signature, complete_enrolment, inks
 from inkgate.store.work import Store, Work
@@ -25,12 +22,12 @@ class EnrolmentModel:
 
     def __call__(self, delivery: Delivery) -> list[Send]:
         sample = decode(delivery.body, Usable)
-        judge = partial(self._take, sample)
-        return conclude(self.store, sample.ticket, judge, sample.measures, sample.ink)
+        rule = partial(self._take, sample)
+        return conclude(self.store, sample.ticket, rule, sample.measures, sample.ink)
 
     def _take(self, sample: Usable, work: Work, subject: Subject | None) -> Finding:
         station = sample.ticket.station
-        enrolment = open_enrolment(work, subject.id, station) if subject else None
+        enrolment = enrolment_at(work, subject.id, station) if subject else None
         if subject is None or enrolment is None:
             return NO_ENROLMENT
         need = enrolment.need

@@ -53,6 +53,7 @@ management_agent.disable_metrics_collector = true
 definitions.import_backend = local_filesystem
 definitions.local.path = {definitions}
 max_message_size = {MAX_MESSAGE_BYTES}
+message_interceptors.incoming.set_header_timestamp.overwrite = true
 {more_configuration}"""
         services = f"{SERVICES_ACCOUNT}:{self._passwords.broker}"
         admin = f"{ADMIN_ACCOUNT}:{self._passwords.broker_admin}"

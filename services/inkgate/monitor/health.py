@@ -29,7 +29,7 @@ class Reading(NamedTuple):
     softness: float
 
 
-class Visit(NamedTuple):
+class Attempt(NamedTuple):
     person: int
     failed: bool
     reading: Reading | None
@@ -56,16 +56,16 @@ def usual_ranges(readings: Sequence[Reading]) -> Ranges | None:
 class Window:
     """One station's latest visitors, and what its readings were while it was healthy."""
 
-    recent: list[Visit] = field(default_factory=list)
+    recent: list[Attempt] = field(default_factory=list)
     past: list[Reading] = field(default_factory=list)
     fault: str | None = None
 
-    def add(self, visit: Visit, fleet: Ranges | None) -> Reading | None:
+    def add(self, attempt: Attempt, fleet: Ranges | None) -> Reading | None:
         """Returns the reading that thereby became part of the healthy past, if one did."""
         # A person's first capture stands: a retry that succeeds must not hide the failure.
-        if any(earlier.person == visit.person for earlier in self.recent):
+        if any(earlier.person == attempt.person for earlier in self.recent):
             return None
-        self.recent.append(visit)
+        self.recent.append(attempt)
         if len(self.recent) <= RECENT_PEOPLE:
             self.fault = self._diagnose(fleet)
             return None
@@ -80,7 +80,7 @@ class Window:
 
     def _diagnose(self, fleet: Ranges | None) -> str | None:
         strictness = _RECOVERED if self.fault else 1
-        failing = sum(visit.failed for visit in self.recent)
+        failing = sum(attempt.failed for attempt in self.recent)
         if failing >= FAILING_PEOPLE * strictness:
             return f"{failing} of the last {len(self.recent)} people failed here."
         own = usual_ranges(self.past)
@@ -88,7 +88,7 @@ class Window:
             return None
         for name, (low, high) in own.items():
             fleet_low, fleet_high = fleet[name] if fleet else (low, high)
-            values = [getattr(visit.reading, name) for visit in self.recent if visit.reading]
+            values = [getattr(attempt.reading, name) for attempt in self.recent if attempt.reading]
             for side, count in (
                 ("below", sum(value < min(low, fleet_low) for value in values)),
                 ("above", sum(value > max(high, fleet_high) for value in values)),

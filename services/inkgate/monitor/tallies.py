@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row, select, true, update
 
-from inkgate.store.tables import FLEET, Decision, Station, Tally
+from inkgate.store.tables import FLEET, Decision, RegisteredStation, Tally
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern, Outcome
 
@@ -37,7 +37,7 @@ def tally_new_decisions(store: Store) -> Sequence[NewDecision]:
             _add_to_tallies(work, decisions)
             last_seen = {decision.station: decision.at for decision in decisions}
             rows = [{"name": name, "last_seen_at": at} for name, at in last_seen.items()]
-            work.sql.execute(update(Station), rows)
+            work.sql.execute(update(RegisteredStation), rows)
             counted = Decision.id.in_([decision.id for decision in decisions])
             work.connection.execute(update(Decision).where(counted).values(untallied=None))
     return decisions

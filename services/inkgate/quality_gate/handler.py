@@ -3,16 +3,14 @@ from functools import partial
 
 import structlog
 
-from inkgate.pipeline.conclusion import conclude
-from inkgate.pipeline.finding import NO_ENROLMENT, Finding, recapture
+from inkgate.conclusion.conclude import conclude
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Measures, Scanned, Ticket, Usable
 from inkgate.protocol.topology import Send, forward
+from inkgate.rules.finding import NO_ENROLMENT, Finding, recapture
 from inkgate.runtime.link import Delivery
-from inkgate.signature.gate import assess, slant_too_high
-from inkgate.signature.profile import Profile
-from inkgate.signature.scan import Scan
-from inkgate.store.subjects import open_enrolment, samples_of
+from inkgate.signature import Profile, Scan, assess, slant_too_high
+from inkgate.store.subjects import enrolment_at, samples_of
 from inkgate.store.tables import Enrolment, Subject
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Purpose, Reason, Service
@@ -32,8 +30,8 @@ class QualityGate:
         measures = Measures.model_validate(found, from_attributes=True)
         ink = scan.ink.to_bytes() if scan.ink else None
         if found.defect or self._prompts_for_slant(ticket, found.slant):
-            judge = partial(_ask_again, ticket, found.defect or Reason.SLANT)
-            return conclude(self.store, ticket, judge, measures if ink else None, ink)
+            rule = partial(_ask_again, ticket, found.defect or Reason.SLANT)
+            return conclude(self.store, ticket, rule, measures if ink else None, ink)
         assert ink, "a scan without ink has a defect"
         log.info("usable", station=ticket.station, quality=found.quality)
         service = Service.VERIFIER if ticket.purpose is Purpose.VERIFY else Service.ENROLMENT_MODEL
@@ -55,7 +53,7 @@ class QualityGate:
 def _ask_again(ticket: Ticket, reason: Reason, work: Work, subject: Subject | None) -> Finding:
     if ticket.purpose is Purpose.VERIFY:
         return recapture(reason)
-    enrolment = open_enrolment(work, subject.id, ticket.station) if subject else None
+    enrolment = enrolment_at(work, subject.id, ticket.station) if subject else None
     if enrolment is None:
         return NO_ENROLMENT
     enrolment.slant_prompted |= reason is Reason.SLANT

@@ -4,25 +4,25 @@ from dataclasses import dataclass
 import structlog
 from sqlalchemy import bindparam, select
 
+from inkgate.conclusion.conclude import conclude
+from inkgate.conclusion.replies import refusal, reply
 from inkgate.errors import Refusal
-from inkgate.pipeline.conclusion import conclude
-from inkgate.pipeline.finding import invalid
-from inkgate.pipeline.replies import refusal, reply
 from inkgate.protocol.codec import decode, file_of
 from inkgate.protocol.fields import parse_field
 from inkgate.protocol.messages import Capture, Lookup, Scanned, Ticket
 from inkgate.protocol.topology import Send, forward
+from inkgate.rules.finding import invalid
 from inkgate.runtime.link import Delivery
 from inkgate.scanner_ingest.envelope import read_envelope
-from inkgate.signature.scan import read_scan
+from inkgate.signature import read_scan
 from inkgate.store.decisions import find_decision
-from inkgate.store.tables import Station
+from inkgate.store.tables import RegisteredStation
 from inkgate.store.work import Store
 from inkgate.vocabulary import InvalidCapture, Reason, Risk, Service
 
-_STATION = select(Station.site, Station.risk_floor, Station.field).where(
-    Station.name == bindparam("name"), ~Station.revoked
-)
+_STATION = select(
+    RegisteredStation.site, RegisteredStation.risk_floor, RegisteredStation.field
+).where(RegisteredStation.name == bindparam("name"), ~RegisteredStation.revoked)
 
 log = structlog.get_logger()
 

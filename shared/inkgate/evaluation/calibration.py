@@ -11,7 +11,7 @@ from inkgate.errors import Refusal
 from inkgate.evaluation.summary import outcomes, trials_of, usable
 from inkgate.evaluation.tables import percent
 from inkgate.evaluation.trials import Run, Signer, Trial
-from inkgate.signature.decision import Policy
+from inkgate.rules.looks import Policy
 from inkgate.signature.profile import Profile
 from inkgate.vocabulary import MIN_REFERENCES, Outcome, Risk
 
@@ -126,7 +126,7 @@ def _share(trials: Sequence[Trial], policy: Policy, outcome: Outcome) -> float:
 
 
 def _scores(trials: Sequence[Trial]) -> list[float]:
-    return [trial.look.score for trial in trials if trial.look.score is not None]
+    return [trial.probe.score for trial in trials if trial.probe.score is not None]
 
 
 def _thresholds(trials: Sequence[Trial]) -> list[float]:

@@ -1,4 +1,4 @@
-"""Look a corpus's files: whose they are, which are genuine, and their order."""
+"""Finds a corpus's files: whose they are, which are genuine, and their order."""
 
 import re
 from collections import defaultdict
@@ -8,10 +8,10 @@ from pathlib import Path
 
 from inkgate.errors import Refusal
 from inkgate.evaluation.halves import Half
+from inkgate.runtime.folders import entries_in, numeric_order
 
 # CEDAR is published as full_org/original_12_3.png and full_forg/forgeries_12_3.png.
 _CEDAR_NAME = re.compile(r"(original|forgeries)_(\d+)_\d+\.\w+", re.IGNORECASE)
-_FOLDER_LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"}
 
 
 @dataclass(frozen=True)
@@ -48,23 +48,9 @@ def read_corpus(folder: Path, half: Half = Half.ALL) -> Corpus:
         )
     writers = [
         WriterFiles(name, tuple(found[name][True]), tuple(found[name][False]))
-        for name in sorted(found, key=_numeric_order)
+        for name in sorted(found, key=numeric_order)
     ]
     return Corpus(folder.resolve().name, tuple(half.of(writers)), tuple(strays))
-
-
-def files_in(folder: Path) -> list[Path]:
-    """The files that a person put in a folder, with 2.png before 10.png."""
-    return [entry for entry in entries_in(folder) if not entry.is_dir()]
-
-
-def entries_in(folder: Path) -> list[Path]:
-    try:
-        names = [entry.name for entry in folder.iterdir()]
-    except OSError as error:
-        raise Refusal(f"Cannot list the folder {folder}: {error.strerror}.") from error
-    kept = (name for name in names if name[0] != "." and name.lower() not in _FOLDER_LITTER)
-    return [folder / name for name in sorted(kept, key=_numeric_order)]
 
 
 def _files_under(folder: Path, depth: int = 3) -> Iterable[Path]:
@@ -84,8 +70,3 @@ def _label(file: Path) -> tuple[str, bool] | None:
         case (*_, name) if cedar := _CEDAR_NAME.fullmatch(name):
             return cedar[2], cedar[1].lower() == "original"
     return None
-
-
-def _numeric_order(name: str) -> tuple[list[int | str], str]:
-    pieces = re.split(r"(\d+)", name.casefold())
-    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name

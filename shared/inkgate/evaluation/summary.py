@@ -7,15 +7,15 @@ from statistics import fmean
 
 import numpy as np
 
-from inkgate.evaluation.files import printable
 from inkgate.evaluation.rates import Scores, bootstrap_interval, equal_error_rate
 from inkgate.evaluation.trials import Run, Signer, Trial, WriterTrials
-from inkgate.signature.decision import Policy
+from inkgate.rules.looks import Policy
+from inkgate.runtime.folders import printable
 from inkgate.signature.profile import Profile
 from inkgate.vocabulary import MatcherName, Outcome, Reason, Risk
 
 Interval = tuple[float, float] | None
-VERDICTS = (Outcome.ACCEPTED, Outcome.REFERRED, Outcome.REJECTED)
+JUDGED = (Outcome.ACCEPTED, Outcome.REFERRED, Outcome.REJECTED)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def summarise(run: Run, profile: Profile) -> Summary:
     each = [writer_rates(writer) for writer in writers]
     skilled, skilled_interval = _one_threshold(writers, Signer.SKILLED)
     random, random_interval = _one_threshold(writers, Signer.RANDOM)
-    refusals = [trial.look.refusal for trial in trials_of(writers, Signer.GENUINE)]
+    refusals = [trial.probe.refusal for trial in trials_of(writers, Signer.GENUINE)]
     reasons = [refusal.reason if refusal else None for refusal in refusals]
     acquisitions = [reason for reason in reasons if reason is not Reason.NO_ENROLMENT]
     return Summary(
@@ -117,18 +117,18 @@ def trials_of(writers: Sequence[WriterTrials], signer: Signer) -> list[Trial]:
 
 
 def usable(trials: Sequence[Trial]) -> list[Trial]:
-    return [trial for trial in trials if not trial.look.refusal]
+    return [trial for trial in trials if not trial.probe.refusal]
 
 
 def scores_of(writers: Sequence[WriterTrials], signer: Signer) -> Scores:
     """Of every probe, refused or not. One with no ink scores lowest."""
-    scores = [trial.look.score for trial in trials_of(writers, signer)]
+    scores = [trial.probe.score for trial in trials_of(writers, signer)]
     return np.array([-np.inf if score is None else score for score in scores])
 
 
 def outcomes(trials: Sequence[Trial], policy: Policy, second_look: bool = True) -> Counter[Outcome]:
     return Counter(
-        trial.look.verdict(policy, trial.second if second_look else None).outcome
+        trial.probe.finding(policy, trial.second if second_look else None).outcome
         for trial in usable(trials)
     )
 
@@ -168,7 +168,7 @@ def _policy_rates(
         risk,
         signer,
         first.total(),
-        {outcome: first[outcome] / first.total() for outcome in VERDICTS},
-        {outcome: second[outcome] / second.total() for outcome in VERDICTS},
+        {outcome: first[outcome] / first.total() for outcome in JUDGED},
+        {outcome: second[outcome] / second.total() for outcome in JUDGED},
         bootstrap_interval(by_writer, error_rate),
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from inkgate.evaluation.summary import VERDICTS, Interval, Summary, WriterRates
+from inkgate.evaluation.summary import JUDGED, Interval, Summary, WriterRates
 from inkgate.evaluation.trials import Signer
 from inkgate.signature.profile import Profile
 
@@ -101,7 +101,7 @@ def policy_table(summary: Summary) -> Table:
                 SIGNERS[rates.signer],
                 *(
                     f"{percent(rates.first_look[each])} → {percent(rates.second_look[each])}"
-                    for each in VERDICTS
+                    for each in JUDGED
                 ),
                 interval(rates.error_interval),
             ]

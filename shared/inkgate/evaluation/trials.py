@@ -12,10 +12,11 @@ import numpy as np
 
 from inkgate.errors import Refusal
 from inkgate.evaluation.corpus import Corpus, WriterFiles
-from inkgate.evaluation.files import BadFile, bad_files, inspect_path, printable
+from inkgate.evaluation.files import BadFile, bad_files
 from inkgate.evaluation.parallel import Progress, in_parallel, quietly
-from inkgate.signature.decision import Verdict
-from inkgate.signature.judging import Description, Inspection, Judge, Look, describe
+from inkgate.rules.finding import Finding
+from inkgate.runtime.folders import inspect_path, printable
+from inkgate.signature.judging import Description, Inspection, Judge, Probe, describe
 from inkgate.signature.matchers.morphology import MorphologyMatcher, variability_measure
 from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, MatcherName, Outcome, Reason
 
@@ -44,8 +45,8 @@ class Protocol:
 
 @dataclass(frozen=True)
 class Trial:
-    look: Look
-    second: Look | None
+    probe: Probe
+    second: Probe | None
     """The same hand's next usable signature: what a second look would see."""
     slant: float | None
     quality: int | None
@@ -161,7 +162,7 @@ def _would_enrol(samples: Sequence[Inspection]) -> bool:
 
 def _try(judge: Judge | None, probes: Sequence[Description]) -> list[Trial]:
     """The probes are one hand's, in the order that they were signed."""
-    no_template = Look(None, Verdict(Outcome.INVALID, Reason.NO_ENROLMENT))
+    no_template = Probe(None, Finding(Outcome.INVALID, Reason.NO_ENROLMENT))
     looks = [judge.examine(probe) if judge else no_template for probe in probes]
     usable = [index for index, look in enumerate(looks) if not look.refusal]
     following = {

@@ -1,6 +1,7 @@
 """Who is acting, and how far they may see."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from sqlalchemy import ColumnElement, true
 from sqlalchemy.orm import InstrumentedAttribute
@@ -11,8 +12,12 @@ from inkgate.errors import Forbidden
 @dataclass(frozen=True)
 class Actor:
     name: str
-    # None is every site: an administrator, a host system or the command line.
-    sites: tuple[str, ...] | None = None
+    sites: tuple[str, ...] | None = ()
+
+    @classmethod
+    def administrator(cls, name: str) -> Self:
+        """Sees every site, as a host system and the command line do too."""
+        return cls(name, None)
 
     @property
     def is_administrator(self) -> bool:

@@ -79,7 +79,7 @@ def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
     Returns how many it used. With too few, it cancels the enrolment and says so.
     """
     # The other operations here need no engine, and commands should not wait for its import.
-    from inkgate.signature.samples import sift
+    from inkgate.signature import sift
     from inkgate.store.templates import complete_enrolment, inks
 
     with store.write() as work:

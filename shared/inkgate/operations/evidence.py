@@ -9,7 +9,7 @@ from inkgate.operations.actor import Actor
 from inkgate.operations.outcomes import OutcomeView
 from inkgate.operations.reviews import visible_decision
 from inkgate.operations.subjects import existing_subject
-from inkgate.signature.ink import Ink
+from inkgate.signature import Ink
 from inkgate.store.subjects import references_of, samples_of
 from inkgate.store.tables import KeptInk, Origin, Subject
 from inkgate.store.templates import inks, rebuild

@@ -9,14 +9,10 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from inkgate.errors import Refusal
-from inkgate.evaluation.corpus import entries_in, files_in
-from inkgate.evaluation.files import inspect_path, printable
 from inkgate.operations.actor import Actor
 from inkgate.protocol.fields import IDENTIFIER, checked
-from inkgate.signature.gate import slant_too_high
-from inkgate.signature.ink import Ink
-from inkgate.signature.judging import Inspection
-from inkgate.signature.samples import is_duplicate, sift
+from inkgate.runtime.folders import entries_in, files_in, inspect_path, printable
+from inkgate.signature import Ink, Inspection, is_duplicate, sift, slant_too_high
 from inkgate.store.subjects import lock_or_add
 from inkgate.store.tables import Origin, Subject
 from inkgate.store.templates import add_signature, replace_references
@@ -24,7 +20,7 @@ from inkgate.store.work import Store
 from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Reason, Rectangle
 
 
-class Result(StrEnum):
+class ImportState(StrEnum):
     IMPORTED = "imported"
     WOULD_IMPORT = "would_import"
     ALREADY_ENROLLED = "already_enrolled"
@@ -38,7 +34,7 @@ class LeftOut(BaseModel):
 
 class Imported(BaseModel):
     subject: str
-    result: Result
+    result: ImportState
     references: int = 0
     left_out: list[LeftOut] = []
     detail: str | None = None
@@ -85,16 +81,18 @@ class Import:
         try:
             checked("subject", IDENTIFIER, subject_id)
         except Refusal as refusal:
-            return Imported(subject=ascii(subject_id), result=Result.FAILED, detail=str(refusal))
+            return Imported(
+                subject=ascii(subject_id), result=ImportState.FAILED, detail=str(refusal)
+            )
         with self.store.read() as work:
             if (known := work.sql.get(Subject, subject_id)) and known.template_id:
-                return Imported(subject=subject_id, result=Result.ALREADY_ENROLLED)
+                return Imported(subject=subject_id, result=ImportState.ALREADY_ENROLLED)
         specimens, left_out = self._sift(files)
         detail: str | None
         if not specimens:
-            result, detail = Result.FAILED, "No specimen is usable."
+            result, detail = ImportState.FAILED, "No specimen is usable."
         else:
-            result = Result.WOULD_IMPORT if self.dry_run else self._keep(subject_id, specimens)
+            result = ImportState.WOULD_IMPORT if self.dry_run else self._keep(subject_id, specimens)
             few = f"Every probe is referred until confirmed ones make {MIN_REFERENCES}."
             detail = few if len(specimens) < MIN_REFERENCES else None
         return Imported(
@@ -121,11 +119,11 @@ class Import:
         left_out += [LeftOut(file=each.name, reason=Reason.INCONSISTENT) for each in strangers]
         return kept, left_out
 
-    def _keep(self, subject_id: str, specimens: list[_Specimen]) -> Result:
+    def _keep(self, subject_id: str, specimens: list[_Specimen]) -> ImportState:
         with self.store.write() as work:
             subject = lock_or_add(work, subject_id)
             if subject.template_id:
-                return Result.ALREADY_ENROLLED
+                return ImportState.ALREADY_ENROLLED
             signatures = [
                 add_signature(work, subject, each.ink.to_bytes(), Origin.IMPORTED, each.high_slant)
                 for each in specimens
@@ -134,7 +132,7 @@ class Import:
                 work, subject, signatures, any(each.high_slant for each in specimens)
             )
             work.audit(self.actor.name, "imported", subject_id, f"{len(specimens)} references")
-        return Result.IMPORTED
+        return ImportState.IMPORTED
 
 
 def _objection(found: Inspection, kept: list[_Specimen]) -> str | None:

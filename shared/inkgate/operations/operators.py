@@ -47,7 +47,9 @@ def first_administrator(store: Store) -> str | None:
     """Makes one if there is nobody yet, and returns the password."""
     if list_operators(store):
         return None
-    return add_operator(store, Actor("first start"), FIRST_ADMINISTRATOR, Role.ADMINISTRATOR, [])
+    return add_operator(
+        store, Actor.administrator("first start"), FIRST_ADMINISTRATOR, Role.ADMINISTRATOR, []
+    )
 
 
 def list_operators(store: Store) -> list[OperatorView]:

@@ -5,9 +5,10 @@ from sqlalchemy import func, select
 from inkgate.errors import NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.outcomes import OutcomeView
-from inkgate.store.subjects import references_of, reset_tries
+from inkgate.store.subjects import references_of
 from inkgate.store.tables import Decision, KeptInk, Origin, Review, Subject
 from inkgate.store.templates import add_signature, rebuild
+from inkgate.store.tries import reset_tries
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import MAX_REFERENCES, Concern
 

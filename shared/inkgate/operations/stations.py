@@ -15,7 +15,7 @@ from inkgate.protocol.fields import IDENTIFIER, NAME, checked, parse_field
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.runtime.broker import Broker
 from inkgate.station.credentials import StationFile
-from inkgate.store.tables import Station, Token
+from inkgate.store.tables import RegisteredStation, Token
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import DEFAULT_SITE, Risk
 
@@ -44,11 +44,13 @@ def add_station(
     parse_field(field)
     broker, password = Broker.of(store.settings), token_urlsafe(24)
     with store.read() as work:
-        if (known := work.sql.get(Station, name)) and not known.revoked:
+        if (known := work.sql.get(RegisteredStation, name)) and not known.revoked:
             raise Refusal(f"There is a station {name} already. Revoke it to add it afresh.")
     create_account(store.settings, name, password)
     with store.write() as work:
-        station = Station(name=name, site=site, risk_floor=risk_floor, field=field, revoked=False)
+        station = RegisteredStation(
+            name=name, site=site, risk_floor=risk_floor, field=field, revoked=False
+        )
         work.sql.merge(station)
         work.audit(actor.name, "added a station", detail=f"{name} at {site}")
     nodes = [urlsplit(url) for url in broker.urls]
@@ -72,11 +74,13 @@ def revoke_station(store: Store, actor: Actor, name: str) -> None:
 def list_stations(
     store: Store, actor: Actor, search: str = "", after: str = "", limit: int | None = None
 ) -> list[StationView]:
-    query = select(Station).where(actor.within(Station.site), Station.name > after)
+    query = select(RegisteredStation).where(
+        actor.within(RegisteredStation.site), RegisteredStation.name > after
+    )
     if search:
-        query = query.where(Station.name.icontains(search, autoescape=True))
+        query = query.where(RegisteredStation.name.icontains(search, autoescape=True))
     with store.read() as work:
-        found = work.sql.scalars(query.order_by(Station.name).limit(limit))
+        found = work.sql.scalars(query.order_by(RegisteredStation.name).limit(limit))
         return [StationView.model_validate(station) for station in found]
 
 
@@ -85,15 +89,15 @@ def describe_station(store: Store, actor: Actor, name: str) -> StationView:
         return StationView.model_validate(_visible_station(work, actor, name))
 
 
-def active_station(work: Work, actor: Actor, name: str) -> Station:
+def active_station(work: Work, actor: Actor, name: str) -> RegisteredStation:
     station = _visible_station(work, actor, name)
     if station.revoked:
         raise Refusal(f"The station {name} was revoked.")
     return station
 
 
-def _visible_station(work: Work, actor: Actor, name: str) -> Station:
-    station = work.sql.get(Station, checked("station", NAME, name))
+def _visible_station(work: Work, actor: Actor, name: str) -> RegisteredStation:
+    station = work.sql.get(RegisteredStation, checked("station", NAME, name))
     if station is None or not actor.sees(station.site):
         raise NotFound(f"There is no station {name}.")
     return station

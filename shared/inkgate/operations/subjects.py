@@ -10,8 +10,9 @@ from inkgate.errors import NotFound
 from inkgate.operations.actor import Actor
 from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.store import database
-from inkgate.store.subjects import remove_subject, reset_tries
+from inkgate.store.subjects import remove_subject
 from inkgate.store.tables import Alert, AuditEntry, Decision, Review, Subject
+from inkgate.store.tries import reset_tries
 from inkgate.store.work import Store, Work
 
 

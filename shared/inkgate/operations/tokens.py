@@ -25,7 +25,7 @@ class TokenView(BaseModel, from_attributes=True):
 
     @property
     def actor(self) -> Actor:
-        return Actor(f"token {self.name}")
+        return Actor.administrator(f"token {self.name}")
 
 
 def add_token(

@@ -5,8 +5,7 @@ from pydantic import ValidationError
 from inkgate.errors import Refusal
 from inkgate.protocol.fields import describe
 from inkgate.runtime.settings import Settings
-from inkgate.signature.profile import Profile, default_profile
-from inkgate.signature.template import ENGINE_VERSION
+from inkgate.signature import ENGINE_VERSION, Profile, default_profile
 from inkgate.vocabulary import MatcherName
 
 

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
+from inkgate.rules.finding import Finding
+from inkgate.rules.looks import Look, Policy
+from inkgate.rules.tries import play_visit
 from inkgate.signature.comparison import features_and_strokes
-from inkgate.signature.decision import Policy, Verdict, decide, overriding_concern
 from inkgate.signature.gate import assess, slant_too_high
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.replay import fingerprint, is_copy
 from inkgate.signature.scan import read_scan
-from inkgate.vocabulary import Concern, InvalidCapture, MatcherName, Outcome, Reason, Rectangle
+from inkgate.vocabulary import InvalidCapture, MatcherName, Outcome, Reason, Rectangle
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,13 @@ class Inspection:
     defect: Reason | None = None
     fault: InvalidCapture | None = None
 
-    def refusal(self, slant_limit: float, own_slant: float | None = None) -> Verdict | None:
+    def refusal(self, slant_limit: float, own_slant: float | None = None) -> Finding | None:
         if self.fault:
-            return Verdict(Outcome.INVALID, self.fault.reason)
+            return Finding(Outcome.INVALID, self.fault.reason)
         if self.defect:
-            return Verdict(Outcome.RECAPTURE, self.defect)
+            return Finding(Outcome.RECAPTURE, self.defect)
         if self.slant is not None and slant_too_high(self.slant, slant_limit, own_slant):
-            return Verdict(Outcome.RECAPTURE, Reason.SLANT)
+            return Finding(Outcome.RECAPTURE, Reason.SLANT)
         return None
 
 
@@ -61,29 +63,20 @@ def describe(inspection: Inspection, matcher: MatcherName) -> Description:
 
 
 @dataclass(frozen=True)
-class Look:
-    """All that is known of a probe before a policy is applied."""
+class Probe:
+    """All that is known of a probe before a policy is applied. It has a look or a refusal."""
 
-    score: float | None
-    refusal: Verdict | None = None
-    concern: Concern | None = None
-    """Refers the probe whatever its score."""
+    look: Look | None
+    refusal: Finding | None = None
 
-    def verdict(self, policy: Policy, second: "Look | None" = None) -> Verdict:
-        """With `second`, a borderline probe gets its second look."""
-        if self.refusal:
-            return self.refusal
-        looks = [self]
-        if second and decide(policy, _scores(looks)) is Outcome.REFERRED:
-            looks.append(second)
-        if concern := self.concern or looks[-1].concern:
-            return Verdict(Outcome.REFERRED, concern)
-        outcome = decide(policy, _scores(looks))
-        return Verdict(outcome, Concern.BORDERLINE if outcome is Outcome.REFERRED else None)
+    @property
+    def score(self) -> float | None:
+        return self.look.score if self.look else None
 
-
-def _scores(looks: Sequence[Look]) -> list[float]:
-    return [look.score for look in looks if look.score is not None]
+    def finding(self, policy: Policy, *further: "Probe | None") -> Finding:
+        """Of a visit that begins with this probe, and has `further` ones to offer if asked."""
+        looks = (probe.look for probe in (self, *further) if probe and probe.look)
+        return self.refusal or play_visit(looks, policy)
 
 
 class Judge:
@@ -99,11 +92,11 @@ class Judge:
         self._slant_limit = slant_limit
         self.own_slant = median(reference.inspection.slant or 0 for reference in inked)
 
-    def examine(self, probe: Description) -> Look:
+    def examine(self, probe: Description) -> Probe:
         """A probe that the gate refuses is still scored, so that error rates can count it."""
         refusal = probe.inspection.refusal(self._slant_limit, self.own_slant)
         if probe.strokes is None:
-            return Look(None, refusal)
+            return Probe(None, refusal)
         score = self._matcher.score(self._model, probe.features)
         replay = is_copy(probe.strokes, self._fingerprints)
-        return Look(score, refusal, overriding_concern(replay, len(self._fingerprints)))
+        return Probe(Look(score, references=len(self._fingerprints), replay=replay), refusal)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from inkgate.signature.decision import Policy
+from inkgate.rules.looks import Policy
 from inkgate.signature.gate import SLANT_LIMIT
 from inkgate.vocabulary import MatcherName, Risk
 

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from inkgate.protocol.messages import Ticket
 from inkgate.store.cache import blind
-from inkgate.store.tables import Alert, AlertCause, AlertState, Decision, Station
+from inkgate.store.tables import Alert, AlertCause, AlertState, Decision, RegisteredStation
 from inkgate.store.work import Work
 from inkgate.vocabulary import Concern, Reason
 
@@ -61,7 +61,7 @@ def set_condition(work: Work, reason: Concern, about: str, detail: str | None) -
     episode = f"{reason}::{about}"
     alert = _running(work, episode)
     if detail and not alert:
-        station = work.sql.get(Station, about) if reason in _OF_A_STATION else None
+        station = work.sql.get(RegisteredStation, about) if reason in _OF_A_STATION else None
         place = (station.site, station.name) if station else (None, None)
         _new(work, episode, reason, *place).detail = detail
     elif alert and not detail:

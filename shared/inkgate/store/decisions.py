@@ -3,12 +3,14 @@
 They are built once and bypass the ORM's unit of work, which would cost as much as the matcher.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import bindparam, delete, insert, select
 
 from inkgate.store.tables import Decision, Fingerprint, KeptInk, Subject
 from inkgate.store.work import Work
+from inkgate.vocabulary import MatcherName
 
 # Years of visits for most customers, yet a bound on the time that one verification takes.
 KEPT_FINGERPRINTS = 200
@@ -22,6 +24,12 @@ _FINGERPRINTS = (
     .order_by(Fingerprint.decision_id.desc())
 )
 _ADD_DECISION, _ADD_INK, _ADD_FINGERPRINT = insert(Decision), insert(KeptInk), insert(Fingerprint)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    matcher: MatcherName
+    score: float
 
 
 def find_decision(work: Work, station: str, capture_id: str) -> Decision | None:

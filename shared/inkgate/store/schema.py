@@ -9,7 +9,7 @@ from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.runtime.files import private_folder
 from inkgate.runtime.settings import NO_STACK, Settings
 from inkgate.store import database
-from inkgate.store.tables import KeyCheck, Station
+from inkgate.store.tables import KeyCheck, RegisteredStation
 from inkgate.store.work import Store
 from inkgate.vocabulary import DEFAULT_SITE
 
@@ -41,7 +41,7 @@ def prepare_store(settings: Settings) -> Store:
                 store.vault.key_file.parent.mkdir(0o700, parents=True, exist_ok=True)
                 store.vault.add_master_key()
             work.sql.add(KeyCheck(id=1, wrapped_key=store.vault.new_wrapped_key()))
-            work.sql.add(Station(name=LOCAL_STATION, site=DEFAULT_SITE))
+            work.sql.add(RegisteredStation(name=LOCAL_STATION, site=DEFAULT_SITE))
         work.check_key()
     return store
 

@@ -2,7 +2,6 @@
 
 from sqlalchemy import delete, select
 
-from inkgate.store.alerts import resolve_lock_alerts
 from inkgate.store.tables import (
     Decision,
     Enrolment,
@@ -26,12 +25,6 @@ def lock_or_add(work: Work, subject_id: str) -> Subject:
     return subject
 
 
-def reset_tries(work: Work, subject: Subject, by: str) -> None:
-    if subject.locked:
-        resolve_lock_alerts(work, subject.id, by)
-    subject.failures, subject.locked, subject.first_look = 0, False, None
-
-
 def references_of(work: Work, subject_id: str) -> list[Signature]:
     return _signatures(work, subject_id, samples=False)
 
@@ -40,7 +33,7 @@ def samples_of(work: Work, subject_id: str) -> list[Signature]:
     return _signatures(work, subject_id, samples=True)
 
 
-def open_enrolment(work: Work, subject_id: str, station: str) -> Enrolment | None:
+def enrolment_at(work: Work, subject_id: str, station: str) -> Enrolment | None:
     enrolment = work.sql.get(Enrolment, subject_id)
     if enrolment and enrolment.station == station and enrolment.expires_at > work.now:
         return enrolment

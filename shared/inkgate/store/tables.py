@@ -222,7 +222,7 @@ class AlertCause(Table):
     alert_id: Mapped[int] = mapped_column(primary_key=True)
 
 
-class Station(Table):
+class RegisteredStation(Table):
     __tablename__ = "stations"
 
     name: Mapped[str] = mapped_column(primary_key=True)

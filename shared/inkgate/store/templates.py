@@ -5,10 +5,10 @@ import uuid
 
 from sqlalchemy import delete
 
-from inkgate.signature.ink import Ink
-from inkgate.signature.template import ENGINE_VERSION, build_template
-from inkgate.store.subjects import close_enrolment, drop_template, references_of, reset_tries
+from inkgate.signature import ENGINE_VERSION, Ink, build_template
+from inkgate.store.subjects import close_enrolment, drop_template, references_of
 from inkgate.store.tables import Enrolment, Origin, Signature, Subject, TemplateModel
+from inkgate.store.tries import reset_tries
 from inkgate.store.work import Work
 from inkgate.vocabulary import MatcherName
 

@@ -10,8 +10,9 @@ from inkgate.evaluation.papers.signatures import Signature, WriterSignatures
 from inkgate.evaluation.papers.weighted_grids import split_writers
 from inkgate.evaluation.summary import summarise
 from inkgate.evaluation.trials import Protocol, Run, Signer, Trial, WriterTrials
-from inkgate.signature.decision import Policy, Verdict
-from inkgate.signature.judging import Look
+from inkgate.rules.finding import Finding
+from inkgate.rules.looks import Look, Policy
+from inkgate.signature.judging import Probe
 from inkgate.signature.profile import default_profile
 from inkgate.vocabulary import MatcherName, Outcome, Reason, Risk
 
@@ -19,12 +20,12 @@ SHIPPED = default_profile(MatcherName.GRID).model_copy(
     update={"policies": {Risk.LOW: Policy(6, 4), Risk.HIGH: Policy(8, 4)}, "slant_limit": 25}
 )
 GOALS = Goals({Risk.LOW: 0.05, Risk.HIGH: 0.01}, false_rejects=0.03, recaptures=0.1)
-BLANK = Look(None, Verdict(Outcome.RECAPTURE, Reason.BLANK))
+BLANK = Probe(None, Finding(Outcome.RECAPTURE, Reason.BLANK))
 
 
 def writer(genuine, skilled=(), random=()):
     def trials(scores):
-        looks = [BLANK if score is None else Look(float(score)) for score in scores]
+        looks = [BLANK if score is None else Probe(Look(float(score))) for score in scores]
         return [
             Trial(look, looks[n - 1] if n else None, slant=n + 1, quality=50)
             for n, look in enumerate(looks)

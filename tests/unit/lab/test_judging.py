@@ -3,11 +3,12 @@ import numpy as np
 import pytest
 
 from inkgate.evaluation.synthetic import Writer, as_png
+from inkgate.rules.finding import Finding
+from inkgate.rules.looks import Look, Policy
 from inkgate.signature import drawing
 from inkgate.signature.comparison import compare
-from inkgate.signature.decision import Policy, Verdict
 from inkgate.signature.ink import Ink
-from inkgate.signature.judging import Inspection, Judge, Look, describe, inspect_file
+from inkgate.signature.judging import Inspection, Judge, Probe, describe, inspect_file
 from inkgate.signature.template import build_template
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason
 
@@ -42,13 +43,13 @@ def test_the_serverless_path_scores_as_the_verifier_does(signed, matcher):
 def test_too_few_references_refer_every_probe_as_the_verifier_does(signed):
     look = judge_of(signed[:2]).examine(describe(signed[3], MatcherName.GRID))
 
-    assert look.verdict(Policy(-1, -1)) == Verdict(Outcome.REFERRED, Concern.FEW_REFERENCES)
+    assert look.finding(Policy(-1, -1)) == Finding(Outcome.REFERRED, concern=Concern.FEW_REFERENCES)
 
 
 def test_slant_is_refused_only_above_both_the_limit_and_the_persons_own_level():
     capture = Inspection(slant=20)
 
-    assert capture.refusal(10, own_slant=5) == Verdict(Outcome.RECAPTURE, Reason.SLANT)
+    assert capture.refusal(10, own_slant=5) == Finding(Outcome.RECAPTURE, Reason.SLANT)
     assert capture.refusal(10, own_slant=20) is None
     assert capture.refusal(25, own_slant=5) is None
 
@@ -56,17 +57,17 @@ def test_slant_is_refused_only_above_both_the_limit_and_the_persons_own_level():
 @pytest.mark.parametrize(
     ("first", "second", "outcome"),
     [
-        (Look(5), None, Outcome.REFERRED),
-        (Look(5), Look(9), Outcome.ACCEPTED),
-        (Look(5), Look(1), Outcome.REJECTED),
-        (Look(5), Look(9, concern=Concern.REPLAY), Outcome.REFERRED),
-        (Look(3), Look(99), Outcome.REJECTED),
-        (Look(7), Look(0, concern=Concern.REPLAY), Outcome.ACCEPTED),
-        (Look(9, Verdict(Outcome.RECAPTURE, Reason.FAINT)), None, Outcome.RECAPTURE),
+        (Probe(Look(5)), None, Outcome.REFERRED),
+        (Probe(Look(5)), Probe(Look(9)), Outcome.ACCEPTED),
+        (Probe(Look(5)), Probe(Look(1)), Outcome.REJECTED),
+        (Probe(Look(5)), Probe(Look(9, replay=True)), Outcome.REFERRED),
+        (Probe(Look(3)), Probe(Look(99)), Outcome.REJECTED),
+        (Probe(Look(7)), Probe(Look(0, replay=True)), Outcome.ACCEPTED),
+        (Probe(Look(9), Finding(Outcome.RECAPTURE, Reason.FAINT)), None, Outcome.RECAPTURE),
     ],
 )
 def test_only_a_borderline_probe_gets_a_second_look(first, second, outcome):
-    assert first.verdict(POLICY, second).outcome is outcome
+    assert first.finding(POLICY, second).outcome is outcome
 
 
 def test_ink_is_drawn_dark_on_white():

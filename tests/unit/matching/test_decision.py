@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from inkgate.signature.decision import Policy, decide
+from inkgate.rules.looks import Policy, decide
 from inkgate.signature.profile import Profile, default_profile
 from inkgate.signature.template import ENGINE_VERSION
 from inkgate.vocabulary import MatcherName, Outcome, Risk

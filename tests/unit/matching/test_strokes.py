@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
+from inkgate.rules.looks import decide
 from inkgate.signature.comparison import compare
-from inkgate.signature.decision import decide
 from inkgate.signature.departures import departures
 from inkgate.signature.ink import Ink
 from inkgate.signature.profile import default_profile

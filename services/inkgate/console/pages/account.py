@@ -4,7 +4,7 @@ from fastapi import APIRouter, Form, Header, Request, Response
 
 from inkgate.console.desk import DeskOf
 from inkgate.console.parameters import Text
-from inkgate.console.visit import COOKIE, Posting, Reading, redirect, render
+from inkgate.console.viewer import COOKIE, Posting, Reading, redirect, render
 from inkgate.errors import Forbidden
 from inkgate.operations import operators
 from inkgate.operations.status import console_url
@@ -41,17 +41,17 @@ def log_in(
 
 
 @router.post("/logout")
-def log_out(visit: Posting) -> Response:
-    operators.log_out(visit.store, visit.actor, visit.secret)
+def log_out(viewer: Posting) -> Response:
+    operators.log_out(viewer.store, viewer.actor, viewer.secret)
     return redirect("/login")
 
 
 @router.get("/account")
-def account_page(visit: Reading) -> Response:
-    return visit.page("account.html", least=operators.MIN_PASSWORD_LENGTH)
+def account_page(viewer: Reading) -> Response:
+    return viewer.page("account.html", least=operators.MIN_PASSWORD_LENGTH)
 
 
 @router.post("/account")
-def change_password(visit: Posting, current: Password, new: Password) -> Response:
-    operators.change_password(visit.store, visit.actor.name, current, new)
+def change_password(viewer: Posting, current: Password, new: Password) -> Response:
+    operators.change_password(viewer.store, viewer.actor.name, current, new)
     return redirect("/login")

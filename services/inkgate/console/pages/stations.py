@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from inkgate.console.charts import charts_for
 from inkgate.console.parameters import PAGE_LENGTH, Filter
-from inkgate.console.visit import Reading
+from inkgate.console.viewer import Reading
 from inkgate.operations.stations import describe_station, list_stations
 from inkgate.operations.trends import trends
 from inkgate.protocol.fields import Name
@@ -17,10 +17,10 @@ _MONTH = 30, timedelta(days=1)
 
 
 @router.get("/stations")
-def stations_page(visit: Reading, search: Filter = "", after: Filter = "") -> Response:
-    stations = list_stations(visit.store, visit.actor, search, after, PAGE_LENGTH)
-    found = trends(visit.store, [station.station for station in stations], *_DAY)
-    return visit.page(
+def stations_page(viewer: Reading, search: Filter = "", after: Filter = "") -> Response:
+    stations = list_stations(viewer.store, viewer.actor, search, after, PAGE_LENGTH)
+    found = trends(viewer.store, [station.station for station in stations], *_DAY)
+    return viewer.page(
         "stations.html",
         stations=stations,
         trends=found,
@@ -31,10 +31,10 @@ def stations_page(visit: Reading, search: Filter = "", after: Filter = "") -> Re
 
 
 @router.get("/station")
-def station_page(visit: Reading, name: Name, month: bool = False) -> Response:
-    station = describe_station(visit.store, visit.actor, name)
-    found = trends(visit.store, [name], *(_MONTH if month else _DAY))
-    return visit.page(
+def station_page(viewer: Reading, name: Name, month: bool = False) -> Response:
+    station = describe_station(viewer.store, viewer.actor, name)
+    found = trends(viewer.store, [name], *(_MONTH if month else _DAY))
+    return viewer.page(
         "station.html",
         station=station,
         month=month,

@@ -4,7 +4,7 @@ from fastapi.concurrency import run_in_threadpool
 from inkgate.console.desk import DeskOf
 from inkgate.console.pages.subjects import station_choices
 from inkgate.console.parameters import Filter
-from inkgate.console.visit import Reading, Uploading
+from inkgate.console.viewer import Reading, Uploading
 from inkgate.operations.stations import active_station
 from inkgate.protocol.fields import Identifier, Name
 from inkgate.protocol.messages import Reply
@@ -15,17 +15,17 @@ router = APIRouter()
 
 @router.get("/try")
 def try_page(
-    visit: Reading, subject: Filter = "", station: Filter = "", purpose: Purpose = Purpose.VERIFY
+    viewer: Reading, subject: Filter = "", station: Filter = "", purpose: Purpose = Purpose.VERIFY
 ) -> Response:
-    stations = station_choices(visit)
-    return visit.page(
+    stations = station_choices(viewer)
+    return viewer.page(
         "try.html", subject=subject, station=station, purpose=purpose, stations=stations
     )
 
 
 @router.post("/try/capture")
 async def submit(
-    visit: Uploading,
+    viewer: Uploading,
     desk: DeskOf,
     request: Request,
     purpose: Purpose,
@@ -36,9 +36,9 @@ async def submit(
 
     def through_the_queues() -> Reply:
         # The decision will name the station, so the trail must say who really sent it.
-        with visit.store.write() as work:
-            active_station(work, visit.actor, station)
-            work.audit(visit.actor.name, "sent a capture", subject, f"{purpose} as {station}")
+        with viewer.store.write() as work:
+            active_station(work, viewer.actor, station)
+            work.audit(viewer.actor.name, "sent a capture", subject, f"{purpose} as {station}")
         with desk.station(station) as client:
             return client.submit(purpose, subject, scan)
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inkgate.evaluation.corpus import Corpus, WriterFiles
-from inkgate.evaluation.files import inspect_path
 from inkgate.evaluation.parallel import Progress, in_parallel
+from inkgate.runtime.folders import inspect_path
 from inkgate.signature.matchers.grid import GridMatcher
 from inkgate.signature.matchers.morphology import MorphologyMatcher, Vector
 from inkgate.signature.matchers.row_profiles import RowProfiles

@@ -6,13 +6,13 @@ from collections.abc import Callable
 import structlog
 from prometheus_client import Counter
 
+from inkgate.conclusion.replies import refusal, reply
 from inkgate.errors import Conflict
-from inkgate.pipeline.finding import Finding
-from inkgate.pipeline.replies import refusal, reply
 from inkgate.protocol.messages import AlertNotice, Measures, Ticket
 from inkgate.protocol.topology import Send, announce
+from inkgate.rules.finding import Finding
 from inkgate.store import alerts
-from inkgate.store.decisions import add_decision, find_decision, keep_ink
+from inkgate.store.decisions import Evidence, add_decision, find_decision, keep_ink
 from inkgate.store.tables import Alert, Decision, Review, Subject
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern, Outcome, Purpose, Reason
@@ -24,38 +24,40 @@ _OUTCOMES = Counter("inkgate_outcomes", "Captures decided.", ["outcome", "reason
 log = structlog.get_logger()
 
 # Is given the subject, locked, or None if there is no such subject.
-Judge = Callable[[Work, Subject | None], Finding]
+Rule = Callable[[Work, Subject | None], Finding | tuple[Finding, Evidence]]
 
 
 def conclude(
     store: Store,
     ticket: Ticket,
-    judge: Judge,
+    rule: Rule,
     measures: Measures | None = None,
     ink: bytes | None = None,
 ) -> list[Send]:
-    """The reply and alerts to publish. For a capture seen before, `judge` is not called."""
+    """The reply and alerts to publish. For a capture seen before, `rule` is not called."""
     try:
-        return _conclude(store, ticket, judge, measures, ink)
+        return _conclude(store, ticket, rule, measures, ink)
     except Conflict:
         # A replica recorded this capture, or began the same alert, at the same moment.
-        return _conclude(store, ticket, judge, measures, ink)
+        return _conclude(store, ticket, rule, measures, ink)
 
 
 def _conclude(
-    store: Store, ticket: Ticket, judge: Judge, measures: Measures | None, ink: bytes | None
+    store: Store, ticket: Ticket, rule: Rule, measures: Measures | None, ink: bytes | None
 ) -> list[Send]:
     with store.write() as work:
         subject = work.lock_subject(ticket.subject) if ticket.subject else None
         if earlier := find_decision(work, ticket.station, ticket.capture_id):
             return _repeat(work, ticket, earlier)
-        finding = _bound_recaptures(work, ticket, judge(work, subject))
+        found = rule(work, subject)
+        finding, evidence = found if isinstance(found, tuple) else (found, None)
+        finding = _bound_recaptures(work, ticket, finding)
         if subject and ink:
             keep_ink(work, subject, ticket.decision_id, ink)
         if not subject and ticket.subject and work.cache.was_just_erased(ticket.subject):
             # This capture was in flight, and must not bring the id back.
             ticket = ticket.model_copy(update={"subject": None})
-        _record(work, ticket, finding, measures)
+        _record(work, ticket, finding, measures, evidence)
         raised = [alerts.raise_for_capture(work, reason, ticket) for reason in finding.alerts]
     cause = finding.reason or finding.concern
     _OUTCOMES.labels(finding.outcome, cause or "").inc()
@@ -95,7 +97,13 @@ def _bound_recaptures(work: Work, ticket: Ticket, finding: Finding) -> Finding:
     return Finding(Outcome.REFERRED, concern=concern, alerts=(*finding.alerts, concern))
 
 
-def _record(work: Work, ticket: Ticket, finding: Finding, measures: Measures | None) -> None:
+def _record(
+    work: Work,
+    ticket: Ticket,
+    finding: Finding,
+    measures: Measures | None,
+    evidence: Evidence | None,
+) -> None:
     for_review = finding.outcome is Outcome.REFERRED and ticket.purpose is Purpose.VERIFY
     add_decision(
         work,
@@ -105,4 +113,5 @@ def _record(work: Work, ticket: Ticket, finding: Finding, measures: Measures | N
         **ticket.model_dump(exclude={"decision_id", "transaction", "reply_to"}),
         **{name: value for name, value in vars(finding).items() if name != "alerts"},
         **(vars(measures) if measures else {}),
+        **(vars(evidence) if evidence else {}),
     )

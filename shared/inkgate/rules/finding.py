@@ -1,8 +1,9 @@
-"""What a worker makes of a capture, before it is recorded."""
+"""What the rules make of a capture, before it is recorded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason
+from inkgate.vocabulary import Concern, Outcome, Reason
 
 
 @dataclass(frozen=True)
@@ -13,13 +14,25 @@ class Finding:
     detail: str | None = None
     have: int | None = None
     need: int | None = None
-    matcher: MatcherName | None = None
-    score: float | None = None
     alerts: tuple[Reason | Concern, ...] = ()
+
+    @property
+    def cause(self) -> Reason | Concern | None:
+        return self.reason or self.concern
+
+    def alerting(self, cause: Reason | Concern) -> Self:
+        return replace(self, alerts=(*self.alerts, cause))
+
+    def __str__(self) -> str:
+        return f"{self.outcome} ({self.cause})" if self.cause else self.outcome
 
 
 def recapture(reason: Reason, have: int | None = None, need: int | None = None) -> Finding:
     return Finding(Outcome.RECAPTURE, reason, have=have, need=need, alerts=(reason,))
+
+
+def referred(concern: Concern, alert: bool = False) -> Finding:
+    return Finding(Outcome.REFERRED, concern=concern, alerts=(concern,) if alert else ())
 
 
 def invalid(reason: Reason, detail: str) -> Finding:

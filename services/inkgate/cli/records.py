@@ -1,4 +1,4 @@
-"""Commands for the day's work."""
+"""Commands that read or change the record: alerts, subjects, decisions and the audit trail."""
 
 import sys
 import time

@@ -17,7 +17,7 @@ from inkgate.operations.alerts import count_alerts
 from inkgate.operations.operators import logged_in
 from inkgate.operations.passwords import digest_of
 from inkgate.operations.reviews import count_reviews
-from inkgate.signature.drawing import ink_png
+from inkgate.signature import ink_png
 from inkgate.store.work import Store
 
 COOKIE = "inkgate_login"
@@ -53,7 +53,7 @@ class NotLoggedIn(Exception):
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    page = _TEMPLATES.get_template(template).render({"visit": None, "request": request, **values})
+    page = _TEMPLATES.get_template(template).render({"viewer": None, "request": request, **values})
     return HTMLResponse(page, status)
 
 
@@ -62,7 +62,7 @@ def redirect(path: str, **query: object) -> RedirectResponse:
 
 
 @dataclass(frozen=True)
-class Visit:
+class Viewer:
     request: Request
     store: Store
     actor: Actor
@@ -80,32 +80,32 @@ class Visit:
         }
 
     def page(self, template: str, **values: Any) -> HTMLResponse:
-        return render(self.request, template, visit=self, **values)
+        return render(self.request, template, viewer=self, **values)
 
-    def vouched_for(self, token: str) -> "Visit":
+    def vouched_for(self, token: str) -> "Viewer":
         if not hmac.compare_digest(token.encode(), self.csrf.encode()):
             raise Forbidden("This form has expired. Go back, reload the page and try again.")
         return self
 
 
-def _reading(request: Request, desk: DeskOf) -> Visit:
+def _reading(request: Request, desk: DeskOf) -> Viewer:
     secret = request.cookies.get(COOKIE, "")
     actor = logged_in(desk.store, secret)
     if actor is None:
         raise NotLoggedIn
-    return Visit(request, desk.store, actor, secret)
+    return Viewer(request, desk.store, actor, secret)
 
 
-Reading = Annotated[Visit, Depends(_reading)]
+Reading = Annotated[Viewer, Depends(_reading)]
 
 
-async def _posting(visit: Reading, csrf: Annotated[str, Form()] = "") -> Visit:
-    return visit.vouched_for(csrf)
+async def _posting(viewer: Reading, csrf: Annotated[str, Form()] = "") -> Viewer:
+    return viewer.vouched_for(csrf)
 
 
-async def _uploading(visit: Reading, x_csrf: Annotated[str, Header()] = "") -> Visit:
-    return visit.vouched_for(x_csrf)
+async def _uploading(viewer: Reading, x_csrf: Annotated[str, Header()] = "") -> Viewer:
+    return viewer.vouched_for(x_csrf)
 
 
-Posting = Annotated[Visit, Depends(_posting)]
-Uploading = Annotated[Visit, Depends(_uploading)]
+Posting = Annotated[Viewer, Depends(_posting)]
+Uploading = Annotated[Viewer, Depends(_uploading)]

@@ -1,8 +1,8 @@
 """What a station is told."""
 
-from inkgate.pipeline.finding import Finding, invalid
 from inkgate.protocol.messages import Reply, Ticket
 from inkgate.protocol.topology import Send, answer
+from inkgate.rules.finding import Finding, invalid
 from inkgate.runtime.wording import Wording
 from inkgate.store.tables import Decision
 from inkgate.vocabulary import Outcome, Reason

@@ -1,0 +1,93 @@
+"""Visits, and counting them towards a lock. A visit is one try, however many looks it takes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from inkgate.rules.finding import Finding, referred
+from inkgate.rules.looks import BORDERLINE, SIGN_AGAIN, Look, Policies, Policy, judge, policy_for
+from inkgate.vocabulary import MIN_REFERENCES, Concern, Outcome, Risk
+
+VISIT_TIME = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One person's signatures at one station, judged together."""
+
+    id: str
+    station: str
+    began_at: datetime
+    looks: tuple[Look, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tries:
+    failures: int = 0  # in a row
+    locked: bool = False
+    total: int = 0  # never falls, so a review can tell whether anyone has tried since
+    waiting: Visit | None = None  # its `sign_again` is unanswered
+
+    def cleared(self) -> "Tries":
+        return Tries(total=self.total)
+
+
+@dataclass(frozen=True)
+class Verification:
+    tries: Tries
+    finding: Finding
+    visit: Visit
+    policy: Policy
+
+
+def verify(
+    tries: Tries, look: Look, arrival: Visit, policies: Policies, lock_after: int
+) -> Verification:
+    """`arrival` is the visit that this look begins, unless it answers a `sign_again`."""
+    answered = _answered(tries.waiting, arrival)
+    visit = answered or arrival
+    looks = (*visit.looks, look)
+    policy = policy_for(looks, policies)
+    # The try that locked the subject may still finish its own looks.
+    if referral := _whatever_the_score(look, tries.locked and not answered):
+        # It tells a forger nothing, so it costs the customer nothing.
+        return Verification(tries, referral, visit, policy)
+
+    visit, finding = replace(visit, looks=looks), judge(looks, policy)
+    if not answered:
+        # Counted at its first look, so that walking away from `sign_again` gains nothing.
+        failures = tries.failures + 1
+        tries = Tries(failures, failures >= lock_after, tries.total + 1)
+    tries = replace(tries, waiting=visit if finding == SIGN_AGAIN else None)
+    if finding.outcome is Outcome.ACCEPTED:
+        tries = tries.cleared()
+    elif tries.locked and not answered:
+        finding = finding.alerting(Concern.LOCKED)
+    return Verification(tries, finding, visit, policy)
+
+
+def play_visit(looks: Iterable[Look], policy: Policy) -> Finding:
+    """One visit to a subject with no history. It takes only as many looks as it asks for."""
+    tries, policies = Tries(), dict.fromkeys(Risk, policy)
+    arrival = Visit("", "", datetime.min.replace(tzinfo=UTC))
+    for look in looks:
+        done = verify(tries, look, arrival, policies, lock_after=2)
+        if done.finding != SIGN_AGAIN:
+            return done.finding
+        tries = done.tries
+    return BORDERLINE
+
+
+def _answered(waiting: Visit | None, arrival: Visit) -> Visit | None:
+    if waiting is None or waiting.station != arrival.station:
+        return None
+    return waiting if arrival.began_at - waiting.began_at < VISIT_TIME else None
+
+
+def _whatever_the_score(look: Look, locked: bool) -> Finding | None:
+    """The gravest concern comes first."""
+    if look.replay:
+        return referred(Concern.REPLAY, alert=True)
+    if locked:
+        return referred(Concern.LOCKED, alert=True)
+    return referred(Concern.FEW_REFERENCES) if look.references < MIN_REFERENCES else None

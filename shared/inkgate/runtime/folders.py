@@ -1,0 +1,45 @@
+"""Scans on disk: finding them, naming them and bringing them to the engine."""
+
+import os
+import re
+from pathlib import Path
+
+from inkgate.errors import Refusal
+from inkgate.runtime.files import scan_in
+from inkgate.signature import Inspection, inspect_file
+from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
+
+_FOLDER_LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"}
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files that a person put in a folder, with 2.png before 10.png."""
+    return [entry for entry in entries_in(folder) if not entry.is_dir()]
+
+
+def entries_in(folder: Path) -> list[Path]:
+    try:
+        names = [entry.name for entry in folder.iterdir()]
+    except OSError as error:
+        raise Refusal(f"Cannot list the folder {folder}: {error.strerror}.") from error
+    kept = (name for name in names if name[0] != "." and name.lower() not in _FOLDER_LITTER)
+    return [folder / name for name in sorted(kept, key=numeric_order)]
+
+
+def numeric_order(name: str) -> tuple[list[int | str], str]:
+    pieces = re.split(r"(\d+)", name.casefold())
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name
+
+
+def inspect_path(path: Path, field: Rectangle | None = None) -> Inspection:
+    """A file that cannot be opened is as invalid as one that cannot be decoded."""
+    try:
+        return inspect_file(scan_in(path), field)
+    except OSError as error:
+        detail = f"The file cannot be opened: {error.strerror}."
+        return Inspection(fault=InvalidCapture(Reason.UNREADABLE, detail))
+
+
+def printable(name: str | Path) -> str:
+    """A name from an old archive need not be UTF-8, and would crash whatever prints it."""
+    return os.fsencode(name).decode(errors="replace")
