@@ -24,7 +24,7 @@ from inkgate.signature.decoding import decode
 from inkgate.signature.ink import Ink
 from inkgate.signature.judging import inspect_file
 from inkgate.signature.profile import default_profile
-from inkgate.signature.samples import is_duplicate, odd_one_out
+from inkgate.signature.samples import is_duplicate, strangers
 from inkgate.signature.template import build_template
 from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Outcome, Risk
 
@@ -153,11 +153,11 @@ def enrolments(subjects: Sequence[Subject]) -> str:
         for start in range(len(signed) - DEFAULT_REFERENCES + 1):
             samples = signed[start : start + DEFAULT_REFERENCES]
             repeated = any(is_duplicate(ink, samples[:at]) for at, ink in enumerate(samples))
-            passed.append(not repeated and odd_one_out(samples) is None)
+            passed.append(not repeated and strangers(samples) == [])
         for place in range(len(subject.references)):
             samples = subject.references.copy()
             samples[place] = subjects[number - 1 - place].references[0]
-            caught.append(odd_one_out(samples) == place)
+            caught.append(strangers(samples) == [place])
     return f"enrolments passed: {np.mean(passed):.1%}; strangers caught: {np.mean(caught):.1%}"
 
 

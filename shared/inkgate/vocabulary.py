@@ -57,6 +57,7 @@ class Reason(StrEnum):
     NO_ENROLMENT = "no_enrolment"
     UNKNOWN_STATION = "unknown_station"
     UNKNOWN_CAPTURE = "unknown_capture"
+    EXPIRED = "expired"
 
 
 class Concern(StrEnum):
@@ -69,11 +70,33 @@ class Concern(StrEnum):
     REPLAY = "replay"
     FEW_REFERENCES = "few_references"
     LOW_ASSURANCE = "low_assurance"
+    SIGNATURE_CHANGED = "signature_changed"
 
     STATION_FAULT = "station_fault"
     STATION_SILENT = "station_silent"
     QUEUE_GROWING = "queue_growing"
     DEAD_LETTERS = "dead_letters"
+
+
+class Review(StrEnum):
+    """What has become of a referred probe."""
+
+    PENDING = "pending"
+    CONFIRMED = "confirmed"
+    REFUSED = "refused"
+    IDENTIFIED = "identified"  # the operator checked who this is in some other way
+    CLOSED = "closed"
+    LAPSED = "lapsed"
+    JOINED = "joined"  # a later capture carries the review on
+
+
+class Origin(StrEnum):
+    """How a signature came to be on file."""
+
+    SAMPLE = "sample"  # taken by an open enrolment, and not yet a reference
+    ENROLLED = "enrolled"
+    IMPORTED = "imported"
+    CONFIRMED = "confirmed"
 
 
 class Risk(StrEnum):

@@ -11,7 +11,7 @@ from inkgate.evaluation.rates import equal_error_rate
 from inkgate.signature.comparison import compare
 from inkgate.signature.judging import inspect_file
 from inkgate.signature.profile import default_profile
-from inkgate.signature.samples import odd_one_out
+from inkgate.signature.samples import strangers
 from inkgate.signature.template import build_template
 from inkgate.vocabulary import MatcherName, Risk
 
@@ -29,7 +29,7 @@ def test_writers_enrol_and_are_told_from_forgers_and_strangers(corpora, name, do
     signed = [inks(writer.genuine) for writer in writers]
     scores = defaultdict(list)
     for number, (writer, own) in enumerate(zip(writers, signed, strict=True)):
-        assert odd_one_out(own[:5]) is None
+        assert strangers(own[:5]) == []
         model = build_template(own[:5]).models[STROKES]
         probes = {"own": own[5:], "forged": inks(writer.forged), "other": signed[number - 1][:5]}
         for kind, each in probes.items():

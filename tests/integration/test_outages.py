@@ -94,18 +94,29 @@ def full_redis(stack, servers, on):
     cache.config_set("maxmemory-policy", "noeviction", "maxmemory", 1 if on else 0)
 
 
-@pytest.mark.parametrize("trouble", [read_only_database, full_redis])
-def test_a_store_that_takes_no_writes_delays_a_capture_and_poisons_nothing(stack, servers, trouble):
+def test_verdicts_go_on_while_redis_takes_no_writes(stack, servers):
+    subject = stack.enrolled()
+    full_redis(stack, servers, True)
+    try:
+        with stack.local() as station:
+            assert station.verify(subject, slips.genuine(5)).outcome is Outcome.ACCEPTED
+            replies = [station.verify(subject, slips.BLANK) for _ in range(3)]
+    finally:
+        full_redis(stack, servers, False)
+    assert [reply.outcome for reply in replies] == ["recapture", "recapture", "referred"]
+
+
+def test_a_database_that_takes_no_writes_delays_a_capture_and_poisons_nothing(stack, servers):
     gate = next(each for each in ping_workers(stack.broker, 10) if each.service == "quality-gate")
     health = f"http://127.0.0.1:{gate.metrics_port}/healthz"
     with raw.RawStation(stack.new_station()) as station:
-        trouble(stack, servers, True)
+        read_only_database(stack, servers, True)
         try:
             station.publish(raw.capture(slips.new_name(), slips.BLANK))
             eventually(lambda: httpx.get(health, trust_env=False).status_code == 503)
             assert station.reply(seconds=1.5) is None
         finally:
-            trouble(stack, servers, False)
+            read_only_database(stack, servers, False)
         assert station.reply()["reason"] == "blank"
     eventually(lambda: httpx.get(health, trust_env=False).status_code == 200)
     assert list_dead_letters(stack.store) == []

@@ -13,7 +13,7 @@ from inkgate.operations.outcomes import audit_trail, export_csv
 from inkgate.operations.subjects import describe_subject, erase, list_subjects
 from inkgate.protocol.codec import encode
 from inkgate.protocol.messages import Lookup
-from inkgate.vocabulary import Outcome, Rectangle
+from inkgate.vocabulary import Outcome, Rectangle, Review
 from support import slips
 from support.counter import ADMIN, NEVER_SURE
 
@@ -30,17 +30,18 @@ def origins(counter, subject):
 
 
 @pytest.mark.parametrize(
-    ("genuine", "final", "failures"), [(True, "accepted", 0), (False, "rejected", 1)]
+    ("answer", "final", "failures"),
+    [(Review.CONFIRMED, "accepted", 0), (Review.REFUSED, "rejected", 1)],
 )
-def test_a_review_gives_station_and_host_the_final_outcome_once(counter, genuine, final, failures):
+def test_a_review_gives_station_and_host_the_final_outcome_once(counter, answer, final, failures):
     subject = counter.enrolled()
     capture = referred(counter, subject, 0)
     assert counter.send(encode(Lookup()), capture_id=capture.capture_id).outcome == "referred"
-    assert reviews.settle(counter.store, ADMIN, capture.id, genuine).final_outcome == final
+    assert reviews.settle(counter.store, ADMIN, capture.id, answer).final_outcome == final
     assert counter.send(encode(Lookup()), capture_id=capture.capture_id).outcome == final
     assert describe_subject(counter.store, subject).failures == failures
     with pytest.raises(Refusal, match="already"):
-        reviews.settle(counter.store, ADMIN, capture.id, not genuine)
+        reviews.settle(counter.store, ADMIN, capture.id, Review.CLOSED)
 
 
 def test_confirmed_references_are_bounded_audited_and_reversible(counter):
@@ -48,7 +49,9 @@ def test_confirmed_references_are_bounded_audited_and_reversible(counter):
     counter.verify(subject, slips.genuine(5))
     assert origins(counter, subject) == ["enrolled"] * 5
     for number in range(6):
-        reviews.settle(counter.store, ADMIN, referred(counter, subject, number).id, True, True)
+        reviews.settle(
+            counter.store, ADMIN, referred(counter, subject, number).id, Review.CONFIRMED, True
+        )
     assert origins(counter, subject) == ["enrolled"] * 5 + ["confirmed"] * 5
     first, *_, last = on_file(counter.store, subject).references
     remove_reference(counter.store, ADMIN, subject, last.id)
@@ -63,7 +66,7 @@ def test_a_replay_cannot_become_a_reference(counter):
     counter.verify(counter.enrolled(), slips.genuine(0))
     (capture,) = reviews.pending_reviews(counter.store, ADMIN)
     with pytest.raises(Refusal, match="cannot become a reference"):
-        reviews.settle(counter.store, ADMIN, capture.id, True, True)
+        reviews.settle(counter.store, ADMIN, capture.id, Review.CONFIRMED, True)
     assert reviews.count_reviews(counter.store, ADMIN) == 1
 
 
@@ -77,7 +80,7 @@ def test_an_operator_reaches_only_their_own_sites(counter):
     assert alerts.list_alerts(counter.store, away) == []
     assert len("".join(export_csv(counter.store, away)).splitlines()) == 1
     for attempt in (
-        lambda: reviews.settle(counter.store, away, capture.id, True),
+        lambda: reviews.settle(counter.store, away, capture.id, Review.CONFIRMED),
         lambda: kept_capture(counter.store, away, capture.id),
         lambda: alerts.resolve(counter.store, away, alert.id),
         lambda: open_enrolment(counter.store, away, "new", "till"),
@@ -106,7 +109,7 @@ def test_the_export_never_holds_a_formula(counter, text):
 
 
 def run_import(counter, folder, dry_run=False, fields=(None,)):
-    job = Import(counter.store, ADMIN, counter.profile.slant_limit, fields, dry_run)
+    job = Import(counter.store, ADMIN, counter.profile, fields, dry_run)
     return {subject: job.take(subject, files) for subject, files in specimens_in(folder).items()}
 
 
@@ -139,5 +142,5 @@ def test_one_specimen_refers_every_probe_until_confirmed_ones_make_three(counter
     for number in (1, 2):
         assert counter.verify("s", slips.genuine(number)).outcome is Outcome.REFERRED
         (capture,) = reviews.pending_reviews(counter.store, ADMIN)
-        reviews.settle(counter.store, ADMIN, capture.id, True, True)
+        reviews.settle(counter.store, ADMIN, capture.id, Review.CONFIRMED, True)
     assert counter.verify("s", slips.genuine(3)).outcome is Outcome.ACCEPTED

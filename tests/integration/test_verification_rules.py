@@ -10,9 +10,9 @@ from inkgate.evaluation.synthetic import Writer
 from inkgate.operations.alerts import list_alerts
 from inkgate.operations.outcomes import find_outcomes
 from inkgate.operations.subjects import describe_subject, unlock
+from inkgate.rules import replays
 from inkgate.rules.looks import Policy
 from inkgate.runtime.profile import load_profile
-from inkgate.store import decisions
 from inkgate.store.tables import Decision, Fingerprint, Subject, TemplateModel
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason, Risk
 from support import slips
@@ -165,7 +165,7 @@ def test_a_rescaled_copy_is_referred_with_an_alert(counter, number):
 
 
 def test_only_the_latest_fingerprints_are_kept(counter, monkeypatch):
-    monkeypatch.setattr(decisions, "KEPT_FINGERPRINTS", 2)
+    monkeypatch.setitem(replays.KEPT, replays.Standing.ACCEPTED, 2)
     subject = counter.enrolled()
     for number in range(5, 11):
         counter.verify(subject, slips.genuine(number))

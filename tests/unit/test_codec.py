@@ -107,11 +107,13 @@ def test_nested_containers_cannot_swell_in_memory():
 def test_a_reply_has_no_place_for_a_score():
     assert set(Reply.model_fields) == {
         *("capture_id", "transaction", "outcome", "reason"),
-        *("prompt", "detail", "have", "need"),
+        *("prompt", "detail", "have", "need", "review"),
     }
 
 
 @pytest.mark.parametrize("file", RELEASED, ids=lambda file: f"{file.parent.name}/{file.stem}")
 def test_each_released_message_decodes_whole(file):
     message = decode(file.read_bytes(), getattr(messages, file.stem))
-    assert msgpack.unpackb(encode(message)).items() >= msgpack.unpackb(file.read_bytes()).items()
+    now, then = msgpack.unpackb(encode(message)), msgpack.unpackb(file.read_bytes())
+    assert now.pop("ticket", {}).items() >= then.pop("ticket", {}).items()
+    assert now.items() >= then.items()

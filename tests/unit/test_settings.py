@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from inkgate.errors import Refusal
+from inkgate.rules.recaptures import BAD_FILES
 from inkgate.runtime.profile import load_profile
 from inkgate.runtime.settings import Settings
 from inkgate.runtime.wording import Wording
@@ -44,7 +45,7 @@ def test_a_profile_from_another_engine_version_is_refused_with_the_fix(tmp_path)
 def test_every_recapture_has_a_prompt_and_every_alert_a_next_step():
     wording = Wording.load()
     assert wording.prompts.keys() >= {*RECAPTURE_REASONS, Reason.SIGN_AGAIN}
-    assert wording.advice.keys() == {*RECAPTURE_REASONS, *Concern}
+    assert wording.advice.keys() == {*RECAPTURE_REASONS, *BAD_FILES, *Concern}
 
 
 def test_wording_saved_by_notepad_reads_the_same(tmp_path):

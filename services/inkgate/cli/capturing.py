@@ -117,7 +117,7 @@ def import_(
     from inkgate.protocol.fields import parse_field
 
     rectangles = [parse_field(field) for field in fields or [""]]
-    job = Import(context.store(), context.actor(), start_engine().slant_limit, rectangles, dry_run)
+    job = Import(context.store(), context.actor(), start_engine(), rectangles, dry_run)
     subjects = specimens_in(folder).items()
     failed = 0
     for subject, files in track(

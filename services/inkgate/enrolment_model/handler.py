@@ -1,18 +1,22 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from inkgate.conclusion.conclude import conclude
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Usable
 from inkgate.protocol.topology import Send
-from inkgate.rules.finding import NO_ENROLMENT, Finding, recapture
+from inkgate.rules import enrolments
+from inkgate.rules.finding import Finding
+from inkgate.rules.replays import Standing
 from inkgate.runtime.link import Delivery
-from inkgate.signature import Ink, Profile, is_duplicate, odd_one_out, slant_too_high
-from inkgate.store.subjects import enrolment_at, samples_of
-from inkgate.store.tables import Origin, Subject
-from inkgate.store.templates import add_signature, complete_enrolment, inks
+from inkgate.signature import Ink, Profile, fingerprint_of, is_duplicate, slant_too_high, strangers
+from inkgate.store.fingerprints import keep_fingerprint
+from inkgate.store.references import add_sample, replace_references
+from inkgate.store.subjects import enrolment_taking, samples_of
+from inkgate.store.tables import Subject
+from inkgate.store.templates import inks
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import Concern, Outcome, Reason
+from inkgate.vocabulary import Origin, Outcome, Reason
 
 
 @dataclass(frozen=True)
@@ -22,32 +26,35 @@ class EnrolmentModel:
 
     def __call__(self, delivery: Delivery) -> list[Send]:
         sample = decode(delivery.body, Usable)
-        rule = partial(self._take, sample)
-        return conclude(self.store, sample.ticket, rule, sample.measures, sample.ink)
+        step = partial(self._take, sample)
+        return conclude(self.store, sample.ticket, step, sample.measures, sample.ink)
 
     def _take(self, sample: Usable, work: Work, subject: Subject | None) -> Finding:
-        station = sample.ticket.station
-        enrolment = enrolment_at(work, subject.id, station) if subject else None
+        ticket = sample.ticket
+        enrolment = enrolment_taking(work, subject, ticket)
         if subject is None or enrolment is None:
-            return NO_ENROLMENT
-        need = enrolment.need
+            return enrolments.NO_ENROLMENT
         taken = samples_of(work, subject.id)
         ink, earlier = Ink.from_bytes(sample.ink), inks(work, subject, taken)
         if is_duplicate(ink, earlier):
-            return recapture(Reason.DUPLICATE, len(taken), need)
+            return enrolments.ask_again(enrolment, Reason.DUPLICATE)
+        if subject.template_id:
+            # It could pass for a probe, even if this enrolment is never finished.
+            mark = fingerprint_of(ink)
+            keep_fingerprint(work, subject, ticket.decision_id, mark, Standing.REFERENCE)
 
         high_slant = slant_too_high(sample.measures.slant, self.profile.slant_limit)
-        taken.append(add_signature(work, subject, sample.ink, Origin.SAMPLE, high_slant))
-        if len(taken) < need:
-            return Finding(Outcome.SAMPLE_TAKEN, have=len(taken), need=need)
+        taken.append(add_sample(work, subject, sample.ink, high_slant))
+        dropped = strangers([*earlier, ink]) if enrolments.is_last(enrolment) else []
+        work.sql.flush()
+        for index in dropped:
+            work.sql.delete(taken[index])
+        finding = enrolments.take_sample(enrolment, len(dropped))
+        if finding.outcome is not Outcome.ENROLLED:
+            return finding
 
-        # Only the whole set shows which sample is the stranger: it may have come first.
-        odd = odd_one_out([*earlier, ink])
-        if odd is not None:
-            work.sql.flush()
-            work.sql.delete(taken[odd])
-            return recapture(Reason.INCONSISTENT, need - 1, need)
-
-        complete_enrolment(work, subject, enrolment, taken, f"station {station}")
-        alerts = (Concern.LOW_ASSURANCE,) if subject.low_assurance else ()
-        return Finding(Outcome.ENROLLED, have=need, need=need, alerts=alerts)
+        concerns = replace_references(
+            work, subject, taken, Origin.ENROLLED, enrolment.need, self.profile
+        )
+        work.audit(f"station {ticket.station}", "enrolled", subject.id, f"{len(taken)} references")
+        return replace(finding, alerts=concerns)

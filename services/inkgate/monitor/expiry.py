@@ -1,12 +1,15 @@
-"""Deletes what has outlived its purpose."""
+"""Ends what has outlived its purpose."""
 
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, exists, select
+from sqlalchemy.orm import aliased
 
-from inkgate.store.subjects import abandon_enrolment
-from inkgate.store.tables import Enrolment, KeptInk, Login, Tally
+from inkgate.store.reviews import lapse_reviews, overdue
+from inkgate.store.subjects import abandon_enrolment, drop_unneeded_references
+from inkgate.store.tables import Decision, KeptInk, Login, StoredEnrolment, Tally
 from inkgate.store.work import Store
+from inkgate.vocabulary import Review
 
 # Small enough that a backlog never holds up a verdict.
 _BATCH = 500
@@ -17,21 +20,38 @@ def delete_expired(store: Store) -> None:
     while _delete_old_ink(store) == _BATCH:
         pass
     with store.write() as work:
+        lapse_reviews(work, overdue(work))
         work.sql.execute(delete(Login).where(Login.expires_at < work.now))
         work.sql.execute(delete(Tally).where(Tally.hour < work.now - _TALLY_LIFE))
-        expired = select(Enrolment.subject).where(Enrolment.expires_at < work.now)
+        expired = select(StoredEnrolment.subject).where(StoredEnrolment.expires_at < work.now)
         subject_ids = work.sql.scalars(expired).all()
     for subject_id in subject_ids:
         with store.write() as work:
             subject = work.lock_subject(subject_id)
             # It may have been opened again meanwhile.
-            if subject and work.sql.scalar(expired.where(Enrolment.subject == subject_id)):
+            if subject and work.sql.scalar(expired.where(StoredEnrolment.subject == subject_id)):
                 abandon_enrolment(work, subject)
                 work.audit("expiry", "closed an enrolment", subject_id)
 
 
 def _delete_old_ink(store: Store) -> int:
+    """With it go the retired references that judged it. A waiting review keeps its visit's."""
+    waiting = aliased(Decision)
+    in_review = exists().where(
+        waiting.subject == Decision.subject,
+        waiting.visit_id == Decision.visit_id,
+        waiting.review == Review.PENDING,
+    )
     with store.write() as work:
         cutoff = work.now - timedelta(days=store.settings.retention_days)
-        old = select(KeptInk.decision_id).where(KeptInk.at < cutoff).limit(_BATCH)
-        return work.connection.execute(delete(KeptInk).where(KeptInk.decision_id.in_(old))).rowcount
+        old = work.connection.execute(
+            select(Decision.id, Decision.subject)
+            .join(KeptInk, KeptInk.decision_id == Decision.id)
+            .where(KeptInk.at < cutoff, ~in_review)
+            .limit(_BATCH)
+        ).all()
+        if old:
+            decisions, subjects = zip(*old, strict=True)
+            work.connection.execute(delete(KeptInk).where(KeptInk.decision_id.in_(decisions)))
+            drop_unneeded_references(work, *subjects)
+        return len(old)

@@ -39,9 +39,9 @@ Ranges = dict[str, tuple[float, float]]
 
 
 def has_failed(outcome: Outcome, reason: Reason | None) -> bool:
-    """A second look is part of normal service, and does not count."""
+    """A second look is normal service, and a wait in a queue is not the station's fault."""
     unhappy = outcome in (Outcome.RECAPTURE, Outcome.REJECTED, Outcome.INVALID)
-    return unhappy and reason is not Reason.SIGN_AGAIN
+    return unhappy and reason not in (Reason.SIGN_AGAIN, Reason.EXPIRED)
 
 
 def usual_ranges(readings: Sequence[Reading]) -> Ranges | None:

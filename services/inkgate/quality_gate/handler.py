@@ -7,11 +7,12 @@ from inkgate.conclusion.conclude import conclude
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Measures, Scanned, Ticket, Usable
 from inkgate.protocol.topology import Send, forward
-from inkgate.rules.finding import NO_ENROLMENT, Finding, recapture
+from inkgate.rules import enrolments
+from inkgate.rules.finding import Finding, recapture
 from inkgate.runtime.link import Delivery
 from inkgate.signature import Profile, Scan, assess, slant_too_high
-from inkgate.store.subjects import enrolment_at, samples_of
-from inkgate.store.tables import Enrolment, Subject
+from inkgate.store.subjects import enrolment_taking
+from inkgate.store.tables import StoredEnrolment, Subject
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Purpose, Reason, Service
 
@@ -30,8 +31,8 @@ class QualityGate:
         measures = Measures.model_validate(found, from_attributes=True)
         ink = scan.ink.to_bytes() if scan.ink else None
         if found.defect or self._prompts_for_slant(ticket, found.slant):
-            rule = partial(_ask_again, ticket, found.defect or Reason.SLANT)
-            return conclude(self.store, ticket, rule, measures if ink else None, ink)
+            step = partial(_ask_again, ticket, found.defect or Reason.SLANT)
+            return conclude(self.store, ticket, step, measures if ink else None, ink)
         assert ink, "a scan without ink has a defect"
         log.info("usable", station=ticket.station, quality=found.quality)
         service = Service.VERIFIER if ticket.purpose is Purpose.VERIFY else Service.ENROLMENT_MODEL
@@ -44,7 +45,7 @@ class QualityGate:
             return False
         with self.store.read() as work:
             if ticket.purpose is Purpose.ENROL:
-                enrolment = work.sql.get(Enrolment, ticket.subject)
+                enrolment = work.sql.get(StoredEnrolment, ticket.subject)
                 return not (enrolment and enrolment.slant_prompted)
             subject = work.sql.get(Subject, ticket.subject)
             return slant_too_high(slant, limit, subject.slant if subject else None)
@@ -53,8 +54,9 @@ class QualityGate:
 def _ask_again(ticket: Ticket, reason: Reason, work: Work, subject: Subject | None) -> Finding:
     if ticket.purpose is Purpose.VERIFY:
         return recapture(reason)
-    enrolment = enrolment_at(work, subject.id, ticket.station) if subject else None
+    enrolment = enrolment_taking(work, subject, ticket)
     if enrolment is None:
-        return NO_ENROLMENT
-    enrolment.slant_prompted |= reason is Reason.SLANT
-    return recapture(reason, len(samples_of(work, enrolment.subject)), enrolment.need)
+        return enrolments.NO_ENROLMENT
+    if reason is Reason.SLANT:
+        work.sql.get_one(StoredEnrolment, ticket.subject).slant_prompted = True
+    return enrolments.ask_again(enrolment, reason)

@@ -1,6 +1,7 @@
 """Who sent a message, and where its reply goes. Nothing in the body has a say in either."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from inkgate.errors import Refusal
 from inkgate.protocol.fields import NAME, checked
@@ -13,6 +14,7 @@ class Envelope:
     station: str
     reply_to: str
     capture_id: str
+    received_at: datetime
 
 
 def read_envelope(delivery: Delivery, service_account: str) -> Envelope:
@@ -27,4 +29,13 @@ def read_envelope(delivery: Delivery, service_account: str) -> Envelope:
     if account == service_account:
         station = checked("station", NAME, delivery.header(STATION_HEADER) or LOCAL_STATION)
     capture_id = checked("correlation_id", NAME, properties.correlation_id)
-    return Envelope(station, reply_queue(account, session), capture_id)
+    return Envelope(station, reply_queue(account, session), capture_id, _received_at(delivery))
+
+
+def _received_at(delivery: Delivery) -> datetime:
+    """RabbitMQ stamps it, over any stamp of the sender's. Failing that, the wait starts now."""
+    now, stamp = datetime.now(UTC), delivery.header("timestamp_in_ms")
+    if not isinstance(stamp, int) or not 0 < stamp < 1000 * now.timestamp():
+        return now
+    # It was rounded down, and must not seem to precede what was done just before it.
+    return datetime.fromtimestamp((stamp + 1) / 1000, UTC)

@@ -61,10 +61,12 @@ class ScannerIngest:
 
     def _describe(self, ticket: Ticket, capture: Capture, file: bytes, floor: Risk) -> Ticket:
         content = hashlib.sha256(file)
+        file_sha256 = content.hexdigest()
         content.update(capture.model_dump_json(exclude={"file", "compression"}).encode())
         return ticket.model_copy(
             update={
                 "digest": content.digest(),
+                "file_sha256": file_sha256,
                 "purpose": capture.purpose,
                 "subject": capture.subject,
                 "transaction": capture.transaction,
@@ -78,4 +80,4 @@ class ScannerIngest:
         if decision is None:
             detail = "no capture from this station has been decided under this id"
             return refusal(self.store.wording, ticket, Reason.UNKNOWN_CAPTURE, detail)
-        return reply(self.store.wording, ticket, decision, decision.final_outcome)
+        return reply(self.store.wording, ticket, decision, decision.review)

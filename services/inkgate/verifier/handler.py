@@ -1,16 +1,18 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from inkgate.conclusion.conclude import conclude
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Usable
 from inkgate.protocol.topology import Send
-from inkgate.rules.finding import Finding, referred
+from inkgate.rules.finding import Evidence, Finding, referred
 from inkgate.rules.looks import Look
+from inkgate.rules.replays import Standing, standing_of
 from inkgate.rules.tries import Visit, verify
 from inkgate.runtime.link import Delivery
 from inkgate.signature import Ink, Profile, compare
-from inkgate.store.decisions import Evidence, keep_fingerprint, recent_fingerprints
+from inkgate.store.cache import CachedModel
+from inkgate.store.fingerprints import count_as_accepted, keep_fingerprint, known_fingerprints
 from inkgate.store.tables import Subject
 from inkgate.store.templates import load_model
 from inkgate.store.tries import load_tries, save_tries
@@ -25,26 +27,37 @@ class Verifier:
 
     def __call__(self, delivery: Delivery) -> list[Send]:
         probe = decode(delivery.body, Usable)
-        rule = partial(self._verify, probe)
-        return conclude(self.store, probe.ticket, rule, probe.measures, probe.ink)
+        cached = self.store.cache.model(probe.ticket.subject or "", self.profile.matcher)
+        step = partial(self._verify, probe, cached)
+        return conclude(self.store, probe.ticket, step, probe.measures, probe.ink, usable=True)
 
     def _verify(
-        self, probe: Usable, work: Work, subject: Subject | None
-    ) -> Finding | tuple[Finding, Evidence]:
+        self, probe: Usable, cached: CachedModel | None, work: Work, subject: Subject | None
+    ) -> Finding:
         if subject is None or subject.template_id is None:
             return referred(Concern.UNKNOWN_SUBJECT, alert=True)
         ticket, matcher = probe.ticket, self.profile.matcher
-        model, earlier = load_model(work, subject, matcher), recent_fingerprints(work, subject)
-        comparison = compare(matcher, model, Ink.from_bytes(probe.ink), earlier)
-        # Keeping a copy's fingerprint would let a flood of them push the others out.
-        if not comparison.replay:
-            keep_fingerprint(work, subject, ticket.decision_id, comparison.fingerprint)
-        done = verify(
-            load_tries(work, subject),
-            Look(comparison.score, ticket.risk, subject.references, comparison.replay),
-            Visit(ticket.decision_id, ticket.station, work.now),
-            self.profile.policies,
-            self.store.settings.lock_after,
+        model = load_model(work, subject, matcher, cached)
+        found = compare(
+            matcher, model, Ink.from_bytes(probe.ink), known_fingerprints(work, subject)
         )
+
+        look = Look(found.score, ticket.risk, subject.references, found.replay)
+        arrival = Visit(ticket.decision_id, ticket.station, work.now)
+        tries, lock_after = load_tries(work, subject), self.store.settings.lock_after
+        done = verify(tries, look, arrival, self.profile.policies, lock_after)
+
         save_tries(work, subject, done.tries, "second look")
-        return done.finding, Evidence(matcher, comparison.score)
+        if standing := standing_of(look, done.finding):
+            keep_fingerprint(work, subject, ticket.decision_id, found.fingerprint, standing)
+        if standing is Standing.ACCEPTED and len(done.visit.looks) > 1:
+            count_as_accepted(work, subject, done.visit.id, ticket.decision_id)
+        evidence = Evidence(
+            done.visit.id,
+            matcher,
+            look.score,
+            done.policy.accept,
+            done.policy.reject,
+            *self.profile.error_rates(look.score),
+        )
+        return replace(done.finding, evidence=evidence)

@@ -3,16 +3,17 @@
 from inkgate.protocol.messages import Reply, Ticket
 from inkgate.protocol.topology import Send, answer
 from inkgate.rules.finding import Finding, invalid
+from inkgate.rules.reviews import final_outcome
 from inkgate.runtime.wording import Wording
 from inkgate.store.tables import Decision
-from inkgate.vocabulary import Outcome, Reason
+from inkgate.vocabulary import Reason, Review
 
 
 def reply(
-    wording: Wording, ticket: Ticket, found: Finding | Decision, outcome: Outcome | None = None
+    wording: Wording, ticket: Ticket, found: Finding | Decision, review: Review | None = None
 ) -> Send:
-    """`outcome` is a later one, which an operator's review put in place of what was found."""
-    outcome = outcome or found.outcome
+    """A resend gets the first reply again. Only a lookup is told what became of the `review`."""
+    outcome = final_outcome(found.outcome, review)
     message = Reply(
         capture_id=ticket.capture_id,
         outcome=outcome,
@@ -22,6 +23,7 @@ def reply(
         have=found.have,
         need=found.need,
         transaction=found.transaction if isinstance(found, Decision) else ticket.transaction,
+        review=review,
     )
     return answer(ticket.reply_to, message)
 

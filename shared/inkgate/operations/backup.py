@@ -15,10 +15,12 @@ from sqlalchemy import Connection, MetaData, func, select
 
 from inkgate.errors import Refusal
 from inkgate.operations.actor import Actor
+from inkgate.operations.revoking_again import revoke_again
 from inkgate.runtime.files import replacing
 from inkgate.runtime.settings import Settings
 from inkgate.store import database, schema
 from inkgate.store.columns import Table
+from inkgate.store.revocations import known_revocations
 from inkgate.store.tables import Login
 from inkgate.store.work import Store
 
@@ -59,6 +61,7 @@ def restore(settings: Settings, actor: Actor, path: Path, replace: bool = False)
     count = 0
     with store.write() as work:
         connection = work.connection
+        revocations = known_revocations(work)
         _clear(connection, replace)
         schema.migrate(connection, header["revision"])
         tables = _reflected(connection).tables
@@ -71,6 +74,7 @@ def restore(settings: Settings, actor: Actor, path: Path, replace: bool = False)
                 database.renumber(connection, table.name, last)
         schema.migrate(connection)
         work.check_key()
+        revoke_again(work, actor, revocations)
         work.audit(actor.name, "restored a backup", detail=f"{count} rows")
     database.scrub(store.engine)
     return count

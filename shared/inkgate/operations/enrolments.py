@@ -1,6 +1,7 @@
 """Opening, watching, finishing and cancelling enrolments."""
 
 from datetime import datetime, timedelta
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -9,11 +10,19 @@ from inkgate.operations.actor import Actor
 from inkgate.operations.stations import active_station
 from inkgate.operations.subjects import existing_subject
 from inkgate.protocol.fields import IDENTIFIER, checked
+from inkgate.rules import enrolments
+from inkgate.rules.enrolments import Enrolment
 from inkgate.store import alerts
-from inkgate.store.subjects import abandon_enrolment, close_enrolment, lock_or_add, samples_of
-from inkgate.store.tables import Enrolment
+from inkgate.store.subjects import (
+    abandon_enrolment,
+    close_enrolment,
+    load_enrolment,
+    lock_or_add,
+    samples_of,
+)
+from inkgate.store.tables import RegisteredStation, StoredEnrolment
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import DEFAULT_REFERENCES, MAX_REFERENCES, MIN_REFERENCES, Concern, Purpose
+from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, Origin, Purpose
 
 
 class EnrolmentView(BaseModel):
@@ -32,43 +41,45 @@ def open_enrolment(
     samples: int = DEFAULT_REFERENCES,
     replace: bool = False,
 ) -> EnrolmentView:
-    """Starts afresh if one is open. A template being replaced serves until the new one is made."""
+    """A template that is being replaced serves until the new one is made."""
     checked("subject", IDENTIFIER, subject_id)
-    if not MIN_REFERENCES <= samples <= MAX_REFERENCES:
-        raise Refusal(
-            f"An enrolment takes {MIN_REFERENCES} to {MAX_REFERENCES} samples, not {samples}.",
-            "bad_sample_count",
-        )
+    life = timedelta(minutes=store.settings.enrolment_minutes)
     with store.write() as work:
         active_station(work, actor, station)
         subject = lock_or_add(work, subject_id)
-        if subject.template_id and not replace:
-            raise Refusal(
-                f"{subject_id} is enrolled already. To enrol again, ask to replace it.",
-                "already_enrolled",
+        present = load_enrolment(work, subject_id)
+        new = enrolments.begin(present, station, samples, work.now, life)
+        enrolments.check_replacing(subject_id, bool(subject.template_id), replace)
+        if present:
+            close_enrolment(work, subject_id)
+            work.audit(actor.name, "closed an enrolment", subject_id, f"{present.have} samples")
+        work.sql.add(
+            StoredEnrolment(
+                subject=subject_id,
+                station=new.station,
+                need=new.need,
+                opened_at=new.opened_at,
+                expires_at=new.expires_at,
             )
-        close_enrolment(work, subject_id)
-        expires_at = work.now + timedelta(minutes=store.settings.enrolment_minutes)
-        enrolment = Enrolment(
-            subject=subject_id, station=station, need=samples, expires_at=expires_at
         )
-        work.sql.add(enrolment)
-        work.cache.end_recaptures(subject_id, Purpose.ENROL)
+        work.after_commit.append(partial(work.cache.end_recaptures, subject_id, Purpose.ENROL))
         action = "opened a re-enrolment" if subject.template_id else "opened an enrolment"
         work.audit(actor.name, action, subject_id, f"{samples} samples at {station}")
-        return _view(work, enrolment)
+        return EnrolmentView(subject=subject_id, **vars(new))
 
 
 def enrolment_of(store: Store, subject_id: str) -> EnrolmentView | None:
     with store.read() as work:
-        enrolment = work.sql.get(Enrolment, checked("subject", IDENTIFIER, subject_id))
-        return _view(work, enrolment) if enrolment and enrolment.expires_at > work.now else None
+        enrolment = load_enrolment(work, checked("subject", IDENTIFIER, subject_id))
+        if enrolment and enrolment.is_open(work.now):
+            return EnrolmentView(subject=subject_id, **vars(enrolment))
+        return None
 
 
 def cancel_enrolment(store: Store, actor: Actor, subject_id: str) -> None:
     with store.write() as work:
         subject = existing_subject(work, subject_id)
-        _open_one(work, subject_id)
+        _visible_enrolment(work, actor, subject_id)
         abandon_enrolment(work, subject)
         work.audit(actor.name, "cancelled an enrolment", subject_id)
 
@@ -79,38 +90,39 @@ def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
     Returns how many it used. With too few, it cancels the enrolment and says so.
     """
     # The other operations here need no engine, and commands should not wait for its import.
+    from inkgate.runtime.profile import load_profile
     from inkgate.signature import sift
-    from inkgate.store.templates import complete_enrolment, inks
+    from inkgate.store.references import replace_references
+    from inkgate.store.templates import inks
 
+    profile = load_profile(store.settings)
     with store.write() as work:
         subject = existing_subject(work, subject_id)
-        enrolment = _open_one(work, subject_id)
+        enrolment = _visible_enrolment(work, actor, subject_id)
         station = active_station(work, actor, enrolment.station)
         taken = samples_of(work, subject_id)
         samples, _ = sift(taken, inks(work, subject, taken))
         if len(samples) >= MIN_REFERENCES:
-            complete_enrolment(work, subject, enrolment, samples, actor.name)
-            alerts.raise_event(work, Concern.LOW_ASSURANCE, station.site, station.name, subject_id)
+            for concern in replace_references(
+                work, subject, samples, Origin.ENROLLED, enrolment.need, profile
+            ):
+                alerts.raise_event(work, concern, station.site, station.name, subject_id)
+            work.audit(actor.name, "enrolled", subject_id, f"{len(samples)} references")
             return len(samples)
-    cancel_enrolment(store, actor, subject_id)
+        abandon_enrolment(work, subject)
+        work.audit(actor.name, "cancelled an enrolment", subject_id)
     raise Refusal(
         f"An enrolment needs {MIN_REFERENCES} usable samples that agree, and had {len(samples)}.",
         "too_few_samples",
     )
 
 
-def _open_one(work: Work, subject_id: str) -> Enrolment:
-    enrolment = work.sql.get(Enrolment, subject_id)
-    if enrolment is None:
-        raise NotFound(f"No enrolment is open for {subject_id}.")
-    return enrolment
-
-
-def _view(work: Work, enrolment: Enrolment) -> EnrolmentView:
-    return EnrolmentView(
-        subject=enrolment.subject,
-        station=enrolment.station,
-        have=len(samples_of(work, enrolment.subject)),
-        need=enrolment.need,
-        expires_at=enrolment.expires_at,
-    )
+def _visible_enrolment(work: Work, actor: Actor, subject_id: str) -> Enrolment:
+    enrolment = load_enrolment(work, subject_id)
+    if (
+        enrolment
+        and enrolment.is_open(work.now)
+        and actor.sees(work.sql.get_one(RegisteredStation, enrolment.station).site)
+    ):
+        return enrolment
+    raise NotFound(f"No enrolment is open for {subject_id}.", "no_enrolment")

@@ -7,13 +7,19 @@ from datetime import datetime
 from inkgate.errors import NotFound
 from inkgate.operations.actor import Actor
 from inkgate.operations.outcomes import OutcomeView
-from inkgate.operations.reviews import visible_decision
+from inkgate.operations.reviews import load_referral, visible_decision
 from inkgate.operations.subjects import existing_subject
+from inkgate.rules import reviews
 from inkgate.signature import Ink
-from inkgate.store.subjects import references_of, samples_of
-from inkgate.store.tables import KeptInk, Origin, Subject
-from inkgate.store.templates import inks, rebuild
-from inkgate.store.work import Store
+from inkgate.store.decisions import captures_of_visit
+from inkgate.store.references import change_references
+from inkgate.store.subjects import references_in, references_of, samples_of
+from inkgate.store.tables import Decision, KeptInk, Signature, Subject
+from inkgate.store.templates import inks
+from inkgate.store.work import Store, Work
+from inkgate.vocabulary import Origin, Review
+
+_SHOWN_OF_A_VISIT = 12
 
 
 @dataclass(frozen=True)
@@ -31,30 +37,59 @@ class OnFile:
     grid_weights: list[list[int]]
 
 
+@dataclass(frozen=True)
+class Case:
+    """One capture, and what it was judged by."""
+
+    capture: OutcomeView
+    ink: Ink | None
+    references: list[Specimen]
+    visit: list[tuple[OutcomeView, Ink | None]]  # its other captures, the newest first
+    answers: tuple[Review, ...]  # those that its review can be given now
+
+
 def on_file(store: Store, subject_id: str) -> OnFile:
     with store.read() as work:
-        subject = existing_subject(work, subject_id, lock=False)
-        references, samples = (
-            [
-                Specimen(row.id, row.origin, row.at, ink)
-                for row, ink in zip(rows, inks(work, subject, rows), strict=True)
-            ]
-            for rows in (references_of(work, subject_id), samples_of(work, subject_id))
-        )
+        subject = work.sql.get(Subject, subject_id)
+        if subject is None:
+            return OnFile([], [], [])
         sealed = subject.sealed_weights
         return OnFile(
-            references, samples, json.loads(work.key(subject).open(sealed)) if sealed else []
+            _specimens(work, subject, references_of(work, subject_id)),
+            _specimens(work, subject, samples_of(work, subject_id)),
+            json.loads(work.key(subject).open(sealed)) if sealed else [],
         )
 
 
 def kept_capture(store: Store, actor: Actor, decision_id: str) -> tuple[OutcomeView, Ink | None]:
-    """There is no ink for a blank, an unknown or erased subject, or after the retention time."""
+    with store.read() as work:
+        return _with_ink(work, visible_decision(work, actor, decision_id))
+
+
+def case_of(store: Store, actor: Actor, decision_id: str) -> Case:
     with store.read() as work:
         decision = visible_decision(work, actor, decision_id)
-        kept = work.sql.get(KeptInk, decision_id)
-        subject = work.sql.get(Subject, decision.subject) if kept else None
-        ink = Ink.from_bytes(work.key(subject).open(kept.sealed_ink)) if kept and subject else None
-        return OutcomeView.model_validate(decision), ink
+        subject = work.sql.get(Subject, decision.subject) if decision.subject else None
+        capture, ink = _with_ink(work, decision)
+        references = []
+        # Once the ink has gone some of them may have too, and a part of them would mislead.
+        if subject and decision.edition and (ink or decision.edition == subject.edition):
+            then = references_in(work, subject.id, decision.edition)
+            references = _specimens(work, subject, then)
+        visit = (
+            captures_of_visit(work, decision.subject, decision.visit_id)
+            if decision.visit_id
+            else []
+        )
+        others = [each for each in reversed(visit) if each is not decision][:_SHOWN_OF_A_VISIT]
+        referral = load_referral(work, decision, subject)
+        return Case(
+            capture.model_copy(update={"review": referral and referral.review}),
+            ink,
+            references,
+            [_with_ink(work, each) for each in others if actor.sees(each.site)],
+            reviews.answers(referral) if referral and referral.review is Review.PENDING else (),
+        )
 
 
 def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: int) -> None:
@@ -63,8 +98,20 @@ def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: 
         subject = existing_subject(work, subject_id)
         for reference in references_of(work, subject_id):
             if reference.id == reference_id and reference.origin is Origin.CONFIRMED:
-                work.sql.delete(reference)
-                rebuild(work, subject)
+                change_references(work, subject, retired=[reference])
                 work.audit(actor.name, "removed a reference", subject_id, str(reference_id))
                 return
         raise NotFound(f"{subject_id} has no confirmed reference {reference_id}.")
+
+
+def _specimens(work: Work, subject: Subject, rows: list[Signature]) -> list[Specimen]:
+    pairs = zip(rows, inks(work, subject, rows), strict=True)
+    return [Specimen(row.id, row.origin, row.at, ink) for row, ink in pairs]
+
+
+def _with_ink(work: Work, decision: Decision) -> tuple[OutcomeView, Ink | None]:
+    """There is no ink for a blank, an unknown or erased subject, or after the retention time."""
+    kept = work.sql.get(KeptInk, decision.id)
+    subject = work.sql.get(Subject, decision.subject) if kept else None
+    ink = Ink.from_bytes(work.key(subject).open(kept.sealed_ink)) if kept and subject else None
+    return OutcomeView.model_validate(decision), ink

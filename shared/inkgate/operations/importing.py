@@ -8,16 +8,17 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from inkgate.errors import Refusal
+from inkgate.errors import Outage, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.runtime.folders import entries_in, files_in, inspect_path, printable
-from inkgate.signature import Ink, Inspection, is_duplicate, sift, slant_too_high
-from inkgate.store.subjects import lock_or_add
-from inkgate.store.tables import Origin, Subject
-from inkgate.store.templates import add_signature, replace_references
+from inkgate.signature import Ink, Inspection, Profile, is_duplicate, sift, slant_too_high
+from inkgate.store.alerts import raise_event
+from inkgate.store.references import add_sample, replace_references
+from inkgate.store.subjects import load_enrolment, lock_or_add
+from inkgate.store.tables import Subject
 from inkgate.store.work import Store
-from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Reason, Rectangle
+from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Origin, Reason, Rectangle
 
 
 class ImportState(StrEnum):
@@ -72,7 +73,7 @@ def specimens_in(folder: Path) -> dict[str, list[Path]]:
 class Import:
     store: Store
     actor: Actor
-    slant_limit: float
+    profile: Profile
     fields: Sequence[Rectangle | None]
     dry_run: bool
 
@@ -90,9 +91,18 @@ class Import:
         specimens, left_out = self._sift(files)
         detail: str | None
         if not specimens:
-            result, detail = ImportState.FAILED, "No specimen is usable."
+            mixed = any(each.reason == Reason.INCONSISTENT for each in left_out)
+            detail = "They are not all one person's." if mixed else "No specimen is usable."
+            result = ImportState.FAILED
         else:
-            result = ImportState.WOULD_IMPORT if self.dry_run else self._keep(subject_id, specimens)
+            try:
+                result = (
+                    ImportState.WOULD_IMPORT if self.dry_run else self._keep(subject_id, specimens)
+                )
+            except Outage:
+                raise
+            except Refusal as refusal:
+                return Imported(subject=subject_id, result=ImportState.FAILED, detail=str(refusal))
             few = f"Every probe is referred until confirmed ones make {MIN_REFERENCES}."
             detail = few if len(specimens) < MIN_REFERENCES else None
         return Imported(
@@ -113,7 +123,7 @@ class Import:
                 if reason := _objection(found, kept):
                     left_out.append(LeftOut(file=name, reason=reason))
                 elif found.ink:
-                    high_slant = slant_too_high(found.slant or 0, self.slant_limit)
+                    high_slant = slant_too_high(found.slant or 0, self.profile.slant_limit)
                     kept.append(_Specimen(name, found.ink, high_slant))
         kept, strangers = sift(kept, [specimen.ink for specimen in kept])
         left_out += [LeftOut(file=each.name, reason=Reason.INCONSISTENT) for each in strangers]
@@ -124,13 +134,17 @@ class Import:
             subject = lock_or_add(work, subject_id)
             if subject.template_id:
                 return ImportState.ALREADY_ENROLLED
-            signatures = [
-                add_signature(work, subject, each.ink.to_bytes(), Origin.IMPORTED, each.high_slant)
+            enrolment = load_enrolment(work, subject_id)
+            if enrolment and enrolment.is_open(work.now):
+                raise Refusal("An enrolment is open for this subject. Finish it or cancel it.")
+            samples = [
+                add_sample(work, subject, each.ink.to_bytes(), each.high_slant)
                 for each in specimens
             ]
-            replace_references(
-                work, subject, signatures, any(each.high_slant for each in specimens)
-            )
+            for concern in replace_references(
+                work, subject, samples, Origin.IMPORTED, len(samples), self.profile
+            ):
+                raise_event(work, concern, None, None, subject_id)
             work.audit(self.actor.name, "imported", subject_id, f"{len(specimens)} references")
         return ImportState.IMPORTED
 

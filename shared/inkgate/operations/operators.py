@@ -11,6 +11,7 @@ from inkgate.errors import Forbidden, NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.passwords import digest_of, hash_password, password_matches
 from inkgate.protocol.fields import IDENTIFIER, NAME, checked
+from inkgate.store.revocations import Revoked, note_revocation
 from inkgate.store.tables import Login, Operator, Role
 from inkgate.store.work import Store, Work
 
@@ -62,6 +63,7 @@ def remove_operator(store: Store, actor: Actor, name: str) -> None:
     with store.write() as work:
         work.sql.delete(_existing(work, name))
         work.sql.execute(delete(Login).where(Login.operator == name))
+        note_revocation(work, Revoked.OPERATOR, name)
         work.audit(actor.name, "removed an operator", detail=name)
 
 

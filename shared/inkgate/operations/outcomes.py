@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from inkgate.operations.actor import Actor
-from inkgate.store.tables import AuditEntry, Decision, Review
+from inkgate.store.tables import AuditEntry, Decision
 from inkgate.store.work import Store
-from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Risk
+from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Review, Risk
 
 _BATCH = 1000
 _FORMULA_STARTS = tuple("=+-@")
@@ -38,6 +38,15 @@ class OutcomeView(BaseModel, from_attributes=True):
     score: float | None
     slant: float | None
     quality: int | None
+    received_at: datetime | None
+    visit_id: str | None
+    file_sha256: str | None
+    template_id: str | None
+    engine_version: int | None
+    accept_from: float | None
+    reject_below: float | None
+    forged_share: float | None
+    genuine_share: float | None
 
 
 class AuditView(BaseModel, from_attributes=True):

@@ -1,30 +1,37 @@
 """A person's decision on a referred capture."""
 
+from dataclasses import replace
+
 from sqlalchemy import func, select
 
 from inkgate.errors import NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.outcomes import OutcomeView
+from inkgate.rules import references, reviews
+from inkgate.rules.reviews import Referral
+from inkgate.rules.tries import Tries
+from inkgate.store.fingerprints import count_as_accepted
+from inkgate.store.references import add_sample, change_references
+from inkgate.store.reviews import PENDING, review_life
 from inkgate.store.subjects import references_of
-from inkgate.store.tables import Decision, KeptInk, Origin, Review, Subject
-from inkgate.store.templates import add_signature, rebuild
-from inkgate.store.tries import reset_tries
+from inkgate.store.tables import Decision, KeptInk, Subject
+from inkgate.store.tries import load_tries, save_tries
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import MAX_REFERENCES, Concern
+from inkgate.vocabulary import Review
 
-# Bounded, so that operators' mistakes cannot crowd out what was signed at enrolment.
-MAX_CONFIRMED_REFERENCES = 5
-
-# A copy adds nothing, and an unusable scan would do harm.
-_MAY_JOIN = {Concern.BORDERLINE, Concern.LOCKED, Concern.FEW_REFERENCES}
-_PENDING = Decision.review == Review.PENDING
+_AUDITED_AS = {
+    Review.CONFIRMED: "confirmed a signature",
+    Review.REFUSED: "refused a signature",
+    Review.IDENTIFIED: "checked identity another way",
+    Review.CLOSED: "closed a review",
+}
 
 
 def pending_reviews(
     store: Store, actor: Actor, before: str = "", limit: int = 50
 ) -> list[OutcomeView]:
     """The newest first, since that customer is still at the counter."""
-    query = select(Decision).where(_PENDING, actor.within(Decision.site))
+    query = select(Decision).where(PENDING, actor.within(Decision.site))
     if before:
         query = query.where(Decision.id < before)
     with store.read() as work:
@@ -35,7 +42,7 @@ def pending_reviews(
 def count_reviews(store: Store, actor: Actor) -> int:
     with store.read() as work:
         return (
-            work.sql.scalar(select(func.count()).where(_PENDING, actor.within(Decision.site))) or 0
+            work.sql.scalar(select(func.count()).where(PENDING, actor.within(Decision.site))) or 0
         )
 
 
@@ -46,42 +53,47 @@ def visible_decision(work: Work, actor: Actor, decision_id: str) -> Decision:
     return decision
 
 
-def may_join_references(concern: Concern | None) -> bool:
-    return concern in _MAY_JOIN
+def load_referral(work: Work, decision: Decision, subject: Subject | None) -> Referral | None:
+    if decision.review is None:
+        return None
+    comparable = bool(decision.edition and work.sql.get(KeptInk, decision.id))
+    referral = Referral(decision.review, decision.at, comparable, decision.tries_total)
+    enrolled_at = subject.enrolled_at if subject else None
+    return replace(
+        referral, review=reviews.state(referral, enrolled_at, work.now, review_life(work))
+    )
 
 
 def settle(
-    store: Store, actor: Actor, decision_id: str, genuine: bool, add_reference: bool = False
+    store: Store, actor: Actor, decision_id: str, answer: Review, add_reference: bool = False
 ) -> OutcomeView:
     with store.write() as work:
         decision = visible_decision(work, actor, decision_id)
         subject = work.lock_subject(decision.subject) if decision.subject else None
         work.sql.refresh(decision, with_for_update=True)
-        if decision.review is None:
+        referral = load_referral(work, decision, subject)
+        if referral is None:
             raise Refusal("This capture is not waiting for a review.")
-        if decision.review is not Review.PENDING:
-            raise Refusal(f"{decision.reviewed_by} has already {decision.review} this capture.")
-        decision.review = Review.CONFIRMED if genuine else Review.REFUSED
-        decision.reviewed_by, decision.reviewed_at = actor.name, work.now
-        work.audit(actor.name, f"{decision.review} a signature", decision.subject, decision.id)
-        if genuine and subject:
-            reset_tries(work, subject, actor.name)
-        if genuine and add_reference:
-            _add_reference(work, actor, subject, decision)
+        tries = reviews.settle(referral, answer, load_tries(work, subject) if subject else Tries())
+        decision.review, decision.reviewed_by, decision.reviewed_at = answer, actor.name, work.now
+        work.audit(actor.name, _AUDITED_AS[answer], decision.subject, decision.id)
+        if subject:
+            save_tries(work, subject, tries, actor.name)
+        if subject and answer is Review.CONFIRMED:
+            count_as_accepted(work, subject, decision.visit_id, decision.id)
+            if add_reference:
+                _add_reference(work, actor, subject, decision)
         return OutcomeView.model_validate(decision)
 
 
-def _add_reference(work: Work, actor: Actor, subject: Subject | None, decision: Decision) -> None:
-    kept = work.sql.get(KeptInk, decision.id)
-    if not (subject and kept and may_join_references(decision.concern)):
+def _add_reference(work: Work, actor: Actor, subject: Subject, decision: Decision) -> None:
+    if not references.may_become_one(decision.concern):
         raise Refusal("This capture cannot become a reference. Confirm it without adding it.")
-    references = references_of(work, subject.id)
-    confirmed = [each for each in references if each.origin is Origin.CONFIRMED]
-    if len(confirmed) >= MAX_CONFIRMED_REFERENCES or len(references) >= MAX_REFERENCES:
-        if not confirmed:
-            raise Refusal(f"A template holds {MAX_REFERENCES} references. Confirm without adding.")
-        work.sql.delete(confirmed[0])
-        work.audit(actor.name, "displaced a reference", subject.id, str(confirmed[0].id))
-    add_signature(work, subject, work.key(subject).open(kept.sealed_ink), Origin.CONFIRMED)
-    rebuild(work, subject)
+    present = references_of(work, subject.id)
+    index = references.displaced([each.origin for each in present])
+    retired = [] if index is None else [present[index]]
+    for reference in retired:
+        work.audit(actor.name, "displaced a reference", subject.id, str(reference.id))
+    ink = work.key(subject).open(work.sql.get_one(KeptInk, decision.id).sealed_ink)
+    change_references(work, subject, retired, [add_sample(work, subject, ink)])
     work.audit(actor.name, "added a reference", subject.id, decision.id)

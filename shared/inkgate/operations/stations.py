@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from secrets import token_urlsafe
 from urllib.parse import quote, urlsplit
 
@@ -15,6 +16,7 @@ from inkgate.protocol.fields import IDENTIFIER, NAME, checked, parse_field
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.runtime.broker import Broker
 from inkgate.station.credentials import StationFile
+from inkgate.store.revocations import Revoked, note_revocation
 from inkgate.store.tables import RegisteredStation, Token
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import DEFAULT_SITE, Risk
@@ -68,7 +70,8 @@ def revoke_station(store: Store, actor: Actor, name: str) -> None:
         _visible_station(work, actor, name).revoked = True
         work.sql.execute(delete(Token).where(Token.station == name))
         work.audit(actor.name, "revoked a station", detail=name)
-    delete_account(store.settings, name)
+        work.after_commit.append(partial(delete_account, store.settings, name))
+        note_revocation(work, Revoked.STATION, name)
 
 
 def list_stations(

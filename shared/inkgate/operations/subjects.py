@@ -1,19 +1,25 @@
 """Listing, unlocking and erasing subjects."""
 
 from datetime import datetime
+from functools import partial
 from secrets import token_hex
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 
 from inkgate.errors import NotFound
 from inkgate.operations.actor import Actor
 from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.store import database
+from inkgate.store.reviews import lapse_reviews
+from inkgate.store.revocations import Revoked, note_revocation
 from inkgate.store.subjects import remove_subject
-from inkgate.store.tables import Alert, AuditEntry, Decision, Review, Subject
+from inkgate.store.tables import Alert, AuditEntry, Decision, Subject
 from inkgate.store.tries import reset_tries
 from inkgate.store.work import Store, Work
+
+# Where an id stands, apart from the subject's own rows.
+HISTORY = (Decision.subject, Alert.subject, AuditEntry.subject)
 
 
 class SubjectView(BaseModel, from_attributes=True):
@@ -47,6 +53,14 @@ def describe_subject(store: Store, subject_id: str) -> SubjectView:
         return SubjectView.model_validate(existing_subject(work, subject_id, lock=False))
 
 
+def describe_id(store: Store, subject_id: str) -> SubjectView | None:
+    """As describe_subject, but None for an id that stands only in the history."""
+    with store.read() as work:
+        if not work.sql.get(Subject, subject_id) and _has_history(work, subject_id):
+            return None
+    return describe_subject(store, subject_id)
+
+
 def existing_subject(work: Work, subject_id: str, lock: bool = True) -> Subject:
     checked("subject", IDENTIFIER, subject_id)
     subject = work.sql.get(Subject, subject_id, with_for_update=lock or None)
@@ -67,27 +81,32 @@ def erase(store: Store, actor: Actor, subject_id: str) -> str:
     Returns the pseudonym, which is the receipt: nothing in the store links it to the id.
     """
     actor.require_administrator("erase a subject")
-    pseudonym = f"erased-{token_hex(6)}"
     with store.write() as work:
-        subject = work.lock_subject(checked("subject", IDENTIFIER, subject_id))
-        if subject:
-            remove_subject(work, subject)
-        # An id that never enrolled can still stand in the history.
-        if not _rename_in_history(work, subject_id, pseudonym) and not subject:
-            raise NotFound(f"There is no subject {subject_id}.")
-        work.cache.note_erasure(subject_id)
-        work.audit(actor.name, "erased", pseudonym)
-    database.scrub(store.engine)
+        pseudonym = erase_within(work, actor, checked("subject", IDENTIFIER, subject_id))
+        note_revocation(work, Revoked.SUBJECT, subject_id)
+        work.after_commit.insert(0, partial(database.scrub, store.engine))
     return pseudonym
 
 
-def _rename_in_history(work: Work, subject_id: str, pseudonym: str) -> bool:
+def erase_within(work: Work, actor: Actor, subject_id: str) -> str:
+    subject, pseudonym = work.lock_subject(subject_id), f"erased-{token_hex(6)}"
+    if subject:
+        remove_subject(work, subject)
+    elif not _has_history(work, subject_id):
+        raise NotFound(f"There is no subject {subject_id}.")
     theirs = Decision.subject == subject_id
-    unreviewed = update(Decision).where(theirs, Decision.review == Review.PENDING)
-    work.sql.execute(unreviewed.values(review=None))
-    renames = [
-        update(Decision).where(theirs).values(subject=pseudonym, slant=None),
-        update(Alert).where(Alert.subject == subject_id).values(subject=pseudonym, episode=None),
-        update(AuditEntry).where(AuditEntry.subject == subject_id).values(subject=pseudonym),
-    ]
-    return sum(work.connection.execute(rename).rowcount for rename in renames) > 0
+    lapse_reviews(work, theirs)
+    # A file's hash would tie the pseudonym to the bank's own copy of the scan.
+    for rename in (
+        update(Decision).where(theirs).values(subject=pseudonym, slant=None, file_sha256=None),
+        update(Alert).filter_by(subject=subject_id).values(subject=pseudonym, episode=None),
+        update(AuditEntry).filter_by(subject=subject_id).values(subject=pseudonym),
+    ):
+        work.connection.execute(rename)
+    work.audit(actor.name, "erased", pseudonym)
+    return pseudonym
+
+
+def _has_history(work: Work, subject_id: str) -> bool:
+    """An id that never enrolled can still stand in it."""
+    return any(work.sql.scalar(select(exists().where(each == subject_id))) for each in HISTORY)

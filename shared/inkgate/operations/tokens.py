@@ -12,6 +12,7 @@ from inkgate.operations.actor import Actor
 from inkgate.operations.passwords import digest_of
 from inkgate.operations.stations import active_station
 from inkgate.protocol.fields import NAME, checked
+from inkgate.store.revocations import Revoked, note_revocation
 from inkgate.store.tables import Token
 from inkgate.store.work import Store
 from inkgate.vocabulary import Scope
@@ -61,6 +62,7 @@ def revoke_token(store: Store, actor: Actor, name: str) -> None:
         if token is None:
             raise NotFound(f"There is no token {name}.")
         work.sql.delete(token)
+        note_revocation(work, Revoked.TOKEN, token.secret_hash)
         work.audit(actor.name, "revoked a token", detail=name)
 
 

@@ -1,14 +1,14 @@
 """Every message body. docs/protocol.md describes the ones that stations and hosts see."""
 
 import time
-from datetime import datetime
+from datetime import UTC, datetime
 from secrets import token_hex
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBytes
 
 from inkgate.protocol.fields import FieldRectangle, Identifier
-from inkgate.vocabulary import Outcome, Purpose, Reason, Risk
+from inkgate.vocabulary import Outcome, Purpose, Reason, Review, Risk
 
 
 class Message(BaseModel):
@@ -42,6 +42,7 @@ class Reply(Message):
     have: int | None = None
     need: int | None = None
     transaction: str | None = None
+    review: Review | None = None
 
 
 class Ticket(Message):
@@ -53,7 +54,9 @@ class Ticket(Message):
     site: str
     capture_id: str
     reply_to: str
+    received_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     digest: bytes
+    file_sha256: str | None = None
     purpose: Purpose | None = None
     subject: str | None = None
     transaction: str | None = None

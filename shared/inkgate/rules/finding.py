@@ -3,7 +3,20 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from inkgate.vocabulary import Concern, Outcome, Reason
+from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a probe was judged by. These are facts of that moment, whatever changes later."""
+
+    visit_id: str
+    matcher: MatcherName
+    score: float
+    accept_from: float
+    reject_below: float
+    forged_share: float  # of skilled forgeries, those that score at least this high
+    genuine_share: float  # of genuine signatures, those that score at least this low
 
 
 @dataclass(frozen=True)
@@ -15,6 +28,7 @@ class Finding:
     have: int | None = None
     need: int | None = None
     alerts: tuple[Reason | Concern, ...] = ()
+    evidence: Evidence | None = None
 
     @property
     def cause(self) -> Reason | Concern | None:
@@ -39,8 +53,3 @@ def invalid(reason: Reason, detail: str) -> Finding:
     # A cause may quote the sender's bytes, and PostgreSQL stores no NUL in text.
     printable = "".join(each if each.isprintable() else "?" for each in detail)
     return Finding(Outcome.INVALID, reason, detail=printable)
-
-
-NO_ENROLMENT = invalid(
-    Reason.NO_ENROLMENT, "no enrolment is open for this subject at this station, or it has expired"
-)

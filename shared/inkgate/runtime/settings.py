@@ -45,6 +45,8 @@ class Settings(BaseSettings):
     risk_floor: Risk = Risk.LOW
     lock_after: PositiveInt = 3
     enrolment_minutes: PositiveFloat = 15
+    capture_minutes: PositiveFloat = 5
+    review_hours: PositiveFloat = 24
     retention_days: PositiveFloat = 30
     wording_file: FilePath | None = None
 

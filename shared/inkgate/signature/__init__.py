@@ -3,13 +3,13 @@
 The product uses only these names. The lab, which studies the engine, also reaches inside.
 """
 
-from inkgate.signature.comparison import Comparison, compare
+from inkgate.signature.comparison import Comparison, compare, fingerprint_of
 from inkgate.signature.drawing import departures_png, ink_png
 from inkgate.signature.gate import assess, slant_too_high
 from inkgate.signature.ink import Ink
 from inkgate.signature.judging import Description, Inspection, Judge, describe, inspect_file
 from inkgate.signature.profile import Profile, default_profile
-from inkgate.signature.samples import is_duplicate, odd_one_out, sift
+from inkgate.signature.samples import is_duplicate, sift, strangers
 from inkgate.signature.scan import Scan, read_scan
 from inkgate.signature.template import ENGINE_VERSION, build_template
 
@@ -28,11 +28,12 @@ __all__ = [
     "default_profile",
     "departures_png",
     "describe",
+    "fingerprint_of",
     "ink_png",
     "inspect_file",
     "is_duplicate",
-    "odd_one_out",
     "read_scan",
     "sift",
     "slant_too_high",
+    "strangers",
 ]

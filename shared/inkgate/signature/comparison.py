@@ -28,6 +28,10 @@ def compare(
     return Comparison(score, is_copy(strokes, known), fingerprint(strokes))
 
 
+def fingerprint_of(ink: Ink) -> bytes:
+    return fingerprint(Strokes.of(ink))
+
+
 def features_and_strokes(matcher: MatcherName, ink: Ink) -> tuple[Any, Strokes]:
     """What the matcher needs, and what the replay check does. By default they are one thing."""
     features = MATCHERS[matcher].describe(ink)

@@ -17,6 +17,7 @@ _PERSONAL = {
     Concern.LOCKED,
     Concern.REPLAY,
     Concern.LOW_ASSURANCE,
+    Concern.SIGNATURE_CHANGED,
     Concern.TOO_MANY_RECAPTURES,
 }
 _OF_A_STATION = {Concern.STATION_FAULT, Concern.STATION_SILENT}
@@ -34,11 +35,11 @@ def raise_for_capture(work: Work, reason: Reason | Concern, ticket: Ticket) -> A
 
 
 def raise_event(
-    work: Work, reason: Reason | Concern, site: str, station: str, subject: str | None
+    work: Work, reason: Reason | Concern, site: str | None, station: str | None, subject: str | None
 ) -> Alert:
     """Joins the running episode, so that one bad pen is one alert however many it fails."""
     person = blind(subject) if subject and reason in _PERSONAL else ""
-    episode = f"{reason}:{person}:{station}"
+    episode = f"{reason}:{person}:{station or ''}"
     alert = _running(work, episode)
     if alert and (alert.state is AlertState.RESOLVED or work.now - alert.updated_at > _EPISODE_GAP):
         alert.episode = None

@@ -1,21 +1,21 @@
-"""What Redis holds. Losing all of it costs some speed and some counts, and nothing else."""
+"""What Redis holds. Losing it costs some speed and the stations' windows, and nothing else."""
 
 import hashlib
+from contextlib import suppress
 from datetime import timedelta
-from typing import cast
+from typing import NamedTuple, cast
 
+import msgpack
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from inkgate.errors import Refusal
+from inkgate.rules.recaptures import QUIET_TIME
 from inkgate.runtime.settings import Settings
 from inkgate.vocabulary import MatcherName, Purpose
 
 _TEMPLATE_LIFE = timedelta(days=1)
-_QUIET_TIME = timedelta(minutes=10)
-# As long as a capture can wait among the dead letters.
-_ERASURE_MEMORY = timedelta(days=1)
 _WINDOW_LIFE = timedelta(days=90)
 _FLEET = "inkgate:fleet"
 
@@ -37,6 +37,13 @@ def blind(subject: str) -> str:
     return hashlib.blake2b(subject.encode(), digest_size=16).hexdigest()
 
 
+class CachedModel(NamedTuple):
+    """The record says which template is in force, so an outdated entry is only a miss."""
+
+    template_id: str
+    sealed: bytes
+
+
 class Cache:
     def __init__(self, client: redis.Redis) -> None:
         self._redis = client
@@ -44,32 +51,35 @@ class Cache:
     def check(self) -> None:
         self._redis.ping()
 
-    def model(self, template_id: str, matcher: MatcherName) -> bytes | None:
-        return cast(bytes | None, self._redis.get(_model_key(template_id, matcher)))
+    def model(self, subject: str, matcher: MatcherName) -> CachedModel | None:
+        with _optional():
+            if held := cast(bytes | None, self._redis.get(_model_key(subject, matcher))):
+                return CachedModel(*msgpack.unpackb(held))
+        return None
 
-    def keep_model(self, template_id: str, matcher: MatcherName, sealed: bytes) -> None:
-        self._redis.set(_model_key(template_id, matcher), sealed, ex=_TEMPLATE_LIFE)
+    def keep_model(self, subject: str, matcher: MatcherName, model: CachedModel) -> None:
+        with _optional():
+            self._redis.set(_model_key(subject, matcher), msgpack.packb(model), ex=_TEMPLATE_LIFE)
 
-    def drop_template(self, template_id: str) -> None:
-        self._redis.delete(*(_model_key(template_id, matcher) for matcher in MatcherName))
+    def recaptures(self, subject: str, purpose: Purpose) -> int | None:
+        """Unusable captures in a row. With None, the record must be asked."""
+        with _optional():
+            if held := cast(bytes | None, self._redis.get(_recaptures_key(subject, purpose))):
+                return int(held)
+        return None
 
-    def count_recapture(self, subject: str, purpose: Purpose, capture_key: str) -> int:
-        """Unusable captures in a row. They form a set, so a redelivery adds nothing."""
-        key = _recaptures_key(subject, purpose)
-        steps = self._redis.pipeline()
-        steps.sadd(key, capture_key)
-        steps.expire(key, _QUIET_TIME)
-        steps.scard(key)
-        return int(steps.execute()[-1])
+    def keep_recaptures(self, subject: str, purpose: Purpose, count: int) -> None:
+        with _optional():
+            self._redis.set(_recaptures_key(subject, purpose), count, ex=QUIET_TIME)
 
-    def end_recaptures(self, subject: str, *purposes: Purpose) -> None:
-        self._redis.delete(*(_recaptures_key(subject, purpose) for purpose in purposes))
+    def end_recaptures(self, subject: str, purpose: Purpose) -> None:
+        with _optional():
+            self._redis.delete(_recaptures_key(subject, purpose))
 
-    def note_erasure(self, subject: str) -> None:
-        self._redis.set(f"inkgate:erased:{blind(subject)}", b"", ex=_ERASURE_MEMORY)
-
-    def was_just_erased(self, subject: str) -> bool:
-        return bool(self._redis.exists(f"inkgate:erased:{blind(subject)}"))
+    def forget(self, subject: str) -> None:
+        models = (_model_key(subject, matcher) for matcher in MatcherName)
+        with _optional():
+            self._redis.delete(*models, *(_recaptures_key(subject, each) for each in Purpose))
 
     def window(self, station: str) -> bytes | None:
         return cast(bytes | None, self._redis.get(f"inkgate:window:{station}"))
@@ -86,8 +96,13 @@ class Cache:
         self._redis.set(f"inkgate:window:{station}", window, ex=_WINDOW_LIFE)
 
 
-def _model_key(template_id: str, matcher: MatcherName) -> str:
-    return f"inkgate:template:{template_id}:{matcher}"
+def _optional() -> suppress:
+    """Verdicts go on without Redis, from the record."""
+    return suppress(redis.RedisError)
+
+
+def _model_key(subject: str, matcher: MatcherName) -> str:
+    return f"inkgate:template:{blind(subject)}:{matcher}"
 
 
 def _recaptures_key(subject: str, purpose: Purpose) -> str:

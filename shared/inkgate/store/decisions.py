@@ -1,35 +1,26 @@
-"""The statements that every capture runs.
+"""Decisions and their ink.
 
-They are built once and bypass the ORM's unit of work, which would cost as much as the matcher.
+What every capture runs is built once and bypasses the ORM's unit of work, which would cost as
+much as the matcher.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import bindparam, insert, select
 
-from inkgate.store.tables import Decision, Fingerprint, KeptInk, Subject
+from inkgate.rules import recaptures
+from inkgate.rules.finding import Finding
+from inkgate.store.tables import Decision, KeptInk, StoredEnrolment, Subject
 from inkgate.store.work import Work
-from inkgate.vocabulary import MatcherName
-
-# Years of visits for most customers, yet a bound on the time that one verification takes.
-KEPT_FINGERPRINTS = 200
+from inkgate.vocabulary import Purpose
 
 _DECISION_ID = select(Decision.id).where(
     Decision.station == bindparam("station"), Decision.capture_id == bindparam("capture_id")
 )
-_FINGERPRINTS = (
-    select(Fingerprint.decision_id, Fingerprint.sealed_fingerprint)
-    .where(Fingerprint.subject == bindparam("subject"))
-    .order_by(Fingerprint.decision_id.desc())
-)
-_ADD_DECISION, _ADD_INK, _ADD_FINGERPRINT = insert(Decision), insert(KeptInk), insert(Fingerprint)
-
-
-@dataclass(frozen=True)
-class Evidence:
-    matcher: MatcherName
-    score: float
+_ADD_DECISION, _ADD_INK = insert(Decision), insert(KeptInk)
+# Captures that neither lengthen nor end a run may lie between those that do.
+_RUN_SEARCH = 50
 
 
 def find_decision(work: Work, station: str, capture_id: str) -> Decision | None:
@@ -48,17 +39,15 @@ def keep_ink(work: Work, subject: Subject, decision_id: str, ink: bytes) -> None
     )
 
 
-def keep_fingerprint(work: Work, subject: Subject, decision_id: str, fingerprint: bytes) -> None:
-    sealed = work.key(subject).seal(fingerprint)
-    row = {"subject": subject.id, "decision_id": decision_id, "sealed_fingerprint": sealed}
-    work.connection.execute(_ADD_FINGERPRINT, row)
+def captures_of_visit(work: Work, subject: str | None, visit_id: str) -> Sequence[Decision]:
+    query = select(Decision).filter_by(subject=subject, visit_id=visit_id)
+    return work.sql.scalars(query.order_by(Decision.at)).all()
 
 
-def recent_fingerprints(work: Work, subject: Subject) -> list[bytes]:
-    """Older ones are deleted on the way."""
-    rows = work.connection.execute(_FINGERPRINTS, {"subject": subject.id}).all()
-    if len(rows) > KEPT_FINGERPRINTS:
-        older = Fingerprint.decision_id <= rows[KEPT_FINGERPRINTS].decision_id
-        work.connection.execute(delete(Fingerprint).where(Fingerprint.subject == subject.id, older))
-    key = work.key(subject)
-    return [key.open(sealed) for _, sealed in rows[:KEPT_FINGERPRINTS]]
+def recaptures_in_a_row(work: Work, subject: str, purpose: Purpose) -> int:
+    query = select(Decision).filter_by(subject=subject, purpose=purpose)
+    if purpose is Purpose.ENROL and (enrolment := work.sql.get(StoredEnrolment, subject)):
+        query = query.where(Decision.at >= enrolment.opened_at)
+    latest = work.sql.scalars(query.order_by(Decision.at.desc()).limit(_RUN_SEARCH))
+    earlier = [(each.at, Finding(each.outcome, each.reason, each.concern)) for each in latest]
+    return recaptures.run_length(earlier, work.now)

@@ -1,51 +1,82 @@
 """Finding, making and removing what a subject has in the store. Needs no engine."""
 
-from sqlalchemy import delete, select
+from functools import partial
 
+from sqlalchemy import ColumnElement, delete, select
+
+from inkgate.protocol.messages import Ticket
+from inkgate.rules.enrolments import Enrolment
 from inkgate.store.tables import (
     Decision,
-    Enrolment,
     Fingerprint,
     KeptInk,
-    Origin,
     Signature,
+    StoredEnrolment,
     Subject,
     TemplateModel,
 )
 from inkgate.store.work import Work
-from inkgate.vocabulary import Purpose
+from inkgate.vocabulary import Origin
+
+_SAMPLE = Signature.origin == Origin.SAMPLE
 
 
 def lock_or_add(work: Work, subject_id: str) -> Subject:
     subject = work.lock_subject(subject_id)
     if subject is None:
-        subject = Subject(id=subject_id, wrapped_key=work.store.vault.new_wrapped_key())
+        key = work.store.vault.new_wrapped_key()
+        subject = Subject(id=subject_id, wrapped_key=key, created_at=work.now)
         work.sql.add(subject)
         work.sql.flush()
     return subject
 
 
 def references_of(work: Work, subject_id: str) -> list[Signature]:
-    return _signatures(work, subject_id, samples=False)
+    return _signatures(work, subject_id, ~_SAMPLE & Signature.last_edition.is_(None))
+
+
+def references_in(work: Work, subject_id: str, edition: int) -> list[Signature]:
+    """As they were then. Retired ones are there for as long as the ink that they judged."""
+    not_yet_retired = Signature.last_edition.is_(None) | (Signature.last_edition >= edition)
+    return _signatures(work, subject_id, (Signature.first_edition <= edition) & not_yet_retired)
 
 
 def samples_of(work: Work, subject_id: str) -> list[Signature]:
-    return _signatures(work, subject_id, samples=True)
+    return _signatures(work, subject_id, _SAMPLE)
 
 
-def enrolment_at(work: Work, subject_id: str, station: str) -> Enrolment | None:
-    enrolment = work.sql.get(Enrolment, subject_id)
-    if enrolment and enrolment.station == station and enrolment.expires_at > work.now:
+def drop_unneeded_references(work: Work, *subject_ids: str) -> None:
+    judged_by_it = (
+        select(Decision.id)
+        .join(KeptInk, KeptInk.decision_id == Decision.id)
+        .where(
+            Decision.subject == Signature.subject,
+            Decision.edition.between(Signature.first_edition, Signature.last_edition),
+        )
+    )
+    retired = Signature.subject.in_(subject_ids) & Signature.last_edition.is_not(None)
+    work.sql.execute(delete(Signature).where(retired, ~judged_by_it.exists()))
+
+
+def load_enrolment(work: Work, subject_id: str) -> Enrolment | None:
+    row = work.sql.get(StoredEnrolment, subject_id)
+    if row is None:
+        return None
+    have = len(samples_of(work, subject_id))
+    return Enrolment(row.station, row.need, row.opened_at, row.expires_at, have)
+
+
+def enrolment_taking(work: Work, subject: Subject | None, sample: Ticket) -> Enrolment | None:
+    enrolment = load_enrolment(work, subject.id) if subject else None
+    if enrolment and enrolment.takes(sample.station, sample.received_at, work.now):
         return enrolment
     return None
 
 
 def close_enrolment(work: Work, subject_id: str) -> None:
     """Samples that did not become references go with it."""
-    work.sql.execute(delete(Enrolment).where(Enrolment.subject == subject_id))
-    work.sql.execute(
-        delete(Signature).where(Signature.subject == subject_id, Signature.origin == Origin.SAMPLE)
-    )
+    work.sql.execute(delete(StoredEnrolment).filter_by(subject=subject_id))
+    work.sql.execute(delete(Signature).where(Signature.subject == subject_id, _SAMPLE))
 
 
 def abandon_enrolment(work: Work, subject: Subject) -> None:
@@ -58,10 +89,7 @@ def abandon_enrolment(work: Work, subject: Subject) -> None:
 
 def drop_template(work: Work, subject: Subject) -> None:
     if subject.template_id:
-        work.sql.execute(
-            delete(TemplateModel).where(TemplateModel.template_id == subject.template_id)
-        )
-        work.cache.drop_template(subject.template_id)
+        work.sql.execute(delete(TemplateModel).filter_by(template_id=subject.template_id))
 
 
 def remove_subject(work: Work, subject: Subject) -> None:
@@ -69,15 +97,13 @@ def remove_subject(work: Work, subject: Subject) -> None:
     drop_template(work, subject)
     decisions = select(Decision.id).where(Decision.subject == subject.id)
     work.sql.execute(delete(KeptInk).where(KeptInk.decision_id.in_(decisions)))
-    for table in (Signature, Fingerprint, Enrolment):
+    for table in (Signature, Fingerprint, StoredEnrolment):
         work.sql.execute(delete(table).where(table.subject == subject.id))
     work.sql.delete(subject)
-    work.cache.end_recaptures(subject.id, *Purpose)
+    if work.store.settings.redis_url:
+        work.after_commit.append(partial(work.cache.forget, subject.id))
 
 
-def _signatures(work: Work, subject_id: str, samples: bool) -> list[Signature]:
-    is_sample = Signature.origin == Origin.SAMPLE
-    query = select(Signature).where(
-        Signature.subject == subject_id, is_sample if samples else ~is_sample
-    )
+def _signatures(work: Work, subject_id: str, which: ColumnElement[bool]) -> list[Signature]:
+    query = select(Signature).where(Signature.subject == subject_id, which)
     return list(work.sql.scalars(query.order_by(Signature.id)))

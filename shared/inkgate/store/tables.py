@@ -10,24 +10,13 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
+from inkgate.rules import reviews
+from inkgate.rules.replays import Standing
 from inkgate.store.columns import Table
-from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Risk
+from inkgate.vocabulary import Concern, MatcherName, Origin, Outcome, Purpose, Reason, Review, Risk
 
 # The station name on the whole fleet's tallies.
 FLEET = ""
-
-
-class Origin(StrEnum):
-    SAMPLE = "sample"  # taken by an open enrolment, and not yet a reference
-    ENROLLED = "enrolled"
-    IMPORTED = "imported"
-    CONFIRMED = "confirmed"
-
-
-class Review(StrEnum):
-    PENDING = "pending"
-    CONFIRMED = "confirmed"
-    REFUSED = "refused"
 
 
 class AlertState(StrEnum):
@@ -62,8 +51,11 @@ class Subject(Table):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     wrapped_key: Mapped[bytes]
+    created_at: Mapped[datetime]
 
     template_id: Mapped[str | None]
+    # Goes up with each change to the references.
+    edition: Mapped[int] = mapped_column(default=0)
     engine_version: Mapped[int | None]
     enrolled_at: Mapped[datetime | None]
     references: Mapped[int] = mapped_column("reference_count", default=0)
@@ -74,8 +66,9 @@ class Subject(Table):
 
     failures: Mapped[int] = mapped_column(default=0)
     locked: Mapped[bool] = mapped_column(default=False)
-    # The borderline capture whose `sign_again` is still unanswered.
-    first_look: Mapped[str | None]
+    tries_total: Mapped[int] = mapped_column(default=0)
+    # The visit whose `sign_again` is still unanswered. It has the id of its first look.
+    waiting_visit: Mapped[str | None] = mapped_column("first_look")
 
     @property
     def state(self) -> str:
@@ -102,15 +95,19 @@ class Signature(Table):
     origin: Mapped[Origin]
     at: Mapped[datetime]
     high_slant: Mapped[bool] = mapped_column(default=False)
+    # The editions of the subject's references that it is part of. A last one means it is retired.
+    first_edition: Mapped[int | None]
+    last_edition: Mapped[int | None]
     sealed_ink: Mapped[bytes]
 
 
-class Enrolment(Table):
+class StoredEnrolment(Table):
     __tablename__ = "enrolments"
 
     subject: Mapped[str] = mapped_column(primary_key=True)
     station: Mapped[str]
     need: Mapped[int]
+    opened_at: Mapped[datetime]
     expires_at: Mapped[datetime]
     slant_prompted: Mapped[bool] = mapped_column(default=False)
 
@@ -129,10 +126,12 @@ class Decision(Table):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     at: Mapped[datetime] = mapped_column(index=True)
+    received_at: Mapped[datetime | None]
     station: Mapped[str]
     capture_id: Mapped[str]
     site: Mapped[str]
     digest: Mapped[bytes]
+    file_sha256: Mapped[str | None]
     purpose: Mapped[Purpose | None]
     subject: Mapped[str | None]
     transaction: Mapped[str | None] = mapped_column("transaction_id")
@@ -151,6 +150,18 @@ class Decision(Table):
     contrast: Mapped[float | None]
     softness: Mapped[float | None]
 
+    # What it was judged by.
+    engine_version: Mapped[int | None]
+    template_id: Mapped[str | None]
+    edition: Mapped[int | None]
+    accept_from: Mapped[float | None]
+    reject_below: Mapped[float | None]
+    forged_share: Mapped[float | None]
+    genuine_share: Mapped[float | None]
+
+    # Shared by the looks of a visit, and by the captures that joined its review.
+    visit_id: Mapped[str | None]
+    tries_total: Mapped[int | None]
     review: Mapped[Review | None]
     reviewed_by: Mapped[str | None]
     reviewed_at: Mapped[datetime | None]
@@ -159,8 +170,7 @@ class Decision(Table):
 
     @property
     def final_outcome(self) -> Outcome:
-        settled = {Review.CONFIRMED: Outcome.ACCEPTED, Review.REFUSED: Outcome.REJECTED}
-        return settled.get(self.review, self.outcome) if self.review else self.outcome
+        return reviews.final_outcome(self.outcome, self.review)
 
 
 class KeptInk(Table):
@@ -174,12 +184,14 @@ class KeptInk(Table):
 
 
 class Fingerprint(Table):
-    """Enough of a probe to know a copy of it."""
+    """Enough of a signature to know a copy of it."""
 
     __tablename__ = "fingerprints"
 
     subject: Mapped[str] = mapped_column(primary_key=True)
+    # A retired reference has a random one.
     decision_id: Mapped[str] = mapped_column(primary_key=True)
+    standing: Mapped[Standing]
     sealed_fingerprint: Mapped[bytes]
 
 
@@ -274,6 +286,17 @@ class Token(Table):
     scopes: Mapped[list[str]]
     station: Mapped[str | None]
     created_at: Mapped[datetime]
+
+
+class Revocation(Table):
+    """Something was erased or revoked, and a restore must not bring it back."""
+
+    __tablename__ = "revocations"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime]
+    # Of its kind and its name, under a key that the master key wraps.
+    digest: Mapped[str] = mapped_column(index=True)
 
 
 class AuditEntry(Table):

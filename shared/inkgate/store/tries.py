@@ -3,19 +3,24 @@
 from inkgate.rules.looks import Look
 from inkgate.rules.tries import Tries, Visit
 from inkgate.store.alerts import resolve_lock_alerts
-from inkgate.store.tables import Decision, Subject
+from inkgate.store.decisions import captures_of_visit
+from inkgate.store.tables import Subject
 from inkgate.store.work import Work
+from inkgate.vocabulary import Reason
 
 
 def load_tries(work: Work, subject: Subject) -> Tries:
-    return Tries(subject.failures, subject.locked, 0, _waiting_visit(work, subject))
+    return Tries(
+        subject.failures, subject.locked, subject.tries_total, _waiting_visit(work, subject)
+    )
 
 
 def save_tries(work: Work, subject: Subject, tries: Tries, by: str) -> None:
     if subject.locked and not tries.locked:
         resolve_lock_alerts(work, subject.id, by)
     subject.failures, subject.locked = tries.failures, tries.locked
-    subject.first_look = tries.waiting.id if tries.waiting else None
+    subject.tries_total = tries.total
+    subject.waiting_visit = tries.waiting.id if tries.waiting else None
 
 
 def reset_tries(work: Work, subject: Subject, by: str) -> None:
@@ -23,7 +28,16 @@ def reset_tries(work: Work, subject: Subject, by: str) -> None:
 
 
 def _waiting_visit(work: Work, subject: Subject) -> Visit | None:
-    first = work.sql.get(Decision, subject.first_look) if subject.first_look else None
-    if first is None or first.score is None or first.matcher is not work.store.settings.matcher:
+    if subject.waiting_visit is None:
         return None
-    return Visit(first.id, first.station, first.at, (Look(first.score, first.risk),))
+    captures = captures_of_visit(work, subject.id, subject.waiting_visit)
+    asked_again = [each for each in captures if each.reason is Reason.SIGN_AGAIN]
+    # Another matcher's scores are on another scale.
+    looks = tuple(
+        Look(each.score, each.risk)
+        for each in asked_again
+        if each.score is not None and each.matcher is work.store.settings.matcher
+    )
+    if not looks:
+        return None
+    return Visit(subject.waiting_visit, asked_again[0].station, asked_again[0].at, looks)

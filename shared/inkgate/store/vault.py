@@ -1,6 +1,8 @@
 """Each subject's data is sealed with its own key, which is stored under the master key."""
 
+import hmac
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
@@ -45,6 +47,11 @@ class Vault:
 
     def unwrap(self, wrapped: bytes) -> SubjectKey:
         return SubjectKey(self._unwrapped(wrapped))
+
+    def digest(self, wrapped: bytes) -> Callable[[str], str]:
+        """HMAC-SHA-256 under that key: without it, nobody can test a guess at the text."""
+        key = self._unwrapped(wrapped)
+        return lambda text: hmac.digest(key, text.encode(), "sha256").hex()
 
     def rewrap(self, wrapped: bytes) -> bytes:
         return self._masters().encrypt(self._unwrapped(wrapped))

@@ -1,6 +1,6 @@
 """A unit of work: one SQL transaction, with the cache and the vault at hand."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -65,7 +65,10 @@ class Store:
     @contextmanager
     def begin(self, engine: Engine) -> Iterator["Work"]:
         with outages(), Session(engine, expire_on_commit=False) as sql, sql.begin():
-            yield Work(self, sql, datetime.now(UTC))
+            work = Work(self, sql, datetime.now(UTC))
+            yield work
+        for step in work.after_commit:
+            step()
 
     def row(
         self, query: Select[*tuple[Any, ...]], **values: object
@@ -86,6 +89,8 @@ class Work:
     store: Store
     sql: Session
     now: datetime
+    # For Redis and files, which must neither hold up a lock nor run ahead of the record.
+    after_commit: list[Callable[[], object]] = field(default_factory=list)
     _keys: dict[bytes, SubjectKey] = field(default_factory=dict)
 
     @property

@@ -5,7 +5,7 @@ from inkgate.evaluation.synthetic.pen import MARGIN
 from inkgate.signature.comparison import compare
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.replay import fingerprint
-from inkgate.signature.samples import is_duplicate, odd_one_out
+from inkgate.signature.samples import is_duplicate, strangers
 from inkgate.signature.template import build_template
 from inkgate.vocabulary import MatcherName
 
@@ -61,12 +61,12 @@ def test_only_the_same_scan_sent_again_is_a_duplicate(references, writer, ink_of
 
 @pytest.mark.parametrize("count", [3, 5])
 def test_a_stranger_among_the_samples_is_named_even_if_first(count, references, stranger, ink_of):
-    assert odd_one_out(references[:count]) is None
+    assert strangers(references[:count]) == []
     for place in (0, count - 1):
         samples = references[:count]
         samples[place] = ink_of(stranger.sign(0))
-        assert odd_one_out(samples) == place
+        assert strangers(samples) == [place]
 
 
 def test_a_sample_fed_upside_down_is_not_odd(references, writer, ink_of):
-    assert odd_one_out([ink_of(cv2.flip(writer.sign(0), -1)), *references[1:]]) is None
+    assert strangers([ink_of(cv2.flip(writer.sign(0), -1)), *references[1:]]) == []

@@ -1,16 +1,15 @@
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from inkgate.console.desk import DeskOf
 from inkgate.console.parameters import PAGE_LENGTH, Filter
 from inkgate.console.viewer import Posting, Reading, inline_png, redirect
-from inkgate.errors import NotFound
 from inkgate.operations import reviews
-from inkgate.operations.evidence import kept_capture, on_file
+from inkgate.operations.evidence import case_of, kept_capture
 from inkgate.protocol.fields import Identifier
+from inkgate.rules.references import may_become_one
 from inkgate.signature import departures_png, ink_png
+from inkgate.vocabulary import Review
 
 router = APIRouter()
 
@@ -22,25 +21,17 @@ def queue_page(viewer: Reading, before: Filter = "") -> Response:
 
 
 @router.get("/captures/{decision_id}")
-def capture_page(viewer: Reading, desk: DeskOf, decision_id: Identifier) -> Response:
-    capture, ink = kept_capture(viewer.store, viewer.actor, decision_id)
-    references, marked, rates = [], None, None
-    if capture.subject:
-        with suppress(NotFound):
-            references = on_file(viewer.store, capture.subject).references
-    if ink and references and capture.score is not None:
-        marked = inline_png(departures_png([each.ink for each in references], ink))
-    if capture.score is not None and capture.matcher is desk.profile.matcher:
-        rates = desk.profile.error_rates(capture.score)
+def capture_page(viewer: Reading, decision_id: Identifier) -> Response:
+    case = case_of(viewer.store, viewer.actor, decision_id)
+    capture, marked = case.capture, None
+    if case.ink and case.references and capture.score is not None:
+        marked = inline_png(departures_png([each.ink for each in case.references], case.ink))
     return viewer.page(
         "capture.html",
-        capture=capture,
-        ink=ink,
+        **vars(case),
         marked=marked,
-        references=references,
-        rates=rates,
         advice=viewer.store.wording.advice.get(capture.concern or capture.reason or ""),
-        may_join=bool(ink and references) and reviews.may_join_references(capture.concern),
+        may_join=may_become_one(capture.concern),
     )
 
 
@@ -54,8 +45,13 @@ def capture_ink(viewer: Reading, decision_id: Identifier) -> Response:
 def settle(
     viewer: Posting,
     decision_id: Identifier,
-    genuine: Annotated[bool, Form()],
+    genuine: Annotated[bool | None, Form()] = None,
+    identified: Annotated[bool, Form()] = False,
     add_reference: Annotated[bool, Form()] = False,
 ) -> Response:
-    reviews.settle(viewer.store, viewer.actor, decision_id, genuine, add_reference)
+    if genuine is None:
+        answer = Review.IDENTIFIED if identified else Review.CLOSED
+    else:
+        answer = Review.CONFIRMED if genuine else Review.REFUSED
+    reviews.settle(viewer.store, viewer.actor, decision_id, answer, add_reference)
     return redirect("/reviews")

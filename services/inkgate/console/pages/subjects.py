@@ -37,7 +37,8 @@ def subjects_page(
 def subject_page(viewer: Reading, id: Identifier) -> Response:
     return viewer.page(
         "subject.html",
-        subject=subjects.describe_subject(viewer.store, id),
+        id=id,
+        subject=subjects.describe_id(viewer.store, id),
         enrolment=enrolments.enrolment_of(viewer.store, id),
         file=evidence.on_file(viewer.store, id),
         history=find_outcomes(viewer.store, viewer.actor, 25, subject=id),

@@ -1,0 +1,89 @@
+"""Opening an enrolment, taking its samples, and what its end must tell the operators."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from statistics import fmean
+
+from inkgate.errors import Refusal
+from inkgate.rules.finding import Finding, invalid, recapture
+from inkgate.rules.looks import Policy
+from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Concern, Outcome, Reason
+
+NO_ENROLMENT = invalid(
+    Reason.NO_ENROLMENT, "no enrolment is open for this subject at this station, or it has expired"
+)
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    station: str
+    need: int
+    opened_at: datetime
+    expires_at: datetime
+    have: int = 0
+
+    def is_open(self, now: datetime) -> bool:
+        return now < self.expires_at
+
+    def takes(self, station: str, received_at: datetime, now: datetime) -> bool:
+        """A sample sent before it opened is another enrolment's, and perhaps another person's."""
+        return station == self.station and received_at >= self.opened_at and self.is_open(now)
+
+
+def begin(
+    present: Enrolment | None, station: str, need: int, now: datetime, life: timedelta
+) -> Enrolment:
+    """One at the same station starts afresh, since whoever asks can see that station."""
+    if not MIN_REFERENCES <= need <= MAX_REFERENCES:
+        raise Refusal(
+            f"An enrolment takes {MIN_REFERENCES} to {MAX_REFERENCES} samples, not {need}.",
+            "bad_sample_count",
+        )
+    if present and present.is_open(now) and present.station != station:
+        raise Refusal(
+            "This subject is being enrolled at another station. Cancel that enrolment, or wait "
+            f"until it expires at {present.expires_at:%H:%M} UTC.",
+            "enrolment_open",
+        )
+    return Enrolment(station, need, now, now + life)
+
+
+def check_replacing(subject: str, enrolled: bool, asked: bool) -> None:
+    if enrolled and not asked:
+        raise Refusal(
+            f"{subject} is enrolled already. To enrol again, ask to replace it.", "already_enrolled"
+        )
+
+
+def ask_again(enrolment: Enrolment, reason: Reason) -> Finding:
+    return recapture(reason, enrolment.have, enrolment.need)
+
+
+def is_last(enrolment: Enrolment) -> bool:
+    """Only the whole set shows whose samples are strangers': they may have come first."""
+    return enrolment.have + 1 >= enrolment.need
+
+
+def take_sample(enrolment: Enrolment, strangers: int = 0) -> Finding:
+    """`strangers` of the samples, this one included, are unlike the rest and are dropped."""
+    have, need = enrolment.have + 1 - strangers, enrolment.need
+    if strangers:
+        return recapture(Reason.INCONSISTENT, have, need)
+    return Finding(Outcome.SAMPLE_TAKEN if have < need else Outcome.ENROLLED, have=have, need=need)
+
+
+def is_low_assurance(high_slants: Sequence[bool], need: int) -> bool:
+    return len(high_slants) < need or any(high_slants)
+
+
+def concerns(
+    low_assurance: bool, scores_by_old_template: Sequence[float], policy: Policy
+) -> tuple[Concern, ...]:
+    """New references must be nearer to acceptance than to rejection by the ones they replace."""
+    bar = (policy.accept + policy.reject) / 2
+    raised = {
+        Concern.LOW_ASSURANCE: low_assurance,
+        Concern.SIGNATURE_CHANGED: scores_by_old_template and fmean(scores_by_old_template) < bar,
+    }
+    return tuple(concern for concern, applies in raised.items() if applies)

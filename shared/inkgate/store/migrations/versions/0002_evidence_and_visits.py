@@ -1,0 +1,87 @@
+"""Evidence with each decision, visits, retired references and lasting revocations."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+TIME = sa.DateTime(timezone=True)
+WORD = sa.String(32)
+LONG_AGO = "1970-01-02 00:00:00"
+
+
+def upgrade() -> None:
+    _add_columns()
+    _number_editions()
+    _carry_visits_over()
+    op.create_table(
+        "revocations",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("at", TIME, nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_revocations"),
+    )
+    op.create_index("ix_revocations_digest", "revocations", ["digest"])
+
+
+def _add_columns() -> None:
+    added: dict[str, list[sa.Column[Any]]] = {
+        "subjects": [
+            sa.Column("created_at", TIME, nullable=False, server_default=LONG_AGO),
+            sa.Column("edition", NUMBER, nullable=False, server_default="0"),
+            sa.Column("tries_total", NUMBER, nullable=False, server_default="0"),
+        ],
+        "signatures": [sa.Column("first_edition", NUMBER), sa.Column("last_edition", NUMBER)],
+        "enrolments": [sa.Column("opened_at", TIME, nullable=False, server_default=LONG_AGO)],
+        "fingerprints": [sa.Column("standing", WORD, nullable=False, server_default="unaccepted")],
+        "decisions": [
+            sa.Column("received_at", TIME),
+            sa.Column("file_sha256", sa.String()),
+            sa.Column("engine_version", NUMBER),
+            sa.Column("template_id", sa.String()),
+            sa.Column("edition", NUMBER),
+            sa.Column("accept_from", sa.Double()),
+            sa.Column("reject_below", sa.Double()),
+            sa.Column("forged_share", sa.Double()),
+            sa.Column("genuine_share", sa.Double()),
+            sa.Column("visit_id", sa.String()),
+            sa.Column("tries_total", NUMBER),
+        ],
+    }
+    for table, columns in added.items():
+        for column in columns:
+            op.add_column(table, column)
+
+
+def _number_editions() -> None:
+    """Edition 1 is the enrolment's, and each confirmed reference that is still there adds one.
+
+    A decision from before the present enrolment gets none: its references were not kept.
+    """
+    edition = """1 + (SELECT count(*) FROM signatures added WHERE added.origin = 'confirmed'
+        AND added.subject = {0}.subject AND added.at <= {0}.at)"""
+    op.execute(f"""UPDATE signatures SET first_edition = {edition.format("signatures")}
+        WHERE origin <> 'sample'""")
+    op.execute("""UPDATE subjects SET edition =
+        (SELECT coalesce(max(first_edition), 0) FROM signatures WHERE subject = subjects.id)""")
+    op.execute(f"""UPDATE decisions SET edition = {edition.format("decisions")}
+        WHERE purpose = 'verify'
+        AND at >= (SELECT enrolled_at FROM subjects WHERE subjects.id = decisions.subject)""")
+
+
+def _carry_visits_over() -> None:
+    op.execute("""UPDATE decisions SET visit_id = id
+        WHERE review = 'pending' OR id IN (SELECT first_look FROM subjects)""")
+    # A waiting review can still lift its lock, unless someone has tried since.
+    op.execute("""UPDATE decisions SET tries_total = 0 WHERE review = 'pending' AND NOT EXISTS (
+        SELECT 1 FROM decisions later WHERE later.subject = decisions.subject
+        AND later.at > decisions.at AND later.score IS NOT NULL
+        AND (later.concern IS NULL OR later.concern = 'borderline'))""")
+    # Which first looks ended in an acceptance was not recorded, so all count as if they had.
+    op.execute("""UPDATE fingerprints SET standing = 'accepted' WHERE EXISTS (
+        SELECT 1 FROM decisions WHERE decisions.id = fingerprints.decision_id
+        AND (outcome = 'accepted' OR review = 'confirmed' OR reason = 'sign_again'))""")

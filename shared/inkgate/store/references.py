@@ -1,0 +1,70 @@
+"""Changing a subject's references. Each change makes a new edition of them, and a new template."""
+
+import uuid
+from collections.abc import Sequence
+
+from inkgate.rules import enrolments
+from inkgate.rules.replays import Standing
+from inkgate.signature import Profile, compare, fingerprint_of
+from inkgate.store.fingerprints import keep_fingerprint
+from inkgate.store.reviews import lapse_reviews
+from inkgate.store.subjects import close_enrolment, drop_unneeded_references, references_of
+from inkgate.store.tables import Decision, Signature, Subject
+from inkgate.store.templates import inks, load_model, rebuild
+from inkgate.store.tries import reset_tries
+from inkgate.store.work import Work
+from inkgate.vocabulary import Concern, Origin, Risk
+
+
+def add_sample(work: Work, subject: Subject, ink: bytes, high_slant: bool = False) -> Signature:
+    sample = Signature(
+        subject=subject.id,
+        origin=Origin.SAMPLE,
+        at=work.now,
+        high_slant=high_slant,
+        sealed_ink=work.key(subject).seal(ink),
+    )
+    work.sql.add(sample)
+    return sample
+
+
+def replace_references(
+    work: Work,
+    subject: Subject,
+    samples: Sequence[Signature],
+    origin: Origin,
+    need: int,
+    profile: Profile,
+) -> tuple[Concern, ...]:
+    """A fresh start, with no tries and no reviews. Returns what the operators must be told."""
+    scores = []
+    if subject.template_id:
+        model = load_model(work, subject, profile.matcher)
+        scores = [
+            compare(profile.matcher, model, ink).score for ink in inks(work, subject, samples)
+        ]
+    change_references(work, subject, references_of(work, subject.id), samples, origin)
+    close_enrolment(work, subject.id)
+    subject.enrolled_at = work.now
+    subject.low_assurance = enrolments.is_low_assurance([each.high_slant for each in samples], need)
+    reset_tries(work, subject, "new references")
+    lapse_reviews(work, Decision.subject == subject.id)
+    return enrolments.concerns(subject.low_assurance, scores, profile.policies[Risk.LOW])
+
+
+def change_references(
+    work: Work,
+    subject: Subject,
+    retired: Sequence[Signature] = (),
+    added: Sequence[Signature] = (),
+    origin: Origin = Origin.CONFIRMED,
+) -> None:
+    """A template knows copies of its own references. Those that leave it must still be known."""
+    for reference, ink in zip(retired, inks(work, subject, retired), strict=True):
+        reference.last_edition = subject.edition
+        keep_fingerprint(work, subject, uuid.uuid4().hex, fingerprint_of(ink), Standing.REFERENCE)
+    subject.edition += 1
+    for sample in added:
+        sample.origin, sample.first_edition = origin, subject.edition
+    rebuild(work, subject)
+    drop_unneeded_references(work, subject.id)
