@@ -6,7 +6,8 @@ from pathlib import Path
 
 from inkgate.errors import Refusal
 from inkgate.runtime.files import scan_in
-from inkgate.signature import Inspection, inspect_file
+from inkgate.runtime.reader import readers
+from inkgate.signature import Inspection, Scan, inspect_file
 from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
 
 _FOLDER_LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"}
@@ -34,10 +35,14 @@ def numeric_order(name: str) -> tuple[list[int | str], str]:
 def inspect_path(path: Path, field: Rectangle | None = None) -> Inspection:
     """A file that cannot be opened is as invalid as one that cannot be decoded."""
     try:
-        return inspect_file(scan_in(path), field)
+        return inspect_file(scan_in(path), field, _read_within_limits)
     except OSError as error:
         detail = f"The file cannot be opened: {error.strerror}."
         return Inspection(fault=InvalidCapture(Reason.UNREADABLE, detail))
+
+
+def _read_within_limits(file: bytes, field: Rectangle | None) -> Scan:
+    return Scan.from_bytes(readers().read(file, field))
 
 
 def printable(name: str | Path) -> str:

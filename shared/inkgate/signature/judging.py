@@ -1,6 +1,6 @@
 """From a file to an outcome with no servers: the path that `compare` and `evaluate` share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
@@ -14,7 +14,7 @@ from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.replay import fingerprint, is_copy
-from inkgate.signature.scan import read_scan
+from inkgate.signature.scan import Scan, read_scan
 from inkgate.vocabulary import InvalidCapture, MatcherName, Outcome, Reason, Rectangle
 
 
@@ -38,9 +38,13 @@ class Inspection:
         return None
 
 
-def inspect_file(file: bytes, field: Rectangle | None = None) -> Inspection:
+def inspect_file(
+    file: bytes,
+    field: Rectangle | None = None,
+    read: Callable[[bytes, Rectangle | None], Scan] = read_scan,
+) -> Inspection:
     try:
-        scan = read_scan(file, field)
+        scan = read(file, field)
     except InvalidCapture as fault:
         return Inspection(fault=fault)
     found = assess(scan)

@@ -1,0 +1,216 @@
+"""Reads untrusted files in a child process, within limits on time and memory.
+
+Nothing that can be seen in a file bounds the cost of decoding it, so the cost is watched. One
+process imports the engine and does nothing but fork readers: a reader that had to be killed is
+replaced in milliseconds.
+"""
+
+import os
+import select
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+import msgpack
+import psutil
+
+from inkgate.errors import Outage
+from inkgate.runtime.process import tune_process
+from inkgate.signature import read_scan
+from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
+
+# Processor time, not the clock's, so that a busy machine refuses no file that an idle one reads.
+MAX_CPU_SECONDS = 4
+# Resident memory. A limit on address space would count what libraries reserve and never touch,
+# and PDFium leaves out a picture that it cannot allocate.
+MAX_MEMORY_BYTES = 700 * 2**20
+
+# A reader that has grown past this is replaced, so that no file is charged for an earlier one.
+_RESTING_BYTES = 250 * 2**20
+_LOOK_SECONDS = 0.01
+# A reader that neither answers nor uses up its time is frozen, which is not the file's fault.
+_PATIENCE_SECONDS = 60
+_LENGTH = struct.Struct(">I")
+
+
+class Readers:
+    """Any number of threads may read at once. Each takes a reader, and gives it back."""
+
+    def __init__(self) -> None:
+        self._idle: list[_Reader] = []
+        self._turn = threading.Lock()
+        self._start_forker()
+
+    def read(self, file: bytes, field: Rectangle | None = None) -> bytes:
+        """The packed `Scan`. Raises InvalidCapture when the file is at fault."""
+        # The first death may be anyone's doing, and the second is the file's.
+        for _ in range(2):
+            reader = self._take()
+            try:
+                reason, result = reader.ask(file, field)
+            except (EOFError, ConnectionError, psutil.NoSuchProcess):
+                reader.end()
+                continue
+            except BaseException:
+                reader.end()
+                raise
+            self._give_back(reader)
+            if isinstance(result, bytes):
+                return result
+            raise InvalidCapture(Reason(reason), result) if reason else RuntimeError(result)
+        raise _too_large("more than the reader can take")
+
+    def _take(self) -> "_Reader":
+        with self._turn:
+            while self._idle:
+                if (reader := self._idle.pop()).is_waiting():
+                    return reader
+                reader.end()
+            if self._forker.poll() is not None:
+                self._start_forker()
+            try:
+                return _Reader(self._orders)
+            except (OSError, EOFError, psutil.Error) as error:
+                self._forker.kill()
+                raise Outage(f"The process that reads files did not start: {error!r}") from None
+
+    def _give_back(self, reader: "_Reader") -> None:
+        if reader.is_spent():
+            reader.end()
+        else:
+            self._idle.append(reader)
+
+    def _start_forker(self) -> None:
+        self._orders, theirs = socket.socketpair()
+        with theirs:
+            self._forker = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                # Threads do not survive a fork, so none may be started before it.
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                # Ctrl-C is for the parent. These end when it does, as their sockets close.
+                start_new_session=True,
+            )
+
+
+@cache
+def readers() -> Readers:
+    """This process's own. They start at the first call."""
+    return Readers()
+
+
+class _Reader:
+    def __init__(self, orders: socket.socket) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(orders, [b"r"], [theirs.fileno()])
+        self._socket.settimeout(_PATIENCE_SECONDS)
+        self._answers = self._socket.makefile("rb")
+        self._ready = select.poll()
+        self._ready.register(self._socket, select.POLLIN)
+        self._process = psutil.Process(int(_receive(self._answers)))
+
+    def ask(self, file: bytes, field: Rectangle | None) -> tuple[str | None, bytes | str]:
+        try:
+            _send(self._socket, msgpack.packb(field))
+            _send(self._socket, file)
+            self._watch()
+            reason, result = msgpack.unpackb(_receive(self._answers))
+        except TimeoutError:
+            raise Outage("The process that reads files is frozen, and was replaced.") from None
+        return reason, result
+
+    def is_waiting(self) -> bool:
+        return not self._ready.poll(0)
+
+    def is_spent(self) -> bool:
+        with suppress(psutil.NoSuchProcess):
+            return self._process.memory_info().rss > _RESTING_BYTES
+        return True
+
+    def end(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            self._process.kill()
+        self._answers.close()
+        self._socket.close()
+
+    def _watch(self) -> None:
+        """Returns when there is an answer. A usual slip has one before the first look."""
+        started = None
+        for _ in range(int(_PATIENCE_SECONDS / _LOOK_SECONDS)):
+            if self._ready.poll(1000 * _LOOK_SECONDS):
+                return
+            used = sum(self._process.cpu_times()[:2])
+            started = used if started is None else started
+            if used - started > MAX_CPU_SECONDS:
+                raise _too_large(f"over {MAX_CPU_SECONDS} seconds")
+            if self._process.memory_info().rss > MAX_MEMORY_BYTES:
+                raise _too_large(f"over {MAX_MEMORY_BYTES >> 20} MiB of memory")
+        raise TimeoutError
+
+
+def _too_large(cost: str) -> InvalidCapture:
+    detail = f"Reading the file takes {cost}. Send a plain scan, at 300 dpi."
+    return InvalidCapture(Reason.TOO_LARGE, detail)
+
+
+def _send(peer: socket.socket, data: bytes) -> None:
+    peer.sendall(_LENGTH.pack(len(data)))
+    peer.sendall(data)
+
+
+def _receive(stream: IO[bytes]) -> bytes:
+    if len(head := stream.read(_LENGTH.size)) == _LENGTH.size:
+        (length,) = _LENGTH.unpack(head)
+        if len(data := stream.read(length)) == length:
+            return data
+    raise EOFError
+
+
+def _fork_readers(orders: socket.socket) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so they leave no zombies
+    tune_process()
+    while descriptors := socket.recv_fds(orders, 1, 1)[1]:
+        with socket.socket(fileno=descriptors[0]) as peer:
+            if os.fork() == 0:
+                orders.close()
+                with suppress(EOFError, ConnectionError):
+                    _serve(peer)
+                os._exit(0)
+
+
+def _serve(peer: socket.socket) -> None:
+    # Should the container run out of memory first, Linux is to end this and not the worker.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    requests = peer.makefile("rb")
+    _send(peer, str(os.getpid()).encode())
+    while True:
+        field = msgpack.unpackb(_receive(requests))
+        # Ends this process if the parent, which watches it, has been killed meanwhile.
+        signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS + 2)
+        _send(peer, msgpack.packb(_answer(_receive(requests), field and Rectangle(*field))))
+
+
+def _answer(file: bytes, field: Rectangle | None) -> tuple[str | None, bytes | str]:
+    try:
+        return None, read_scan(file, field).to_bytes()
+    except InvalidCapture as fault:
+        return fault.reason, fault.detail
+    except MemoryError:
+        return Reason.TOO_LARGE, _too_large("more memory than there is").detail
+    except Exception:
+        return None, traceback.format_exc()
+
+
+if __name__ == "__main__":
+    _fork_readers(socket.socket(fileno=sys.stdin.fileno()))
