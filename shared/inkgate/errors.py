@@ -24,3 +24,7 @@ class Conflict(Refusal):
 
 class Outage(Refusal):
     """A server is away or cannot work. The same request may succeed later."""
+
+
+class Contended(Outage):
+    """Another process has held one record for too long. Other records can still be used."""

@@ -1,10 +1,10 @@
-"""The SQL engine. Everything that differs between SQLite and PostgreSQL is here."""
+"""The SQL engine. Everything that differs between SQLite and PostgreSQL goes through here."""
 
 import sqlite3
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
 
 from inkgate.errors import Refusal
 from inkgate.runtime.settings import Settings
@@ -13,39 +13,48 @@ from inkgate.runtime.settings import Settings
 _BEGIN = "inkgate_begin"
 
 
-def url_of(settings: Settings) -> URL:
-    if settings.database_url is None:
-        return URL.create("sqlite", database=str(settings.data_dir / "record.sqlite3"))
-    try:
-        url = make_url(settings.database_url.get_secret_value())
-    except (ArgumentError, ValueError):
-        url = URL.create("")
-    if url.get_backend_name() in ("postgresql", "postgres"):
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() == "sqlite" and url.database:
-        return url
-    raise Refusal(
-        "INKGATE_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
-    )
+def connect(settings: Settings) -> Engine:
+    given = settings.database_url.get_secret_value() if settings.database_url else ""
+    scheme, _, rest = given.partition("://")
+    kind = scheme.partition("+")[0]
+    if kind in ("postgresql", "postgres"):
+        # Imported here, so that a stack on SQLite does not carry the driver.
+        from inkgate.store import postgres
+
+        return postgres.connect(f"postgresql://{rest}", settings.ca_file)
+    if given and not (kind == "sqlite" and rest.startswith("/") and rest[1:]):
+        raise Refusal(
+            "INKGATE_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
+        )
+    url = given or URL.create("sqlite", database=str(settings.data_dir / "record.sqlite3"))
+    # Parameters are hidden because errors are logged, and parameters hold subjects' data.
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 15})
+    event.listen(engine, "connect", _configure_sqlite)
+    event.listen(engine, "begin", _begin_sqlite)
+    return engine
 
 
 def sqlite_file(url: URL) -> Path | None:
     return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
-def connect(settings: Settings) -> Engine:
-    url = url_of(settings)
-    # Parameters are hidden because errors are logged, and parameters hold subjects' data.
-    if sqlite_file(url) is None:
-        # Without the timeouts, a server that vanishes would hang a worker for a quarter hour.
-        options: dict[str, object] = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
-        if settings.ca_file and "sslrootcert" not in url.query:
-            options["sslrootcert"] = str(settings.ca_file)
-        return create_engine(url, hide_parameters=True, pool_pre_ping=True, connect_args=options)
-    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 15})
-    event.listen(engine, "connect", _configure_sqlite)
-    event.listen(engine, "begin", _begin_sqlite)
-    return engine
+def unhurried(connection: Connection) -> AbstractContextManager[None]:
+    """Lifts the limits on waiting, for a job that may rewrite whole tables."""
+    if connection.dialect.name == "sqlite":
+        return nullcontext()
+    from inkgate.store import postgres
+
+    return postgres.unhurried(connection)
+
+
+def check_writable(connection: Connection) -> None:
+    if connection.dialect.name == "postgresql":
+        # A standby refuses this lock, and on a primary it is in nobody's way.
+        connection.exec_driver_sql("SELECT 1 FROM key_check WHERE false FOR UPDATE")
+
+
+def is_lock_timeout(error: BaseException | None) -> bool:
+    return getattr(error, "sqlstate", None) == "55P03"
 
 
 def take_turn(connection: Connection, job: str) -> None:

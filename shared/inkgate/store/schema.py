@@ -63,7 +63,12 @@ def revision(connection: Connection) -> str | None:
 
 
 def migrate(connection: Connection, target: str = _REVISIONS[-1]) -> None:
-    database.take_turn(connection, "setup")
+    with database.unhurried(connection):
+        database.take_turn(connection, "setup")
+        _upgrade(connection, target)
+
+
+def _upgrade(connection: Connection, target: str) -> None:
     current = revision(connection)
     if {current, target} - {None, *_REVISIONS}:
         raise Refusal("This data was written by a newer inkgate. Upgrade inkgate to open it.")
