@@ -3,7 +3,6 @@
 name: inkgate
 
 x-container: &container
-  build: { context: ., dockerfile: deploy/Dockerfile }
   image: inkgate:0.1.0
   pull_policy: never
   read_only: true
@@ -19,7 +18,8 @@ x-settings: &settings
   INKGATE_CA_FILE: /data/secrets/ca.pem
   INKGATE_HOST: 0.0.0.0
   INKGATE_METRICS_PORT: "8470"
-  INKGATE_CONSOLE_URL: http://console:8470
+  # `environment` overrides `env_file`, so the value in .env is brought in by name.
+  INKGATE_CONSOLE_URL: ${INKGATE_CONSOLE_URL:-http://console:8470}
 
 x-service: &service
   <<: *container
@@ -46,6 +46,8 @@ x-server: &server
 services:
   secrets:
     <<: *container
+    # Only this service builds the image: several that export one tag at once can collide.
+    build: { context: ., dockerfile: deploy/Dockerfile }
     command: [secrets, /secrets, --broker-name, "${INKGATE_BROKER_NAME:-localhost}"]
     network_mode: none
     volumes:
@@ -62,6 +64,8 @@ services:
     hostname: rabbitmq
     user: "999:999"
     ports: ["5671:5671"]
+    # A file for each station. Docker's default of 1,024 would refuse the 981st.
+    ulimits: { nofile: 65536 }
     volumes:
       - ./deploy/rabbitmq.conf:/etc/rabbitmq/conf.d/20-inkgate.conf:ro
       - rabbitmq-secrets:/secrets:ro
@@ -81,8 +85,12 @@ services:
       - ./deploy/redis.conf:/etc/redis.conf:ro
       - redis-secrets:/secrets:ro
     healthcheck:
-      # Being asked for the password shows that it answers.
-      test: [CMD-SHELL, "redis-cli --tls --cacert /secrets/ca.pem ping | grep -q NOAUTH"]
+      # Redis reads its certificate again only when told to. The old one may have expired.
+      test:
+        - CMD-SHELL
+        - >-
+          REDISCLI_AUTH=$$(cut -d' ' -f2 /secrets/password.conf)
+          redis-cli --tls --insecure -p 6379 config set tls-cert-file /secrets/server.pem | grep -qx OK
       interval: 10s
 
   postgres:
@@ -96,7 +104,13 @@ services:
       - postgres-secrets:/secrets:ro
       - postgres:/var/lib/postgresql
     healthcheck:
-      test: [CMD, pg_isready, -h, localhost, -U, inkgate]
+      # PostgreSQL reads a renewed certificate on SIGHUP.
+      test:
+        - CMD-SHELL
+        - >-
+          pg_isready -h localhost -p 5432 -U inkgate &&
+          if [ "$$(cat /secrets/server.pem)" != "$$(cat /tmp/loaded.pem)" ]; then
+          kill -HUP $$(head -1 "$$PGDATA/postmaster.pid") && cp /secrets/server.pem /tmp/loaded.pem; fi
       interval: 10s
       start_period: 60s
 
@@ -104,7 +118,10 @@ services:
   setup:
     <<: *container
     command: [setup]
-    environment: *settings
+    environment:
+      <<: *settings
+      # `status` asks the container itself, not the proxy in front of it.
+      INKGATE_CONSOLE_URL: http://console:8470
     env_file: [{ path: .env, required: false }]
     tmpfs: [/tmp, "/data:uid=999,gid=999,mode=700"]
     volumes:
@@ -119,6 +136,8 @@ services:
   scanner-ingest:
     <<: *service
     command: [serve, scanner-ingest]
+    # Two files are read at once, each in up to 700 MiB, while others wait in memory.
+    mem_limit: 2g
 
   quality-gate:
     <<: *service

@@ -4,18 +4,25 @@ Only what a container would supply is changed: paths, host names and ports.
 """
 
 import json
+import os
 import re
+import shutil
+import socket
+import ssl
+import struct
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
 from inkgate.errors import Outage
 from inkgate.local.certificates import Authority
 from inkgate.local.child import Child
-from inkgate.local.programs import cache_folder, fetch
-from inkgate.protocol.topology import MAX_MESSAGE_BYTES
+from inkgate.local.programs import SERVERS, cache_folder, fetch
+from inkgate.local.provision import provision
+from inkgate.local.servers import ON_ANY_BROKER
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.settings import Settings
 from inkgate.station import Station
@@ -28,17 +35,29 @@ from support.servers import COMPOSE, ROOT, eventually, private_postgres, private
 SERVICES = COMPOSE["services"]
 
 
-def test_compose_accepts_the_file():
+def defaults(text):
+    return re.sub(r"\$\{\w+:-(.*)\}", r"\1", text)
+
+
+def test_compose_takes_the_file_with_one_build_and_the_consoles_url_from_dot_env(tmp_path):
     programs = fetch(("docker-compose",), cache_folder(), print)
     compose = next(file for file in programs.rglob("docker-compose") if file.is_file())
-    subprocess.run([compose, "config", "--quiet"], cwd=ROOT, check=True)
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+    (tmp_path / ".env").write_text("INKGATE_CONSOLE_URL=https://inkgate.example\n")
+    read = subprocess.check_output([compose, "config", "--format", "json"], cwd=tmp_path)
+    services = json.loads(read)["services"]
+    urls = [services[name]["environment"]["INKGATE_CONSOLE_URL"] for name in ("console", "setup")]
+    assert urls == ["https://inkgate.example", "http://console:8470"]
+    assert [name for name, service in services.items() if "build" in service] == ["secrets"]
+    assert services["rabbitmq"]["ulimits"]["nofile"] > 10_000
 
 
 def test_images_are_pinned_and_only_two_ports_are_open():
     assert all(re.search(r":\d+\.\d+", service["image"]) for service in SERVICES.values())
     ports = [port for service in SERVICES.values() for port in service.get("ports", [])]
     assert ports == ["5671:5671", "127.0.0.1:8470:8470"]
-    assert f"max_message_size = {MAX_MESSAGE_BYTES}" in (ROOT / "deploy/rabbitmq.conf").read_text()
+    lines = (ROOT / "deploy/rabbitmq.conf").read_text().splitlines()
+    assert set(ON_ANY_BROKER.strip().splitlines()) <= set(lines)
 
 
 class Containers:
@@ -68,7 +87,8 @@ class Containers:
         given = SERVICES[name]["environment"] | {"INKGATE_HOST": "127.0.0.1"}
         port = self.ports.get(name, self.ports["console"])
         own = {
-            key: value.replace("/data", str(data))
+            key: defaults(value)
+            .replace("/data", str(data))
             .replace("console:", "127.0.0.1:")
             .replace("8470", port)
             for key, value in given.items()
@@ -85,13 +105,27 @@ class Containers:
         command = [sys.executable, "-c", check.replace("8470", self.ports[name])]
         return subprocess.run(command, capture_output=True, env={}).returncode == 0
 
+    def server_is_healthy(self, name, secrets, programs, **variables):
+        _, check = SERVICES[name]["healthcheck"]["test"]
+        check = self.local(check).replace("$$", "$").replace("/tmp/", f"{self.folder}/")
+        variables["PATH"] = f"{programs}{os.pathsep}{os.defpath}"
+        command = ["sh", "-c", check.replace("/secrets/", f"{secrets}/")]
+        return subprocess.run(command, env=variables).returncode == 0
+
+    def certificate_on(self, port):
+        trust = ssl.create_default_context(cafile=self.secrets / "services/ca.pem")
+        with socket.create_connection(("127.0.0.1", self.ports[port]), 10) as plain:
+            if port == "5432":
+                plain.sendall(struct.pack(">II", 8, 80877103))  # SSLRequest
+                plain.recv(1)
+            with trust.wrap_socket(plain, server_hostname="localhost") as secure:
+                return ssl.DER_cert_to_PEM_cert(secure.getpeercert(binary_form=True))
+
     def start(self, cleanup):
         command = [
             each.replace("/secrets", str(self.secrets)) for each in SERVICES["secrets"]["command"]
         ]
-        subprocess.run(
-            [*INKGATE, *(re.sub(r"\$\{\w+:-(.*)\}", r"\1", each) for each in command)], check=True
-        )
+        subprocess.run([*INKGATE, *map(defaults, command)], check=True)
         for file in self.secrets.glob("*/inkgate_*_url"):
             file.write_text(self.local(file.read_text()))
 
@@ -107,7 +141,7 @@ class Containers:
         ]
         run([self.private.epmd(), *servers], cleanup)
         own = self.secrets / "postgres"
-        private_postgres(
+        self.postgres = private_postgres(
             self.folder / "logs/postgres.log",
             self.ports["5432"],
             cleanup,
@@ -166,3 +200,43 @@ def test_no_server_is_trusted_under_another_authority(containers, tmp_path):
     for connect in (Broker.of(store.settings).connect, store.cache.check, store.engine.connect):
         with pytest.raises(Outage, match="certificate verify failed"), outages():
             connect()
+
+
+def test_with_no_authority_named_postgresql_is_checked_against_the_systems(
+    containers, tmp_path, monkeypatch
+):
+    def connect():
+        with outages():
+            Store(Settings(data_dir=containers.folder / "verifier")).engine.connect().close()
+
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with pytest.raises(Outage, match="certificate verify failed"):
+        connect()
+    monkeypatch.setenv("SSL_CERT_FILE", str(containers.secrets / "services/ca.pem"))
+    connect()
+
+
+def test_running_servers_take_up_renewed_certificates_at_their_next_health_check(
+    containers, tmp_path
+):
+    shutil.copytree(containers.secrets, tmp_path / "renewed")
+    provision(tmp_path / "renewed", "localhost")
+    program, _, data = map(Path, containers.postgres.child.command[:3])
+    for name, port, secrets, programs in (
+        (
+            "redis",
+            "6379",
+            containers.secrets / "redis",
+            fetch(SERVERS, cache_folder(), print) / "bin",
+        ),
+        ("postgres", "5432", data.parent, program.parent),
+    ):
+        for file in ("server.key", "server.pem"):
+            shutil.copyfile(tmp_path / "renewed" / name / file, secrets / file)
+        renewed = (secrets / "server.pem").read_text()
+        assert containers.certificate_on(port) != renewed
+        for _ in range(2):
+            assert containers.server_is_healthy(name, secrets, programs, PGDATA=str(data))
+        eventually(
+            lambda port=port, renewed=renewed: containers.certificate_on(port) == renewed, 10
+        )

@@ -25,8 +25,7 @@ from testcontainers.core.container import DockerContainer
 from inkgate.local.child import Child, stop
 from inkgate.local.ports import Ports
 from inkgate.local.programs import SERVERS, cache_folder, fetch
-from inkgate.local.servers import Servers
-from inkgate.protocol.topology import MAX_MESSAGE_BYTES
+from inkgate.local.servers import ON_ANY_BROKER, Servers
 
 ROOT = Path(__file__).parents[2]
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
@@ -215,14 +214,17 @@ def _in_containers(folder, cleanup):
     def container(service, *published):
         made = DockerContainer(COMPOSE["services"][service]["image"])
         for inner in published:
-            made.with_bind_ports(inner, ("127.0.0.1", ports[inner]))
+            # `with_bind_ports` takes no address, and would open the port on every interface.
+            made.ports[str(inner)] = ("127.0.0.1", ports[inner])
         return made
 
     broker = container("rabbitmq", 5672, 15672).with_envs(
         RABBITMQ_DEFAULT_USER="inkgate",
         RABBITMQ_DEFAULT_PASS="test",
-        RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=f"-rabbit max_message_size {MAX_MESSAGE_BYTES}",
     )
+    (folder / "rabbitmq.conf").write_text(ON_ANY_BROKER)
+    (folder / "rabbitmq.conf").chmod(0o644)
+    broker.with_volume_mapping(folder / "rabbitmq.conf", "/etc/rabbitmq/conf.d/20-inkgate.conf")
     cache = container("redis", 6379).with_command(["--databases", "1000", "--save", ""])
     database = container("postgres", 5432).with_envs(
         POSTGRES_USER="inkgate", POSTGRES_PASSWORD="test"

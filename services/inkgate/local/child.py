@@ -1,7 +1,9 @@
 """A process that this one starts, and that does not outlive it."""
 
 import ctypes
+import errno
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +15,11 @@ from pathlib import Path
 
 _PR_SET_PDEATHSIG = 1
 _LOG_LIMIT_BYTES = 64 * 2**20
+# Less than any server starts in: RabbitMQ raises its alarm at 50 MB.
+_FULL_DISK_BYTES = 50_000_000
+# Erlang gives these by their POSIX names, somewhere in pages of trace.
+_POSIX_ERROR = re.compile(r"\be(?:nospc|dquot|rofs|acces|addrinuse|mfile|nomem)\b")
+_COMPLAINT = re.compile(r"error|fatal|failed|can't|cannot", re.IGNORECASE)
 _libc = ctypes.CDLL(None)
 
 
@@ -30,10 +37,12 @@ class Child:
     user: str | None = None
     inherits: Sequence[int] = ()
     process: subprocess.Popen[bytes] | None = None
+    _log_start: int = 0
 
     def start(self) -> None:
         """Call it from a thread that lasts: Linux ends the child when that thread ends."""
         with self.log.open("ab") as log:
+            self._log_start = log.tell()
             self.process = subprocess.Popen(
                 self.command,
                 env=self.environment,
@@ -58,13 +67,27 @@ class Child:
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
 
-    def last_words(self) -> str:
-        return " ".join(self.log.read_text(errors="replace").strip().splitlines()[-1:])
+    def cause_of_end(self) -> str:
+        """From what it wrote since it was last started. On a full disk, that may be nothing."""
+        if shutil.disk_usage(self.log.parent).free < _FULL_DISK_BYTES:
+            return f"the disk that holds {self.log.parent.parent} is full"
+        if self.process and (code := self.process.returncode) and code < 0:
+            return f"it was ended by signal {-code} ({signal.strsignal(-code)})"
+        said = self.log.read_bytes()[self._log_start :].decode(errors="replace")
+        if name := _POSIX_ERROR.search(said):
+            return os.strerror(getattr(errno, name[0].upper()))
+        lines = [line.strip() for line in said.splitlines() if re.search(r"\w", line)]
+        # RabbitMQ gives the cause under this heading. Python and Redis give it last.
+        if "BOOT FAILED" in lines[:-1]:
+            return lines[lines.index("BOOT FAILED") + 1][:300]
+        complaints = [line for line in lines[-3:] if _COMPLAINT.search(line)]
+        return (complaints or lines or ["it said nothing"])[-1][:300]
 
     def trim_log(self) -> None:
         if self.log.stat().st_size > _LOG_LIMIT_BYTES:
             shutil.copyfile(self.log, self.log.with_suffix(".old"))
             os.truncate(self.log, 0)
+            self._log_start = 0
 
 
 def stop(children: Iterable[Child], seconds: float = 15) -> None:

@@ -1,6 +1,7 @@
 """RabbitMQ and Redis as children of this process, on loopback, with no root."""
 
 import os
+import resource
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,14 @@ from inkgate.local.ports import Ports
 from inkgate.protocol.topology import MAX_MESSAGE_BYTES
 from inkgate.runtime.files import private_folder, write_private
 
+# A file for each station. RabbitMQ keeps the soft limit, often 1,024, unless it is told otherwise.
+_OPEN_FILES = 65536
+# deploy/rabbitmq.conf has the same lines, with their reasons.
+ON_ANY_BROKER = f"""
+max_message_size = {MAX_MESSAGE_BYTES}
+raft.wal_max_size_bytes = {4 * 2**20}
+message_interceptors.incoming.set_header_timestamp.overwrite = true
+"""
 _ON_ANY_PRIVATE_NODE = """
 distribution.listener.interface = 127.0.0.1
 log.file = false
@@ -52,8 +61,7 @@ management.disable_stats = true
 management_agent.disable_metrics_collector = true
 definitions.import_backend = local_filesystem
 definitions.local.path = {definitions}
-max_message_size = {MAX_MESSAGE_BYTES}
-message_interceptors.incoming.set_header_timestamp.overwrite = true
+{ON_ANY_BROKER}
 {more_configuration}"""
         services = f"{SERVICES_ACCOUNT}:{self._passwords.broker}"
         admin = f"{ADMIN_ACCOUNT}:{self._passwords.broker_admin}"
@@ -67,6 +75,8 @@ message_interceptors.incoming.set_header_timestamp.overwrite = true
         folder = private_folder(self._folder / node)
         write_private(folder / "rabbitmq.conf", configuration + _ON_ANY_PRIVATE_NODE)
         write_private(folder / "plugins", "[rabbitmq_management].\n")
+        _, allowed = resource.getrlimit(resource.RLIMIT_NOFILE)
+        open_files = _OPEN_FILES if allowed == resource.RLIM_INFINITY else min(allowed, _OPEN_FILES)
         environment = {
             "PATH": f"{self._programs / 'bin'}{os.pathsep}{os.defpath}",
             "LANG": "C.UTF-8",
@@ -80,6 +90,7 @@ message_interceptors.incoming.set_header_timestamp.overwrite = true
             "RABBITMQ_CONFIG_FILE": str(folder / "rabbitmq.conf"),
             "RABBITMQ_ENABLED_PLUGINS_FILE": str(folder / "plugins"),
             "RABBITMQ_MNESIA_BASE": str(folder / "data"),
+            "RABBITMQ_MAX_OPEN_FILES": str(open_files),
             "RABBITMQ_LOG_BASE": str(folder),
             "RUNNING_UNDER_SYSTEMD": "true",  # the script then execs, so signals reach the server
         }

@@ -71,7 +71,8 @@ class Stack:
         for child in self.children.values():
             child.trim_log()
             if not child.running:
-                self._say(f"{child.name} ended, and is being restarted. Its log is {child.log}.")
+                cause = child.cause_of_end()
+                self._say(f"{child.name} ended, and is being restarted: {cause} ({child.log})")
                 child.start()
 
     def _start(self) -> None:
@@ -155,7 +156,8 @@ class Stack:
         while True:
             for child in self.children.values():
                 if not child.running:
-                    raise Refusal(f"{child.name} did not start: {child.last_words()} ({child.log})")
+                    cause = child.cause_of_end()
+                    raise Refusal(f"{child.name} did not start: {cause} ({child.log})")
             try:
                 step()
                 return
