@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test check faults
+.PHONY: demo quick test check faults
 
 demo: .venv/product
 	$(BIN)/inkgate demo
+
+quick: .venv/tools
+	$(BIN)/pytest --numprocesses 2 tests/unit
 
 test: .venv/tools
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

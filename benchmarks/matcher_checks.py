@@ -17,6 +17,7 @@ from cv2.typing import MatLike
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.rates import equal_error_rate
+from inkgate.rules.enrolments import concerns
 from inkgate.rules.looks import decide
 from inkgate.runtime.process import tune_process
 from inkgate.signature.comparison import compare
@@ -146,19 +147,29 @@ def added_references(subjects: Sequence[Subject]) -> Iterator[str]:
 
 
 def enrolments(subjects: Sequence[Subject]) -> str:
-    """Every run of five consecutive signatures, and the first with a stranger's in each place."""
-    passed, caught = [], []
+    """Runs of five consecutive signatures, and each writer's first five mixed with others'."""
+    trials = defaultdict[str, list[bool]](list)
     for number, subject in enumerate(subjects):
-        signed = subject.references + subject.genuine
+        signed, own = subject.references + subject.genuine, subject.references
         for start in range(len(signed) - DEFAULT_REFERENCES + 1):
             samples = signed[start : start + DEFAULT_REFERENCES]
             repeated = any(is_duplicate(ink, samples[:at]) for at, ink in enumerate(samples))
-            passed.append(not repeated and strangers(samples) == [])
-        for place in range(len(subject.references)):
-            samples = subject.references.copy()
-            samples[place] = subjects[number - 1 - place].references[0]
-            caught.append(strangers(samples) == [place])
-    return f"enrolments passed: {np.mean(passed):.1%}; strangers caught: {np.mean(caught):.1%}"
+            trials["honest runs passed"].append(not repeated and not strangers(samples))
+            trials["honest pairs passed"].append(not strangers(samples[:2]))
+        for place in range(len(own)):
+            other = subjects[number - 1 - place].references
+            mixed = [*own[:place], other[0], *own[place + 1 :]]
+            trials["one stranger named"].append(strangers(mixed) == [place])
+            trials["three and two caught"].append(bool(strangers([*own[:3], *other[:2]])))
+            trials["one and one caught"].append(bool(strangers([own[0], other[0]])))
+        for name, inks, changed in (
+            ("own hand again, no alert", subject.genuine, False),
+            ("a forger's, alert", subject.forged, True),
+            ("another's, alert", subjects[number - 1].references, True),
+        ):
+            if scores := _scores(subject.model, inks[:DEFAULT_REFERENCES]):
+                trials[name].append(bool(concerns(False, scores, POLICY)) == changed)
+    return "; ".join(f"{name}: {sum(each)} of {len(each)}" for name, each in trials.items())
 
 
 def _inks(files: Iterable[Path]) -> list[Ink]:

@@ -130,6 +130,26 @@ def test_a_review_shows_the_evidence_and_settles_the_capture(stack, log_in, site
     expect(page.get_by_role("button", name="Erase")).to_have_count(0)
 
 
+def test_a_review_with_no_signature_is_closed_and_its_id_can_be_erased(stack, log_in, till):
+    page, subject = log_in(Role.ADMINISTRATOR), slips.new_name()
+    referred = till.verify(subject, slips.genuine(0))
+    (capture,) = find_outcomes(stack.store, ADMIN, subject=subject)
+    page.goto(f"/captures/{capture.id}")
+    expect(page.get_by_text("no signature here to compare")).to_be_visible()
+    expect(page.get_by_role("button", name="Confirm as genuine")).to_have_count(0)
+    page.get_by_role("button", name="Identity checked another way").click()
+    expect(page).to_have_url("/reviews")
+    reply = till.look_up(referred.capture_id)
+    assert (reply.outcome, reply.review) == ("referred", "identified")
+
+    page.goto(f"/subject?id={subject}")
+    expect(page.get_by_text("Not enrolled")).to_be_visible()
+    page.get_by_label("cannot be undone").check()
+    page.get_by_role("button", name="Erase this subject").click()
+    expect(page.get_by_text("erased-").first).to_be_visible()
+    assert find_outcomes(stack.store, ADMIN, subject=subject) == []
+
+
 def test_an_enrolment_fills_while_the_operator_watches(log_in, site, till):
     page, subject = log_in(site=site), slips.new_name()
     page.get_by_role("link", name="Subjects").click()

@@ -23,6 +23,14 @@ def inks(files):
     return [ink for file in files if (ink := inspect_file(file.read_bytes()).ink)]
 
 
+def test_three_samples_by_one_writer_and_two_by_another_are_told_apart(corpora):
+    first, second = (
+        inks(sorted((corpora / "cedar" / name / "genuine").iterdir())[:3])
+        for name in ("010", "011")
+    )
+    assert strangers(first + second[:2]) == [3, 4]
+
+
 @pytest.mark.parametrize(("name", "documented"), [("dutch", 0.104), ("ssbi", 0.146)])
 def test_writers_enrol_and_are_told_from_forgers_and_strangers(corpora, name, documented):
     writers = read_corpus(corpora / name, Half.HELD_OUT).writers

@@ -8,17 +8,19 @@ from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
 from inkgate.errors import Refusal
+from inkgate.operations import operators, stations, tokens
 from inkgate.operations.alerts import list_alerts
 from inkgate.operations.backup import back_up, restore
-from inkgate.operations.evidence import on_file
+from inkgate.operations.evidence import case_of, on_file
+from inkgate.operations.keys import rewrap_all
 from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.subjects import describe_subject, list_subjects
+from inkgate.operations.subjects import describe_subject, erase, list_subjects
 from inkgate.runtime.settings import Settings
 from inkgate.store.columns import Table
 from inkgate.store.schema import prepare_store
-from inkgate.store.tables import AuditEntry
+from inkgate.store.tables import AuditEntry, Role
 from inkgate.store.vault import WrongKey
-from inkgate.vocabulary import Outcome
+from inkgate.vocabulary import Outcome, Scope
 from support import slips
 from support.counter import ADMIN, Counter
 
@@ -94,11 +96,55 @@ def test_a_running_system_is_backed_up_and_restored(deployment, tmp_path):
         assert station.verify(after, slips.genuine(5)).outcome is Outcome.REFERRED
 
 
+@pytest.mark.parametrize("database_is_lost", [False, True])
+def test_a_restore_brings_back_nothing_that_was_erased_or_revoked(
+    counter, servers, database, tmp_path, monkeypatch, database_is_lost
+):
+    store = counter.store
+    gone, back_again = counter.enrolled(samples=3), counter.enrolled(samples=3)
+    erase(store, ADMIN, back_again)
+    counter.enrolled(back_again, samples=3)
+    counter.verify("only in the history", slips.BLANK)
+    for name in ("kept", "revoked"):
+        tokens.add_token(store, ADMIN, name, [Scope.ALERTS])
+        operators.add_operator(store, ADMIN, name, Role.OPERATOR, ["main"])
+    back_up(store, ADMIN, tmp_path / "backup")
+
+    store.vault.add_master_key()
+    rewrap_all(store, ADMIN)
+    for subject in (gone, "only in the history"):
+        erase(store, ADMIN, subject)
+    tokens.revoke_token(store, ADMIN, "revoked")
+    operators.remove_operator(store, ADMIN, "revoked")
+    monkeypatch.setattr(stations, "delete_account", lambda *_: None)
+    stations.revoke_station(store, ADMIN, "till")
+    journal = store.settings.data_dir / "revocations/journal"
+    assert gone not in journal.read_text()
+
+    settings = store.settings
+    if database_is_lost:
+        shutil.copytree(journal.parent, tmp_path / "new/revocations")
+        empty = {"data_dir": tmp_path / "new", **servers.stores(database)}
+        settings = Settings(key_file=store.vault.key_file, **empty)
+    else:
+        journal.unlink()
+    for _ in range(2):
+        restore(settings, ADMIN, tmp_path / "backup", replace=True)
+        store = prepare_store(settings)
+        assert [each.subject for each in list_subjects(store)] == [back_again]
+        assert gone not in str(rows(store)) and "only in the history" not in str(rows(store))
+        assert [each.name for each in tokens.list_tokens(store)] == ["kept"]
+        assert [each.name for each in operators.list_operators(store)] == ["kept"]
+        assert stations.describe_station(store, ADMIN, "till").revoked
+
+
 def assert_opens_whole(settings, folder):
     counter = Counter(prepare_store(settings))
     assert describe_subject(counter.store, "locked").locked
     assert len(on_file(counter.store, "enrolled").references) == 3
-    assert find_outcomes(counter.store, ADMIN, transaction="payment")[0].outcome == "accepted"
+    payment = find_outcomes(counter.store, ADMIN, transaction="payment")[0]
+    assert payment.outcome == "accepted"
+    assert len(case_of(counter.store, ADMIN, payment.id).references) == 3
     assert {alert.reason for alert in list_alerts(counter.store, ADMIN)} == {"blank", "locked"}
     assert counter.verify("enrolled", (folder / "used.png").read_bytes()).outcome == "referred"
     assert counter.verify("enrolled", (folder / "fresh.png").read_bytes()).outcome == "accepted"

@@ -1,14 +1,22 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import update
 
 from inkgate.errors import NotFound, Refusal
 from inkgate.monitor.expiry import delete_expired
+from inkgate.operations.actor import Actor
 from inkgate.operations.alerts import list_alerts
-from inkgate.operations.enrolments import enrolment_of, finish_or_cancel, open_enrolment
+from inkgate.operations.enrolments import (
+    cancel_enrolment,
+    enrolment_of,
+    finish_or_cancel,
+    open_enrolment,
+)
 from inkgate.operations.evidence import on_file
 from inkgate.operations.subjects import describe_subject
-from inkgate.vocabulary import Outcome, Reason
+from inkgate.store.tables import StoredEnrolment
+from inkgate.vocabulary import Outcome, Purpose, Reason, Service
 from support import slips
 from support.counter import ADMIN, Counter
 
@@ -62,6 +70,7 @@ def test_replacing_is_explicit_and_the_old_template_serves_until_the_end(counter
     assert counter.enrol(subject, slips.stranger(4)).outcome is Outcome.ENROLLED
     assert counter.verify(subject, slips.genuine(6)).outcome is Outcome.REJECTED
     assert counter.verify(subject, slips.stranger(6)).outcome is Outcome.ACCEPTED
+    assert counter.alert_reasons() == {"signature_changed"}
 
 
 def test_the_same_scan_twice_is_a_duplicate_but_the_same_capture_twice_counts_once(counter):
@@ -114,3 +123,62 @@ def test_workers_racing_to_finish_one_subject_enrol_it_once(counter):
     assert sorted(reply.have for reply in replies if reply.have) == [1, 2, 3, 4, 5]
     assert [reply.reason for reply in replies].count(Reason.NO_ENROLMENT) == 3
     assert len(on_file(counter.store, "s").references) == 5
+
+
+def test_the_same_hand_enrols_again_with_no_alert(counter):
+    counter.enrol_again(counter.enrolled(), (5, 6, 7))
+    assert counter.alert_reasons() == set()
+
+
+def test_two_samples_by_a_second_person_are_both_dropped(counter):
+    open_enrolment(counter.store, ADMIN, "s", "till")
+    samples = [slips.stranger(0), *map(slips.genuine, range(3)), slips.stranger(1)]
+    last = [counter.enrol("s", sample) for sample in samples][-1]
+    assert (last.reason, last.have) == (Reason.INCONSISTENT, 3)
+    assert [counter.enrol("s", slips.genuine(n)) for n in (3, 4)][-1].outcome is Outcome.ENROLLED
+    assert counter.verify("s", slips.stranger(2)).outcome is Outcome.REJECTED
+
+
+@pytest.mark.parametrize("paused", [Service.SCANNER_INGEST, Service.ENROLMENT_MODEL])
+def test_samples_of_a_cancelled_enrolment_do_not_land_in_the_next(counter, paused):
+    subject = counter.enrolled(samples=3)
+    open_enrolment(counter.store, ADMIN, subject, "till", 3, replace=True)
+    late = [counter.held(paused, Purpose.ENROL, subject, slips.stranger(n)) for n in range(3)]
+    cancel_enrolment(counter.store, ADMIN, subject)
+    open_enrolment(counter.store, ADMIN, subject, "till", 3, replace=True)
+    assert {finish().reason for finish in late} == {Reason.NO_ENROLMENT}
+    assert enrolment_of(counter.store, subject).have == 0
+
+
+def test_a_sample_of_a_cancelled_enrolment_is_no_fresh_signature(counter):
+    subject = counter.enrolled()
+    open_enrolment(counter.store, ADMIN, subject, "till", replace=True)
+    counter.enrol(subject, slips.genuine(5))
+    cancel_enrolment(counter.store, ADMIN, subject)
+    assert counter.verify(subject, slips.genuine(5)).outcome is Outcome.REFERRED
+
+
+def test_an_enrolment_under_way_is_safe_from_other_stations_and_sites(counter):
+    counter.add_station("far", site="north")
+    open_enrolment(counter.store, ADMIN, "s", "till")
+    counter.enrol("s", slips.genuine(0))
+    away = Actor("away", ("north",))
+    with pytest.raises(Refusal, match="another station"):
+        open_enrolment(counter.store, away, "s", "far")
+    for actor in (away, Actor("with no rights")):
+        with pytest.raises(NotFound):
+            cancel_enrolment(counter.store, actor, "s")
+    assert enrolment_of(counter.store, "s").have == 1
+
+
+def test_an_expired_enrolment_cannot_be_finished_and_is_in_nobodys_way(counter):
+    open_enrolment(counter.store, ADMIN, "s", "till")
+    for number in range(3):
+        counter.enrol("s", slips.genuine(number))
+    with counter.store.write() as work:
+        work.sql.execute(update(StoredEnrolment).values(expires_at=work.now))
+    with pytest.raises(NotFound):
+        finish_or_cancel(counter.store, ADMIN, "s")
+    counter.add_station("far")
+    open_enrolment(counter.store, ADMIN, "s", "far")
+    assert enrolment_of(counter.store, "s").have == 0

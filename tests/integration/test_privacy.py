@@ -13,13 +13,13 @@ from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.evidence import kept_capture, on_file
 from inkgate.operations.keys import rewrap_all
 from inkgate.operations.outcomes import audit_trail, find_outcomes
-from inkgate.operations.subjects import erase
+from inkgate.operations.subjects import describe_subject, erase
 from inkgate.signature.template import build_template
 from inkgate.store.columns import Table
 from inkgate.store.schema import open_store, prepare_store
 from inkgate.store.tables import Subject
 from inkgate.store.vault import Vault, WrongKey
-from inkgate.vocabulary import Outcome, Reason
+from inkgate.vocabulary import Outcome, Purpose, Reason, Service
 from support import slips
 from support.counter import ADMIN, Counter
 
@@ -119,3 +119,21 @@ def test_a_missing_or_wrong_key_is_an_error_and_never_an_empty_store(store, star
     store.vault.add_master_key()
     with pytest.raises(WrongKey, match="opens this store"):
         start(store.settings)
+
+
+@pytest.mark.parametrize("enrolled_again", [False, True])
+def test_a_capture_in_flight_brings_no_erased_id_back(counter, enrolled_again):
+    subject = counter.enrolled(samples=3)
+    late = counter.held(Service.VERIFIER, Purpose.VERIFY, subject, slips.genuine(5))
+    erase(counter.store, ADMIN, subject)
+    counter.flush_redis()
+    if enrolled_again:
+        counter.enrolled(subject, writer=1, samples=3)
+    assert late().outcome is Outcome.REFERRED
+    capture, ink = kept_capture(counter.store, ADMIN, counter.latest().id)
+    assert (capture.subject, capture.score, capture.file_sha256, ink) == (None,) * 4
+    if enrolled_again:
+        assert describe_subject(counter.store, subject).failures == 0
+        assert counter.verify(subject, slips.stranger(5)).outcome is Outcome.ACCEPTED
+    else:
+        assert subject.encode() not in everything_held(counter.store)

@@ -1,19 +1,22 @@
 import csv
 import io
+from datetime import timedelta
 
 import pytest
+from sqlalchemy import update
 
 from inkgate.errors import Forbidden, NotFound, Refusal
+from inkgate.monitor.expiry import delete_expired
 from inkgate.operations import alerts, reviews
 from inkgate.operations.actor import Actor
 from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.evidence import kept_capture, on_file, remove_reference
-from inkgate.operations.importing import Import, specimens_in
-from inkgate.operations.outcomes import audit_trail, export_csv
-from inkgate.operations.subjects import describe_subject, erase, list_subjects
+from inkgate.operations.evidence import case_of, kept_capture, on_file, remove_reference
+from inkgate.operations.outcomes import audit_trail, export_csv, find_outcomes
+from inkgate.operations.subjects import describe_subject, erase, unlock
 from inkgate.protocol.codec import encode
 from inkgate.protocol.messages import Lookup
-from inkgate.vocabulary import Outcome, Rectangle, Review
+from inkgate.store.tables import Decision
+from inkgate.vocabulary import Outcome, Review
 from support import slips
 from support.counter import ADMIN, NEVER_SURE
 
@@ -108,39 +111,79 @@ def test_the_export_never_holds_a_formula(counter, text):
     assert (row["subject"], row["transaction"], row["reason"]) == (f"'{text}", 'a;=1,"b"', "blank")
 
 
-def run_import(counter, folder, dry_run=False, fields=(None,)):
-    job = Import(counter.store, ADMIN, counter.profile, fields, dry_run)
-    return {subject: job.take(subject, files) for subject, files in specimens_in(folder).items()}
+def settle_latest(counter, answer):
+    return reviews.settle(counter.store, ADMIN, counter.latest().id, answer)
 
 
-def test_an_import_reports_on_each_subject_and_can_be_rehearsed_and_resumed(counter, tmp_path):
-    (tmp_path / "many").mkdir()
-    files = [*map(slips.genuine, (0, 1, 2, 3, 0)), slips.stranger(0), slips.BLANK, b"notes"]
-    for number, file in enumerate(files):
-        (tmp_path / f"many/{number}.png").write_bytes(file)
-    (tmp_path / "none.png").write_bytes(slips.BLANK)
-
-    assert run_import(counter, tmp_path, dry_run=True)["many"].result == "would_import"
-    assert list_subjects(counter.store) == []
-    report = run_import(counter, tmp_path)
-    assert (report["many"].references, report["none"].result) == (4, "failed")
-    reasons = [each.reason.partition(":")[0] for each in report["many"].left_out]
-    assert reasons == ["duplicate", "blank", "unreadable", "inconsistent"]
-    assert run_import(counter, tmp_path)["many"].result == "already_enrolled"
-    assert counter.verify("many", slips.genuine(5)).outcome is Outcome.ACCEPTED
+def test_a_review_lifts_its_own_lock_and_no_later_one(counter):
+    subject = counter.enrolled()
+    counter.lock(subject)
+    counter.verify(subject, slips.genuine(5))
+    old = counter.latest()
+    unlock(counter.store, ADMIN, subject)
+    counter.lock(subject, first=3)
+    reviews.settle(counter.store, ADMIN, old.id, Review.CONFIRMED)
+    assert describe_subject(counter.store, subject).locked
+    counter.verify(subject, slips.genuine(6))
+    settle_latest(counter, Review.CONFIRMED)
+    assert not describe_subject(counter.store, subject).locked
 
 
-def test_an_import_takes_a_specimen_from_each_box_of_a_card(counter, tmp_path):
-    (tmp_path / "card.png").write_bytes(slips.one_above_another(slips.genuine(0), slips.genuine(1)))
-    boxes = [Rectangle(0, 0, 1, 0.5), Rectangle(0, 0.5, 1, 1)]
-    assert run_import(counter, tmp_path, fields=boxes)["card"].references == 2
-
-
-def test_one_specimen_refers_every_probe_until_confirmed_ones_make_three(counter, tmp_path):
-    (tmp_path / "s.png").write_bytes(slips.genuine(0))
-    run_import(counter, tmp_path)
-    for number in (1, 2):
-        assert counter.verify("s", slips.genuine(number)).outcome is Outcome.REFERRED
-        (capture,) = reviews.pending_reviews(counter.store, ADMIN)
+@pytest.mark.parametrize("cause", ["time", "new references"])
+def test_a_review_lapses_and_station_and_host_can_see_it(counter, cause):
+    subject = counter.enrolled()
+    capture = referred(counter, subject, 0)
+    if cause == "time":
+        with counter.store.write() as work:
+            work.sql.execute(update(Decision).values(at=work.now - timedelta(hours=25)))
+    else:
+        counter.enrol_again(subject, (5, 6, 7))
+    with pytest.raises(Refusal, match="lapsed"):
         reviews.settle(counter.store, ADMIN, capture.id, Review.CONFIRMED, True)
-    assert counter.verify("s", slips.genuine(3)).outcome is Outcome.ACCEPTED
+    delete_expired(counter.store)
+    (seen,) = find_outcomes(counter.store, ADMIN, capture_id=capture.capture_id)
+    assert (seen.review, seen.final_outcome) == ("lapsed", "referred")
+    assert counter.send(encode(Lookup()), capture_id=capture.capture_id).review == "lapsed"
+    assert reviews.count_reviews(counter.store, ADMIN) == 0
+
+
+@pytest.mark.parametrize(("answer", "locked"), [(Review.CLOSED, True), (Review.IDENTIFIED, False)])
+def test_with_no_signature_to_judge_nothing_is_accepted(counter, answer, locked):
+    subject = counter.enrolled()
+    counter.lock(subject)
+    for name, slip, times in (("nobody", slips.genuine(5), 1), (subject, slips.BLANK, 3)):
+        for _ in range(times):
+            counter.verify(name, slip)
+        for judgement in (Review.CONFIRMED, Review.REFUSED):
+            with pytest.raises(Refusal, match="no signature"):
+                settle_latest(counter, judgement)
+        settled = settle_latest(counter, answer)
+        assert (settled.review, settled.final_outcome) == (answer, "referred")
+    assert describe_subject(counter.store, subject).locked is locked
+
+
+def test_further_tries_join_one_review_which_accepts_only_the_signature_judged(counter):
+    subject = counter.enrolled()
+    counter.lock(subject)
+    counter.verify(subject, slips.stranger(3), transaction="the forger's")
+    forged = counter.latest()
+    for slip in (*[slips.BLANK] * 4, slips.genuine(5)):
+        counter.verify(subject, slip)
+    (waiting,) = reviews.pending_reviews(counter.store, ADMIN)
+    assert len(case_of(counter.store, ADMIN, waiting.id).visit) == 3
+    with pytest.raises(Refusal, match="joined"):
+        reviews.settle(counter.store, ADMIN, forged.id, Review.CONFIRMED)
+    assert settle_latest(counter, Review.CONFIRMED).final_outcome == "accepted"
+    (forged,) = find_outcomes(counter.store, ADMIN, transaction="the forger's")
+    assert (forged.review, forged.final_outcome) == ("joined", "referred")
+
+
+@pytest.mark.parametrize("rest", [[slips.genuine(5)], [slips.BLANK] * 3], ids=["look", "blanks"])
+def test_a_review_knows_the_first_look_of_its_visit(counter, rest):
+    subject = counter.enrolled()
+    counter.use_policy(NEVER_SURE)
+    first = counter.verify(subject, slips.stranger(0))
+    for slip in rest:
+        counter.verify(subject, slip)
+    ((other, ink),) = case_of(counter.store, ADMIN, counter.latest().id).visit
+    assert (other.capture_id, ink is not None) == (first.capture_id, True)

@@ -4,23 +4,21 @@ from datetime import timedelta
 import cv2
 import pytest
 import redis
-from sqlalchemy import func, select, update
+from sqlalchemy import event, func, select, update
 
 from inkgate.evaluation.synthetic import Writer
 from inkgate.operations.alerts import list_alerts
 from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.reviews import count_reviews
 from inkgate.operations.subjects import describe_subject, unlock
 from inkgate.rules import replays
 from inkgate.rules.looks import Policy
 from inkgate.runtime.profile import load_profile
+from inkgate.store.cache import Cache
 from inkgate.store.tables import Decision, Fingerprint, Subject, TemplateModel
-from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason, Risk
+from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Risk, Service
 from support import slips
 from support.counter import ADMIN, NEVER_SURE, Counter
-
-
-def latest(counter):
-    return find_outcomes(counter.store, ADMIN)[0]
 
 
 def failures(counter, subject):
@@ -88,7 +86,7 @@ def test_three_failures_across_stations_lock_until_an_operator_unlocks(counter):
         counter.add_station(f"till {number}")
         reply = counter.verify(subject, slips.stranger(number), station=f"till {number}")
         assert reply.outcome is Outcome.REJECTED
-    redis_of(counter).flushdb()
+    counter.flush_redis()
     assert counter.verify(subject, slips.genuine(5)).outcome is Outcome.REFERRED
     assert {alert.reason for alert in list_alerts(counter.store, ADMIN)} == {"locked"}
     unlock(counter.store, ADMIN, subject)
@@ -118,15 +116,15 @@ def test_a_borderline_probe_gets_one_second_look_and_the_pair_is_one_try(counter
         assert failures(counter, subject) == tries
         assert counter.verify(subject, slips.BLANK).reason is Reason.BLANK
         assert counter.verify(subject, slips.genuine(20 + tries)).outcome is Outcome.REFERRED
-        assert (latest(counter).concern, failures(counter, subject)) == (Concern.BORDERLINE, tries)
+        assert (counter.latest().concern, failures(counter, subject)) == (Concern.BORDERLINE, tries)
     counter.verify(subject, slips.genuine(30))
-    assert latest(counter).concern is Concern.LOCKED
+    assert counter.latest().concern is Concern.LOCKED
 
 
 def test_a_second_look_is_not_judged_by_the_better_probe(counter):
     measured, subject = counter.enrolled(), counter.enrolled()
     counter.verify(measured, slips.genuine(5))
-    counter.use_policy(Policy(accept=latest(counter).score - 1e-3, reject=-1e6))
+    counter.use_policy(Policy(accept=counter.latest().score - 1e-3, reject=-1e6))
     assert counter.verify(subject, slips.stranger(0)).reason is Reason.SIGN_AGAIN
     assert counter.verify(subject, slips.genuine(5)).outcome is Outcome.REFERRED
 
@@ -152,7 +150,7 @@ def test_risk_picks_the_policy_and_a_station_cannot_go_below_its_floor(counter):
     # Nor can the second look lower it.
     assert counter.verify(subject, slips.genuine(7), risk=Risk.LOW).outcome is Outcome.REFERRED
     reply = counter.verify(subject, slips.genuine(8), station="vault", risk=Risk.LOW)
-    assert (reply.reason, latest(counter).risk) == (Reason.SIGN_AGAIN, Risk.HIGH)
+    assert (reply.reason, counter.latest().risk) == (Reason.SIGN_AGAIN, Risk.HIGH)
 
 
 @pytest.mark.parametrize("number", [2, 5], ids=["reference", "earlier probe"])
@@ -188,7 +186,7 @@ def test_the_same_id_with_other_content_is_invalid_but_another_station_may_use_i
 def test_an_emptied_cache_fills_again_from_the_record(counter):
     subject = counter.enrolled()
     assert len(redis_of(counter).keys("inkgate:template:*")) == len(MatcherName)
-    redis_of(counter).flushdb()
+    counter.flush_redis()
     assert counter.verify(subject, slips.genuine(5)).outcome is Outcome.ACCEPTED
     (key,) = redis_of(counter).keys("inkgate:template:*")
     assert redis_of(counter).strlen(key) <= 64_000
@@ -200,7 +198,7 @@ def test_a_template_from_an_older_engine_is_rebuilt_from_its_ink(counter):
         old_id = work.sql.get_one(Subject, subject).template_id
         work.sql.execute(update(Subject).values(engine_version=0))
         work.sql.execute(update(TemplateModel).values(sealed_model=b"an older form"))
-    redis_of(counter).flushdb()
+    counter.flush_redis()
     assert counter.verify(subject, slips.genuine(5)).outcome is Outcome.ACCEPTED
     with counter.store.read() as work:
         assert work.sql.get_one(Subject, subject).template_id != old_id
@@ -213,8 +211,8 @@ def test_switching_matcher_needs_no_new_enrolment(counter, matcher):
     scores = []
     for slip in (slips.genuine(5), slips.stranger(0)):
         counter.verify(subject, slip)
-        assert latest(counter).matcher is matcher
-        scores.append(latest(counter).score)
+        assert counter.latest().matcher is matcher
+        scores.append(counter.latest().score)
     assert scores[0] > scores[1]
 
 
@@ -231,3 +229,84 @@ def test_a_stations_field_picks_one_of_two_signatures(counter):
     counter.add_station("till", field="0,0.5,1,1")
     assert counter.verify(subject, form).outcome is Outcome.REJECTED
     assert counter.verify(subject, form, field=(0, 0, 1, 0.5)).outcome is Outcome.ACCEPTED
+
+
+def test_old_references_are_replays_after_any_number_of_enrolments(counter):
+    subject = counter.enrolled(samples=3)
+    counter.enrol_again(subject, (10, 11, 12))
+    counter.enrol_again(subject, (13, 14, 15))
+    for number in (0, 1, 2, 10):
+        counter.verify(subject, slips.genuine(number))
+        assert counter.latest().concern is Concern.REPLAY
+    assert counter.verify(subject, slips.genuine(5)).outcome is Outcome.ACCEPTED
+
+
+def test_a_flood_of_other_signatures_does_not_push_out_an_accepted_pair(counter, monkeypatch):
+    monkeypatch.setitem(replays.KEPT, replays.Standing.UNACCEPTED, 2)
+    subject, usual = counter.enrolled(), counter.profile
+    counter.use_policy(NEVER_SURE)
+    counter.verify(subject, slips.genuine(5))
+    counter.use(usual)
+    assert counter.verify(subject, slips.genuine(6)).outcome is Outcome.ACCEPTED
+    for number in range(4):
+        counter.verify(subject, slips.stranger(number))
+    unlock(counter.store, ADMIN, subject)
+    for number in (5, 6):
+        counter.verify(subject, slips.genuine(number))
+        assert counter.latest().concern is Concern.REPLAY
+
+
+def test_a_scan_resent_under_new_ids_locks_nobody_and_makes_one_review(counter):
+    subject = counter.enrolled()
+    for _ in range(5):
+        counter.verify(subject, slips.genuine(5))
+    assert (failures(counter, subject), count_reviews(counter.store, ADMIN)) == (0, 1)
+    assert counter.verify(subject, slips.genuine(6)).outcome is Outcome.ACCEPTED
+
+
+def test_a_capture_that_waited_too_long_expires_and_counts_nothing(counter):
+    subject = counter.enrolled()
+
+    def after(minutes, slip):
+        waited = timedelta(minutes=minutes)
+        with counter.store.write() as work:
+            work.sql.execute(update(Subject).values(created_at=work.now - timedelta(hours=1)))
+        return counter.held(Service.VERIFIER, Purpose.VERIFY, subject, slip, waited)()
+
+    for slip in (slips.genuine(5), slips.stranger(0)):
+        reply = after(5.1, slip)
+        assert (reply.outcome, reply.reason) == (Outcome.INVALID, Reason.EXPIRED)
+    assert (failures(counter, subject), counter.alert_reasons()) == (0, set())
+    assert after(4, slips.genuine(5)).outcome is Outcome.ACCEPTED
+    assert counter.latest().at - counter.latest().received_at > timedelta(minutes=3.9)
+
+
+@pytest.mark.parametrize("redis_is_emptied", [False, True])
+def test_bad_files_bring_help_as_recaptures_do(counter, redis_is_emptied):
+    two = slips.one_above_another(slips.genuine(5), slips.stranger(0))
+    replies = []
+    for file in (b"not a scan", two, b"nor this", slips.BLANK):
+        replies.append(counter.verify("s", file))
+        if redis_is_emptied:
+            counter.flush_redis()
+    assert [reply.outcome for reply in replies] == ["invalid", "invalid", "referred", "referred"]
+    assert {"unreadable", "several_signatures", "too_many_recaptures"} < counter.alert_reasons()
+    assert count_reviews(counter.store, ADMIN) == 1
+
+
+def test_redis_is_never_called_inside_a_transaction_and_verdicts_need_none(counter):
+    engine, begun, calls = counter.store.engine, [], []
+    event.listen(engine, "checkout", lambda *_: begun.append(True))
+    event.listen(engine, "checkin", lambda *_: begun.pop())
+
+    class Away(redis.Redis):
+        def execute_command(self, *command, **_):
+            calls.append(bool(begun))
+            raise redis.ConnectionError
+
+    counter.store.cache = Cache(Away())
+    subject = counter.enrolled(samples=3)
+    assert counter.verify(subject, slips.genuine(5)).outcome is Outcome.ACCEPTED
+    replies = [counter.verify(subject, slips.BLANK) for _ in range(3)]
+    assert [reply.outcome for reply in replies] == ["recapture", "recapture", "referred"]
+    assert set(calls) == {False}

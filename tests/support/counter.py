@@ -1,12 +1,17 @@
 """The four handlers chained in one process, on real stores and with no broker."""
 
+import time
 import uuid
+from datetime import timedelta
 
 import pika
+import redis
 
 from inkgate.enrolment_model.handler import EnrolmentModel
 from inkgate.operations.actor import Actor
+from inkgate.operations.alerts import list_alerts
 from inkgate.operations.enrolments import open_enrolment
+from inkgate.operations.outcomes import find_outcomes
 from inkgate.protocol.codec import decode, encode
 from inkgate.protocol.messages import AlertNotice, Capture, Reply
 from inkgate.protocol.topology import ALERTS, QUEUES
@@ -66,14 +71,58 @@ class Counter:
         return self.send(encode(capture), station, capture_id)
 
     def send(self, body, station="till", capture_id=None):
+        return self.in_flight(body, station, capture_id)()
+
+    def held(self, before, purpose, subject, file, waited=timedelta(0)):
+        """A capture that waits in that service's queue, until the result is called."""
+        body = encode(Capture(purpose=purpose, subject=subject, file=file))
+        return self.in_flight(body, before=before, waited=waited)
+
+    def in_flight(
+        self,
+        body,
+        station="till",
+        capture_id=None,
+        before=Service.SCANNER_INGEST,
+        waited=timedelta(0),
+    ):
         properties = pika.BasicProperties(
-            user_id=station, reply_to="session", correlation_id=capture_id or uuid.uuid4().hex
+            user_id=station,
+            reply_to="session",
+            correlation_id=capture_id or uuid.uuid4().hex,
+            headers={"timestamp_in_ms": int(1000 * (time.time() - waited.total_seconds()))},
         )
-        queue = QUEUES[Service.SCANNER_INGEST]
-        while queue in self.handlers:
+        waiting = self._advance(QUEUES[Service.SCANNER_INGEST], body, properties, QUEUES[before])
+
+        def finish():
+            queue, body = self._advance(*waiting, properties)
+            assert queue == f"inkgate.reply.{station}.session"
+            return decode(body, Reply)
+
+        return finish
+
+    def _advance(self, queue, body, properties, until=None):
+        while queue in self.handlers and queue != until:
             first, *alerts = self.handlers[queue](Delivery(body, properties))
             assert all(alert.exchange == ALERTS for alert in alerts)
             self.published_alerts += [decode(alert.body, AlertNotice) for alert in alerts]
             queue, body = first.routing_key, first.body
-        assert queue == f"inkgate.reply.{station}.session"
-        return decode(body, Reply)
+        return queue, body
+
+    def enrol_again(self, subject, numbers, writer=0):
+        open_enrolment(self.store, ADMIN, subject, "till", len(numbers), replace=True)
+        replies = [self.enrol(subject, slips.genuine(n, writer)) for n in numbers]
+        assert replies[-1].outcome is Outcome.ENROLLED
+
+    def latest(self):
+        return find_outcomes(self.store, ADMIN)[0]
+
+    def alert_reasons(self):
+        return {alert.reason for alert in list_alerts(self.store, ADMIN)}
+
+    def lock(self, subject, first=0):
+        for number in range(first, first + 3):
+            assert self.verify(subject, slips.stranger(number)).outcome is Outcome.REJECTED
+
+    def flush_redis(self):
+        redis.Redis.from_url(self.store.settings.url("redis_url")).flushdb()

@@ -70,7 +70,8 @@ def _conclude(
             if subject and ink:
                 keep_ink(work, subject, ticket.decision_id, ink)
         if not subject and ticket.subject and was_erased(work, ticket.subject):
-            ticket, measures = ticket.model_copy(update={"subject": None}), None
+            ticket = ticket.model_copy(update={"subject": None, "file_sha256": None})
+            measures = None
         record(work, ticket, subject, finding, measures)
         raised = [alerts.raise_for_capture(work, reason, ticket) for reason in finding.alerts]
     _OUTCOMES.labels(finding.outcome, finding.cause or "").inc()

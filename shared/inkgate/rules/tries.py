@@ -44,7 +44,7 @@ def verify(
     tries: Tries, look: Look, arrival: Visit, policies: Policies, lock_after: int
 ) -> Verification:
     """`arrival` is the visit that this look begins, unless it answers a `sign_again`."""
-    answered = _answered(tries.waiting, arrival)
+    answered = visit_under_way(tries, arrival.station, arrival.began_at)
     visit = answered or arrival
     looks = (*visit.looks, look)
     policy = policy_for(looks, policies)
@@ -78,10 +78,11 @@ def play_visit(looks: Iterable[Look], policy: Policy) -> Finding:
     return BORDERLINE
 
 
-def _answered(waiting: Visit | None, arrival: Visit) -> Visit | None:
-    if waiting is None or waiting.station != arrival.station:
-        return None
-    return waiting if arrival.began_at - waiting.began_at < VISIT_TIME else None
+def visit_under_way(tries: Tries, station: str, now: datetime) -> Visit | None:
+    visit = tries.waiting
+    if visit and visit.station == station and now - visit.began_at < VISIT_TIME:
+        return visit
+    return None
 
 
 def _whatever_the_score(look: Look, locked: bool) -> Finding | None:

@@ -1,0 +1,80 @@
+import pytest
+
+from inkgate.operations import reviews
+from inkgate.operations.enrolments import enrolment_of, open_enrolment
+from inkgate.operations.importing import Import, specimens_in
+from inkgate.operations.subjects import describe_subject, list_subjects
+from inkgate.vocabulary import Outcome, Rectangle, Review
+from support import slips
+from support.counter import ADMIN
+
+
+def run_import(counter, folder, dry_run=False, fields=(None,)):
+    job = Import(counter.store, ADMIN, counter.profile, fields, dry_run)
+    return {subject: job.take(subject, files) for subject, files in specimens_in(folder).items()}
+
+
+def test_an_import_reports_on_each_subject_and_can_be_rehearsed_and_resumed(counter, tmp_path):
+    (tmp_path / "many").mkdir()
+    files = [*map(slips.genuine, (0, 1, 2, 3, 0)), slips.stranger(0), slips.BLANK, b"notes"]
+    for number, file in enumerate(files):
+        (tmp_path / f"many/{number}.png").write_bytes(file)
+    (tmp_path / "none.png").write_bytes(slips.BLANK)
+
+    assert run_import(counter, tmp_path, dry_run=True)["many"].result == "would_import"
+    assert list_subjects(counter.store) == []
+    report = run_import(counter, tmp_path)
+    assert (report["many"].references, report["none"].result) == (4, "failed")
+    reasons = [each.reason.partition(":")[0] for each in report["many"].left_out]
+    assert reasons == ["duplicate", "blank", "unreadable", "inconsistent"]
+    assert run_import(counter, tmp_path)["many"].result == "already_enrolled"
+    assert counter.verify("many", slips.genuine(5)).outcome is Outcome.ACCEPTED
+
+
+def test_an_import_takes_a_specimen_from_each_box_of_a_card(counter, tmp_path):
+    (tmp_path / "card.png").write_bytes(slips.one_above_another(slips.genuine(0), slips.genuine(1)))
+    boxes = [Rectangle(0, 0, 1, 0.5), Rectangle(0, 0.5, 1, 1)]
+    assert run_import(counter, tmp_path, fields=boxes)["card"].references == 2
+
+
+def test_one_specimen_refers_every_probe_until_confirmed_ones_make_three(counter, tmp_path):
+    (tmp_path / "s.png").write_bytes(slips.genuine(0))
+    run_import(counter, tmp_path)
+    for number in (1, 2):
+        assert counter.verify("s", slips.genuine(number)).outcome is Outcome.REFERRED
+        (capture,) = reviews.pending_reviews(counter.store, ADMIN)
+        reviews.settle(counter.store, ADMIN, capture.id, Review.CONFIRMED, True)
+    assert counter.verify("s", slips.genuine(3)).outcome is Outcome.ACCEPTED
+
+
+def card(folder, *files):
+    (folder / "s").mkdir()
+    for number, file in enumerate(files):
+        (folder / f"s/{number}.png").write_bytes(file)
+    return folder
+
+
+def test_two_specimens_never_lock_their_owner(counter, tmp_path):
+    run_import(counter, card(tmp_path, slips.genuine(0), slips.genuine(1)))
+    for number in (2, 3, 4):
+        assert counter.verify("s", slips.genuine(number)).outcome is Outcome.REFERRED
+    assert describe_subject(counter.store, "s").failures == 0
+
+
+@pytest.mark.parametrize(("first", "second"), [(3, 2), (3, 3), (2, 2)])
+def test_two_holders_cards_are_not_merged(counter, tmp_path, first, second):
+    files = [*map(slips.genuine, range(first)), *map(slips.stranger, range(second))]
+    report = run_import(counter, card(tmp_path, *files))["s"]
+    assert (report.result, len(report.left_out)) == ("failed", first + second)
+    assert list_subjects(counter.store) == []
+
+
+def test_a_low_assurance_import_raises_an_alert(counter, tmp_path):
+    run_import(counter, card(tmp_path, *map(slips.marker_pen, range(3))))
+    assert counter.alert_reasons() == {"low_assurance"}
+
+
+def test_an_import_leaves_an_enrolment_under_way_alone(counter, tmp_path):
+    open_enrolment(counter.store, ADMIN, "s", "till")
+    assert run_import(counter, card(tmp_path, slips.genuine(0)))["s"].result == "failed"
+    assert enrolment_of(counter.store, "s")
