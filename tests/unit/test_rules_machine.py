@@ -107,8 +107,10 @@ class Branch(RuleBasedStateMachine):
     @precondition(lambda self: self.queue)
     @rule()
     def give_the_id_to_someone_else(self):
+        self.probe(5, 1, "north", Risk.LOW, late=True)
         self.erase()
         self.start_enrolled()
+        self.drain()
 
     @rule(station=stations, times=st.integers(1, NEED), late=st.booleans())
     def sign(self, station, times, late):
