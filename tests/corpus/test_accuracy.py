@@ -29,6 +29,7 @@ def test_three_samples_by_one_writer_and_two_by_another_are_told_apart(corpora):
         for name in ("010", "011")
     )
     assert strangers(first + second[:2]) == [3, 4]
+    assert (strangers(first[:2]), strangers([first[0], second[0]])) == ([], [0, 1])
 
 
 @pytest.mark.parametrize(("name", "documented"), [("dutch", 0.104), ("ssbi", 0.146)])

@@ -23,9 +23,9 @@ from support.servers import eventually
 
 SLIP = slips.genuine(5)
 BAD_INPUT = [
-    (raw.capture("s", b""), "unreadable"),
-    (raw.capture("s", SLIP[: len(SLIP) // 2]), "unreadable"),
-    (raw.capture("s", b"Dear sir"), "unreadable"),
+    (raw.capture("empty", b""), "unreadable"),
+    (raw.capture("cut", SLIP[: len(SLIP) // 2]), "unreadable"),
+    (raw.capture("letter", b"Dear sir"), "unreadable"),
     (b"", "malformed"),
     (b"\xc1 not msgpack", "malformed"),
     (raw.capture("s", SLIP)[:-9], "malformed"),

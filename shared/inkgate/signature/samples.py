@@ -5,24 +5,23 @@ from itertools import permutations
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkgate.signature.comparison import fingerprint_of
 from inkgate.signature.ink import Ink
-from inkgate.signature.matchers.strokes.cues import Cues, among_themselves, measure
+from inkgate.signature.matchers.strokes.cues import measure
 from inkgate.signature.matchers.strokes.description import References, Strokes
-from inkgate.signature.matchers.strokes.orientation import orient_together
 from inkgate.signature.replay import is_copy
 
 Sample = TypeVar("Sample")
 
-PRESSURE = 0.3  # a badly shaped signature still presses where its writer does
-# The furthest that a sample may lie from the rest, eased for a writer who varies more. Set so
-# that under 1 in 100 honest enrolments in the corpora is asked for more.
-FURTHEST, EASING = -0.7, 0.25
-# Likewise for the nearest members of two groups, and for two samples that are all there is.
-# Each troubles under 1 in 200 of the tuning writers' honest sets.
-WIDEST_GAP, GAP_EASING = -0.32, 0.6
-FURTHEST_PAIR = -0.9
+# The distance between two samples is their shape cue, with these weights on the other two.
+LAYOUT, PRESSURE = 0.4, 0.6
+# The widest gap between two groups of one writer's samples, eased for one who varies more. Set to
+# catch 97% of the tuning writers' mixes. A lone sample strays further, by a slip of the pen.
+WIDEST_GAP, WIDEST_LONE_GAP, EASING = -0.02, 0.15, 0.6
+# Two samples show nothing of how their writer varies. Under 1 honest pair in 200 is further apart.
+FURTHEST_PAIR = -1.1
 
 
 def is_duplicate(sample: Ink, others: Sequence[Ink]) -> bool:
@@ -33,8 +32,7 @@ def strangers(samples: Sequence[Ink]) -> list[int]:
     """The indices of those that are not by the hand of the rest. All, if two hands tie."""
     if len(samples) < 2:
         return []
-    strokes = [Strokes.of(ink) for ink in samples]
-    return _second_hand(strokes) or _odd_one_out(strokes)
+    return _smaller_group(_distances([Strokes.of(ink) for ink in samples]))
 
 
 def sift(samples: Sequence[Sample], inks: Sequence[Ink]) -> tuple[list[Sample], list[Sample]]:
@@ -51,36 +49,29 @@ def sift(samples: Sequence[Sample], inks: Sequence[Ink]) -> tuple[list[Sample], 
     return kept, left_out
 
 
-def _odd_one_out(strokes: list[Strokes]) -> list[int]:
-    if len(strokes) < 3:
-        return []
-    distances = [_distance(cues) for cues in among_themselves(orient_together(strokes))]
-    worst = int(np.argmax(distances))
-    limit = FURTHEST + EASING * np.delete(distances, worst).mean()
-    return [worst] if distances[worst] > limit else []
+def _distances(strokes: list[Strokes]) -> NDArray[np.float64]:
+    alone, apart = [References.of([each]) for each in strokes], np.zeros((len(strokes),) * 2)
+    for one, other in permutations(range(len(strokes)), 2):
+        cues = measure(alone[one], strokes[other])
+        apart[one, other] = cues.shape + LAYOUT * cues.layout - PRESSURE * cues.pressure
+    return (apart + apart.T) / 2
 
 
-def _second_hand(strokes: list[Strokes]) -> list[int]:
+def _smaller_group(apart: NDArray[np.float64]) -> list[int]:
     """Two samples by a stranger vouch for each other, so every split in two groups is tried."""
-    count = len(strokes)
-    alone, apart = [References.of([each]) for each in strokes], np.zeros((count, count))
-    for one, other in permutations(range(count), 2):
-        apart[one, other] = _distance(measure(alone[one], strokes[other]))
-    apart = (apart + apart.T) / 2
-    if count < 4:
-        return [0, 1] if count == 2 and apart[0, 1] > FURTHEST_PAIR else []
-
-    groups = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
-    groups = groups[(groups.sum(axis=1) >= 2) & (groups.sum(axis=1) <= count / 2)]
+    count = len(apart)
+    if count == 2:
+        return [0, 1] if apart[0, 1] > FURTHEST_PAIR else []
+    groups = (np.arange(1, 2**count)[:, None] >> np.arange(count) & 1).astype(bool)
+    groups = groups[groups.sum(axis=1) <= count / 2]
     across = groups[:, :, None] != groups[:, None, :]
     within = ~across & ~np.eye(count, dtype=bool)
-    spread = (apart * within).sum(axis=(1, 2)) / within.sum(axis=(1, 2))
-    gaps = np.where(across, apart, np.inf).min(axis=(1, 2)) - GAP_EASING * spread
-    if gaps.max() <= WIDEST_GAP:
+    table = np.broadcast_to(apart, across.shape)
+    nearest = table.min(axis=(1, 2), where=across, initial=np.inf)
+    between, spread = (table.mean(axis=(1, 2), where=pairs) for pairs in (across, within))
+    gaps = (nearest + between) / 2 - EASING * spread
+    excess = gaps - np.where(groups.sum(axis=1) == 1, WIDEST_LONE_GAP, WIDEST_GAP)
+    if excess.max() <= 0:
         return []
-    smaller = np.flatnonzero(groups[gaps.argmax()])
+    smaller = np.flatnonzero(groups[excess.argmax()])
     return list(range(count)) if 2 * len(smaller) == count else smaller.tolist()
-
-
-def _distance(cues: Cues) -> float:
-    return cues.shape - PRESSURE * cues.pressure
