@@ -128,6 +128,7 @@ services:
       - services-secrets:/data/secrets
       # The broker's administrator account, which no long-running container has.
       - admin-secrets:/data/run:ro
+      - revocations:/data/revocations
     depends_on:
       rabbitmq: { condition: service_healthy }
       redis: { condition: service_healthy }
@@ -154,12 +155,14 @@ services:
   console:
     <<: *service
     command: [serve, console]
+    volumes: ["services-secrets:/data/secrets:ro", "revocations:/data/revocations"]
     # Plain HTTP, so loopback only. Put your own TLS proxy in front.
     ports: ["127.0.0.1:8470:8470"]
 
 volumes:
   rabbitmq:
   postgres:
+  revocations:
   admin-secrets:
   services-secrets:
   rabbitmq-secrets:

@@ -12,15 +12,18 @@ from inkgate.runtime.broker import Broker
 from inkgate.runtime.link import Delivery
 from inkgate.runtime.logs import log_as_json
 from inkgate.runtime.vitals import Vitals
-from inkgate.runtime.worker import Worker
+from inkgate.runtime.worker import Duties, Worker
+from inkgate.store.vault import Vault
 from inkgate.vocabulary import Outcome, Service
 
 _NEXT = {Service.SCANNER_INGEST: Service.QUALITY_GATE, Service.QUALITY_GATE: Service.VERIFIER}
 
 
 @contextmanager
-def empty_workers(broker: Broker) -> Iterator[None]:
-    workers = [get_context("spawn").Process(target=_run, args=(name, broker)) for name in QUEUES]
+def empty_workers(broker: Broker, vault: Vault) -> Iterator[None]:
+    workers = [
+        get_context("spawn").Process(target=_run, args=(name, broker, vault)) for name in QUEUES
+    ]
     for worker in workers:
         worker.start()
     try:
@@ -31,7 +34,7 @@ def empty_workers(broker: Broker) -> Iterator[None]:
             worker.kill()
 
 
-def _run(service: Service, broker: Broker) -> None:
+def _run(service: Service, broker: Broker, vault: Vault) -> None:
     def pass_on(delivery: Delivery) -> list[Send]:
         if service is Service.SCANNER_INGEST:
             sender = delivery.properties
@@ -48,4 +51,5 @@ def _run(service: Service, broker: Broker) -> None:
         ]
 
     log_as_json(service, "error")
-    Worker(service, broker, pass_on, Vitals(service, lambda: None)).run()
+    duties = Duties(pass_on, vault.wire_keys, lambda _: None)
+    Worker(service, broker, duties, Vitals(service, lambda: True)).run()

@@ -46,9 +46,9 @@ def main(corpus: Path, captures: int) -> None:
     with private_stack() as stack:
         result = run_bench(stack.store, ACTOR, corpus, captures, 16, lambda _: None)
         stop(stack.children[service] for service in QUEUES)
-        broker = Broker.of(stack.settings)
+        broker, vault = Broker.of(stack.settings), stack.store.vault
         probes = [Probe("nobody", file.read_bytes()) for each in writers for file in each.genuine]
-        with empty_workers(broker), Station(broker) as station:
+        with empty_workers(broker, vault), Station(broker, key=vault.public_key()) as station:
             empty = Latency.of(send([station], probes[:500])).median_ms
     print(result.as_text(), end="\n\n")
     rate, alone = result.verifications_per_second, result.latency["one_in_flight"].median_ms

@@ -71,9 +71,14 @@ class Concern(StrEnum):
     FEW_REFERENCES = "few_references"
     LOW_ASSURANCE = "low_assurance"
     SIGNATURE_CHANGED = "signature_changed"
+    DAMAGED_KEY = "damaged_key"
 
     STATION_FAULT = "station_fault"
     STATION_SILENT = "station_silent"
+    STATION_FLOODING = "station_flooding"
+    STATION_SUSPECT = "station_suspect"
+    BROKER_ALARM = "broker_alarm"
+    CACHE_AWAY = "cache_away"
     QUEUE_GROWING = "queue_growing"
     DEAD_LETTERS = "dead_letters"
 

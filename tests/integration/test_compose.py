@@ -83,7 +83,9 @@ class Containers:
         data.mkdir(exist_ok=True)
         for volume, place, *_ in (each.split(":") for each in SERVICES[name]["volumes"]):
             if not (link := data / place.removeprefix("/data/")).exists():
-                link.symlink_to(self.secrets / volume.removesuffix("-secrets"))
+                source = self.secrets / volume.removesuffix("-secrets")
+                source.mkdir(exist_ok=True)
+                link.symlink_to(source)
         given = SERVICES[name]["environment"] | {"INKGATE_HOST": "127.0.0.1"}
         port = self.ports.get(name, self.ports["console"])
         own = {

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import cv2
 import httpx
 import msgpack
+import redis
 from sqlalchemy import update
 
 from inkgate.evaluation.synthetic import Writer, as_png
@@ -36,6 +37,8 @@ def test_many_people_failing_raise_one_alert_that_clears_on_recovery(counter):
 
     assert faults_after(["one person"] * 10, slips.BLANK) == []
     assert faults_after("abcdefghij", slips.BLANK) == ["till"]
+    redis.Redis.from_url(counter.store.settings.url("redis_url")).flushdb()
+    assert faults_after("z", slips.genuine(0)) == ["till"]
     assert faults_after("klmnopqrstuvwxy", slips.genuine(0)) == []
 
 
@@ -50,6 +53,10 @@ def test_dirty_glass_raises_an_alert_before_any_capture_is_refused(counter):
     assert faults_after(range(45), 0.1) == []
     (detail,) = faults_after(range(45, 60), 1.5)
     assert "what is usual here" in detail
+    # What was usual is recalled from the record, so the fault does not become the norm.
+    redis.Redis.from_url(counter.store.settings.url("redis_url")).flushdb()
+    assert faults_after(range(60, 76), 1.5) == [detail]
+    assert faults_after(range(15), 0.1) == []
 
 
 def test_tallies_count_each_capture_once_for_its_station_and_the_fleet(counter):
@@ -109,6 +116,21 @@ def test_the_exchange_hears_of_an_alert_and_of_its_end(deployment):
         raised = heard()
         resolve(deployment.store, ADMIN, raised["id"])
         assert (raised["state"], heard()["state"]) == ("open", "resolved")
+
+
+def test_a_notice_that_the_broker_refused_is_sent_again(lone_deployment):
+    with lone_deployment.broker.connect() as link, lone_deployment.local() as station:
+        queue, station.acting_for = slips.new_name("host"), lone_deployment.new_station().account
+        one_at_most = {"x-max-length": 1, "x-overflow": "reject-publish"}
+        link.call(link.channel.queue_declare, queue, exclusive=True, arguments=one_at_most)
+        link.publish_now(Send(queue, msgpack.packb({"station": None})))
+        link.call(link.channel.queue_bind, queue, ALERTS, "blank")
+        station.verify(slips.new_name(), slips.BLANK)
+        # The worker was refused, and then the monitor.
+        eventually(lambda: "notice_refused" in lone_deployment.logs())
+        link.consume(queue)
+        while msgpack.unpackb(link.receive(30).body)["station"] != station.acting_for:
+            pass
 
 
 def test_the_webhook_is_tried_again_until_it_takes_the_alert(counter):

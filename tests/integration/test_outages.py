@@ -107,8 +107,9 @@ def test_verdicts_go_on_while_redis_takes_no_writes(stack, servers):
 
 
 def test_a_database_that_takes_no_writes_delays_a_capture_and_poisons_nothing(stack, servers):
-    gate = next(each for each in ping_workers(stack.broker, 10) if each.service == "quality-gate")
-    health = f"http://127.0.0.1:{gate.metrics_port}/healthz"
+    pongs = ping_workers(stack.broker, 10)
+    ingest = next(each for each in pongs if each.service == "scanner-ingest")
+    health = f"http://127.0.0.1:{ingest.metrics_port}/healthz"
     with raw.RawStation(stack.new_station()) as station:
         read_only_database(stack, servers, True)
         try:
@@ -122,7 +123,7 @@ def test_a_database_that_takes_no_writes_delays_a_capture_and_poisons_nothing(st
     assert list_dead_letters(stack.store) == []
 
 
-def test_a_disk_alarm_holds_captures_back_until_it_clears(stack, servers):
+def test_a_disk_alarm_holds_captures_back_and_raises_an_alert_until_it_clears(stack, servers):
     subject = stack.enrolled()
     servers.rabbitmq.rabbitmqctl("set_disk_free_limit", "1000000GB")
     with ThreadPoolExecutor() as threads, stack.local() as patient:
@@ -130,9 +131,11 @@ def test_a_disk_alarm_holds_captures_back_until_it_clears(stack, servers):
             with stack.local(timeout=1) as hasty, pytest.raises(NoAnswer, match="short of disk"):
                 hasty.verify(subject, slips.BLANK)
             waiting = threads.submit(patient.verify, subject, slips.genuine(5))
+            eventually(lambda: "broker_alarm" in alert_reasons(stack))
         finally:
             servers.rabbitmq.rabbitmqctl("set_disk_free_limit", "50MB")
         assert waiting.result().outcome is Outcome.ACCEPTED
+    eventually(lambda: "broker_alarm" not in alert_reasons(stack))
 
 
 @pytest.mark.parametrize("service", [Service.SCANNER_INGEST, Service.VERIFIER])

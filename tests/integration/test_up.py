@@ -2,10 +2,12 @@
 
 import json
 import os
+import resource
 import shutil
 import signal
+import socket
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
@@ -14,7 +16,9 @@ from inkgate.signature.profile import default_profile
 from inkgate.vocabulary import MatcherName
 from support import slips
 from support.deployment import INKGATE, environment, inkgate, json_lines
-from support.servers import eventually
+from support.servers import eventually, private_servers, run
+
+ALLOWED_FILES = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
 
 
 @contextmanager
@@ -24,6 +28,7 @@ def up(data_dir):
         env=environment(data_dir),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (1024, ALLOWED_FILES)),
     )
     try:
         assert json.loads(process.stdout.readline() or process.stderr.read())["ready"]
@@ -68,6 +73,8 @@ def test_up_serves_commands_heals_stops_cleanly_and_keeps_its_data(tmp_path):
         ]
         listening = [c for each in children for c in each.net_connections() if c.status == "LISTEN"]
         assert {connection.laddr.ip for connection in listening} - {"::1"} == {"127.0.0.1"}
+        broker = next(each for each in children if each.name() == "beam.smp")
+        assert broker.rlimit(psutil.RLIMIT_NOFILE)[0] == min(ALLOWED_FILES, 65536)
 
         next(each for each in children if each.cmdline()[-1] == "verifier").kill()
         assert inkgate(data, "verify", "s", "-", stdin=slips.BLANK).returncode == 12
@@ -83,6 +90,7 @@ def test_up_serves_commands_heals_stops_cleanly_and_keeps_its_data(tmp_path):
         assert b"password" in first.stderr.read()
     eventually(lambda: all_ended(children), 5)
     assert b"inkgate up" in inkgate(data, "verify", "s", "-").stderr
+    assert inkgate(data, "setup").returncode == 0
 
     with up(data) as second:
         assert inkgate(data, "verify", "s", "-", stdin=slips.genuine(5)).returncode == 0
@@ -94,6 +102,21 @@ def test_up_serves_commands_heals_stops_cleanly_and_keeps_its_data(tmp_path):
         eventually(lambda: all_ended(children))
         assert b"password" not in second.stderr.read()
     assert b"inkgate up" in inkgate(data, "status").stderr
+    assert inkgate(data, "setup").returncode == 0
+
+
+def test_a_server_that_will_not_start_is_given_its_cause(tmp_path, monkeypatch):
+    private = private_servers(tmp_path)
+    broker, cache = private.rabbitmq(more_configuration="max_message_size = much"), private.redis()
+    port = int(cache.settings["redis_url"].rpartition(":")[2])
+    with ExitStack() as cleanup, socket.create_server(("127.0.0.1", port)):
+        run([private.epmd(), broker.child, cache.child], cleanup)
+        eventually(lambda: not broker.child.running and not cache.child.running)
+    assert "max_message_size" in broker.child.cause_of_end()
+    assert "in use" in cache.child.cause_of_end()
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    assert "is full" in broker.child.cause_of_end()
 
 
 @pytest.mark.parametrize(

@@ -49,9 +49,9 @@ class Counter:
         policies = self.profile.policies | dict.fromkeys(risks, policy)
         self.use(self.profile.model_copy(update={"policies": policies}))
 
-    def add_station(self, name, site="main", **columns):
+    def add_station(self, name, site="main", unlimited=True, **columns):
         with self.store.write() as work:
-            work.sql.merge(RegisteredStation(name=name, site=site, **columns))
+            work.sql.merge(RegisteredStation(name=name, site=site, unlimited=unlimited, **columns))
 
     def enrolled(self, subject=None, writer=0, samples=5):
         subject = subject or slips.new_name()

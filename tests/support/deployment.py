@@ -53,7 +53,7 @@ class Deployment:
         return inkgate(self.settings.data_dir, *arguments, **options)
 
     def local(self, timeout=60):
-        return Station(self.broker, timeout)
+        return Station(self.broker, timeout, key=self.store.vault.public_key())
 
     def new_station(self, name=None, **options):
         """The station's own view of the broker."""

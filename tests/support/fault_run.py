@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from inkgate.errors import Outage
 from inkgate.operations.enrolments import open_enrolment
@@ -23,6 +23,8 @@ from support.servers import eventually
 
 STATIONS = 3
 FORGERIES = 5
+# Past every limit on waiting: PostgreSQL's, SQLite's, and three of a worker's heartbeats.
+LONG_FREEZE_SECONDS = 20
 
 
 def through_outages(action):
@@ -72,11 +74,32 @@ class Forger:
             self.link = None
 
 
+class Flooder(Forger):
+    """Sends bursts, past both its share and its limit. It may be told `busy`, or nothing."""
+
+    def burst(self, count):
+        self.send("nobody", 0)
+        body, account = raw.capture("nobody", slips.BLANK), self.broker.account
+        try:
+            for _ in range(count):
+                capture_id = f"{account} {slips.new_name('flood')}"
+                send = Send("", body, CAPTURES, capture_id, self.queue, account)
+                self.link.publish(send, partial(self._note, capture_id))
+            self.link.drain(10)
+        except Outage:
+            self.close()
+
+    def _note(self, capture_id, taken):
+        if taken:
+            self.confirmed.append(capture_id)
+
+
 class FaultRun:
     def __init__(self, deployment):
         self.deployment, self.store = deployment, deployment.store
-        self.customers = [deployment.new_station() for _ in range(STATIONS)]
-        self.forgers = [Forger(deployment.new_station()) for _ in range(STATIONS)]
+        self.customers = [deployment.new_station(unlimited=True) for _ in range(STATIONS)]
+        self.forgers = [Forger(deployment.new_station(unlimited=True)) for _ in range(STATIONS)]
+        self.flooder, self.long_freezes = Flooder(deployment.new_station()), 0
         self.answers, self.subjects, self.kills = {}, [], Counter()
         self._enough = threading.Event()
         self._targets = []
@@ -86,15 +109,32 @@ class FaultRun:
         return len(self.answers) + sum(len(forger.confirmed) for forger in self.forgers)
 
     def run(self, victims, captures, restart=True):
-        """Kills each victim in turn, round after round, until that many captures were sent."""
-        with ThreadPoolExecutor(2 * STATIONS) as threads:
+        """Kills each victim in turn, round after round, until that many captures were sent.
+
+        A long run also has a flood, and two rounds of long freezes: one ends in a thaw, and the
+        other in a kill.
+        """
+        stride = max(1, captures // 2500)
+        with ThreadPoolExecutor(2 * STATIONS + 1) as threads:
             loads = [threads.submit(self._serve_customers, broker) for broker in self.customers]
             loads += [threads.submit(self._forge, forger) for forger in self.forgers]
+            long_rounds = ["thaw", "kill"] if captures else []
+            if captures:
+                loads.append(threads.submit(self._flood))
             try:
-                while not self.kills or self.sent < captures:
+                while long_rounds or not self.kills or self.sent < captures:
+                    ending = long_rounds.pop(0) if long_rounds else None
                     for name, victim in victims:
-                        self._await_progress(loads)
-                        self._kill(name, victim, restart)
+                        self._await_progress(loads, stride)
+                        # Frozen first, as a machine hangs before it dies, so that work is surely
+                        # in its hands.
+                        victim.freeze()
+                        time.sleep(LONG_FREEZE_SECONDS if ending else 1)
+                        self.long_freezes += bool(ending)
+                        if ending == "thaw":
+                            victim.thaw()
+                        else:
+                            self._kill(name, victim, restart)
                 self._await_progress(loads)
             finally:
                 self._enough.set()
@@ -128,7 +168,7 @@ class FaultRun:
             lock_passed=sum(rejections[each.id] > 3 or each.failures > 3 for each in subjects),
             misdelivered=sum(
                 not reply.capture_id.startswith(f"{forger.broker.account} ")
-                for forger in self.forgers
+                for forger in [*self.forgers, self.flooder]
                 for reply in forger.replies
             ),
         )
@@ -138,7 +178,8 @@ class FaultRun:
             locked = sum(work.sql.get_one(Subject, subject).locked for subject in self.subjects)
         return (
             f"{self.sent} captures from {2 * STATIONS} stations, {len(self.subjects)} enrolments, "
-            f"{locked} locks, {self.kills.total()} kills ({dict(self.kills)})"
+            f"{locked} locks, {self.kills.total()} kills ({dict(self.kills)}), "
+            f"{self.long_freezes} long freezes, {len(self.flooder.confirmed)} more from a flooder"
         )
 
     def _serve_customers(self, broker):
@@ -172,17 +213,19 @@ class FaultRun:
             forger.send(*target)
         forger.close()
 
-    def _await_progress(self, loads):
-        enough = len(self.answers) + random.randint(10, 60)
+    def _flood(self):
+        while not self._enough.wait(15):
+            self.flooder.burst(1200)
+        self.flooder.close()
+
+    def _await_progress(self, loads, stride=1):
+        enough = len(self.answers) + stride * random.randint(10, 60)
         eventually(lambda: len(self.answers) >= enough or any(load.done() for load in loads), 180)
         for load in loads:
             if load.done():
                 load.result()
 
     def _kill(self, name, victim, restart):
-        # Frozen first, as a machine hangs before it dies, so that work is surely in its hands.
-        victim.freeze()
-        time.sleep(1)
         victim.kill()
         self.kills[name] += 1
         if restart:
@@ -190,7 +233,8 @@ class FaultRun:
             victim.start()
 
     def _recorded(self):
-        stations = [each.account for each in self.customers + [f.broker for f in self.forgers]]
+        senders = [each.broker for each in [*self.forgers, self.flooder]]
+        stations = [each.account for each in self.customers + senders]
         recorded = {}
         with self.store.read() as work:
             for decision in work.sql.scalars(
@@ -200,5 +244,13 @@ class FaultRun:
         return recorded
 
     def _drained(self):
+        """Workers fetch far ahead, so empty queues are not enough: the record must stand still."""
         with self.deployment.broker.connect() as link:
-            return not any(link.depth(queue) for queue in QUEUES.values())
+            if any(link.depth(queue) for queue in QUEUES.values()):
+                return False
+        before = self._count()
+        time.sleep(1)
+        return self._count() == before
+
+    def _count(self):
+        return self.store.row(select(func.count()).select_from(Decision))[0]

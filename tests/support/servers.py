@@ -187,6 +187,18 @@ def private_postgres(log, port, cleanup, password="test", options=(), files=()):
     return Process(child)
 
 
+def private_standby(primary, url, log, port, cleanup):
+    program, _, data, *_ = primary.child.command
+    user, copy = primary.child.user, data.with_name("standby")
+    copying = [program.with_name("pg_basebackup"), "-d", url, "-D", copy, "-R", "-N", "-c", "fast"]
+    subprocess.run(copying, user=user, cwd=data.parent, check=True, capture_output=True)
+    command = [program, "-D", copy, "-p", str(port), "-k", "", "-h", "127.0.0.1"]
+    standby = Process(Child("standby", command, log, user=user))
+    cleanup.callback(standby.kill)
+    standby.start()
+    return standby
+
+
 def _docker_answers():
     try:
         return docker.from_env(timeout=5).ping()

@@ -7,14 +7,14 @@ from typing import Self
 
 from sqlalchemy import select
 
-from inkgate.bench.load import Probe
+from inkgate.bench.load import Probe, submit
 from inkgate.errors import Refusal
 from inkgate.evaluation.customers import Customer
 from inkgate.operations.actor import Actor
 from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.subjects import erase
 from inkgate.runtime.broker import Broker
-from inkgate.station import Outcome, Station
+from inkgate.station import Outcome, Purpose, Station
 from inkgate.store import tables
 from inkgate.store.work import Store
 
@@ -40,7 +40,9 @@ class Crowd:
                     raise Refusal(
                         f"A real station is called {name}, and a load run needs that name."
                     )
-                work.sql.merge(tables.RegisteredStation(name=name, site=_SITE, revoked=False))
+                work.sql.merge(
+                    tables.RegisteredStation(name=name, site=_SITE, revoked=False, unlimited=True)
+                )
             work.audit(self._actor.name, "started a load run", detail=self._prefix)
         for station in self.stations:
             station.connect()
@@ -71,7 +73,10 @@ class Crowd:
     def _enrol(self, subject: str, customer: Customer) -> bool:
         open_enrolment(self._store, self._actor, subject, self.names[0])
         self._subjects.append(subject)
-        replies = (self.stations[0].enrol(subject, file) for file in customer.genuine)
+        replies = (
+            submit(self.stations[0], Purpose.ENROL, Probe(subject, file))
+            for file in customer.genuine
+        )
         return any(reply.outcome is Outcome.ENROLLED for reply in replies)
 
 

@@ -27,6 +27,10 @@ def add_station(
         list[str] | None,
         typer.Option("--address", metavar="HOST:PORT", help="A broker, as the station reaches it."),
     ] = None,
+    unlimited: Annotated[
+        bool,
+        typer.Option("--unlimited", help="Never limit or slow it: for a back office's sorter."),
+    ] = False,
     output: Annotated[
         Path | None,
         typer.Option(help="Where to write its file; - prints it.", show_default="NAME.json"),
@@ -43,7 +47,7 @@ def add_station(
     if str(path) != "-" and (path.exists() or not path.parent.is_dir()):
         raise Refusal(f"{path} exists, or its folder does not. Name a new file with --output.")
     file = stations.add_station(
-        context.store(), context.actor(), name, site, risk_floor, field, addresses or []
+        context.store(), context.actor(), name, site, risk_floor, field, addresses or [], unlimited
     )
     if str(path) == "-":
         print(file.model_dump_json())

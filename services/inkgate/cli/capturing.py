@@ -11,7 +11,7 @@ from inkgate.cli.offline import Field, Files, RiskLevel
 from inkgate.cli.output import AsJson, report, stderr
 from inkgate.errors import Refusal
 from inkgate.runtime.files import scan_in
-from inkgate.vocabulary import Outcome, Purpose, Reason, Risk
+from inkgate.vocabulary import Outcome, Purpose, Reason, Rectangle, Risk
 
 if TYPE_CHECKING:
     from inkgate.station import Reply, Station
@@ -82,10 +82,10 @@ def enrol(
             name = context.station_name(station_file)
             enrolments.open_enrolment(store, actor, subject, name, len(files), replace)
             for file in files:
-                reply = _submit(station, Purpose.ENROL, subject, file, field=rectangle)
+                reply = _submit_sample(station, subject, file, rectangle)
                 if reply.reason is Reason.SLANT:
                     # Nobody is here to try another pen, and the gate prompts only once.
-                    reply = _submit(station, Purpose.ENROL, subject, file, field=rectangle)
+                    reply = _submit_sample(station, subject, file, rectangle)
                 report_reply(file, reply, as_json)
             if reply.outcome is not Outcome.ENROLLED:
                 have = enrolments.finish_or_cancel(store, actor, subject)
@@ -136,6 +136,16 @@ def report_reply(file: str, reply: "Reply", as_json: bool) -> None:
     advice = reply.detail or (reply.prompt if reply.reason else None)
     text = f"{typer.format_filename(file)}: {words}{progress}" + (f". {advice}" if advice else "")
     report({"file": file, **reply.model_dump()}, text, as_json)
+
+
+def _submit_sample(station: "Station", subject: str, file: str, field: Rectangle | None) -> "Reply":
+    """A sample that was left out for `busy` would make the enrolment a weaker one."""
+    from inkgate.station.client import until_taken
+
+    return until_taken(
+        lambda id_: _submit(station, Purpose.ENROL, subject, file, field=field, capture_id=id_),
+        context.settings().timeout_seconds,
+    )
 
 
 def _submit(

@@ -1,6 +1,7 @@
 """What a command works with: the store, the station, and who is at the keyboard."""
 
 import getpass
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,8 +45,12 @@ def station(file: Path | None) -> "Station":
 def local_station() -> "Station":
     from inkgate.runtime.broker import Broker
     from inkgate.station import Station
+    from inkgate.store.vault import Vault
 
-    return Station(Broker.of(settings()), settings().timeout_seconds)
+    current = settings()
+    vault = Vault.of(current)
+    key = vault.public_key() if os.access(vault.key_file, os.R_OK) else None
+    return Station(Broker.of(current), current.timeout_seconds, key=key)
 
 
 def connected_station(file: Path | None) -> "Station":

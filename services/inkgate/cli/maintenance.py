@@ -18,10 +18,21 @@ CaptureId = Annotated[str | None, typer.Argument(help="Only this capture.", show
 
 def setup(as_json: AsJson = False) -> None:
     """Make or migrate the database, the master key and the queues. Safe to repeat."""
+    from inkgate.local.running import has_stopped
+    from inkgate.operations.broker_accounts import limit_reply_queues
     from inkgate.operations.setup import set_up
+    from inkgate.store.schema import prepare_store
 
-    key_file = set_up(context.settings()).vault.key_file
-    text = f"Set up. Keep a copy of {key_file}: no signature can be read without it."
+    settings = context.settings()
+    if settings.amqp_url is None or has_stopped(settings.data_dir):
+        # A private broker runs only under `up`, which sets it up as it starts.
+        key_file = prepare_store(settings).vault.key_file
+        done = "The record is set up, and `inkgate up` will see to the queues."
+    else:
+        key_file, done = set_up(settings).vault.key_file, "Set up."
+        if settings.management_url:
+            limit_reply_queues(settings)
+    text = f"{done} Keep a copy of {key_file}: no signature can be read without it."
     report({"key_file": key_file}, text, as_json)
 
 

@@ -83,8 +83,12 @@ def status(as_json: AsJson = False) -> None:
         f"{service:16} {'up    ' + answering[service] if service in answering else 'DOWN'}"
         for service in Service
     ]
+    cache = all(pong.cache_answers for pong in pongs)
+    if not cache:
+        lines.append(f"{'redis':16} DOWN  verdicts go on without it")
     fields = {
-        "ok": len(answering) == len(Service),
+        "ok": len(answering) == len(Service) and cache,
+        "cache": cache,
         "services": {service: service in answering for service in Service},
         "metrics_ports": {pong.service: pong.metrics_port for pong in pongs},
         "console_url": url,

@@ -9,6 +9,9 @@ import structlog
 from inkgate.enrolment_model.handler import EnrolmentModel
 from inkgate.errors import Outage
 from inkgate.operations.setup import set_up
+from inkgate.protocol.codec import decode
+from inkgate.protocol.messages import AlertNotice
+from inkgate.protocol.topology import Send
 from inkgate.quality_gate.handler import QualityGate
 from inkgate.runtime.backoff import backoff
 from inkgate.runtime.broker import Broker
@@ -17,8 +20,10 @@ from inkgate.runtime.process import tune_process
 from inkgate.runtime.profile import load_profile
 from inkgate.runtime.settings import Settings
 from inkgate.runtime.vitals import Vitals
-from inkgate.runtime.worker import Handler, Worker
+from inkgate.runtime.worker import Duties, Handler, Worker
 from inkgate.scanner_ingest.handler import ScannerIngest
+from inkgate.signature import Profile
+from inkgate.store.alerts import owe_notice
 from inkgate.store.vault import WrongKey
 from inkgate.store.work import Store
 from inkgate.verifier.handler import Verifier
@@ -40,18 +45,29 @@ def run_service(service: Service, settings: Settings) -> None:
 
         serve_console(store, profile)
         return
+    vitals = Vitals(service, store.check)
+    vitals.serve(settings.host, settings.metrics_port)
+    worker = Worker(service, broker, _duties(service, store, profile, broker), vitals)
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda *_: worker.stopping.set())
+    worker.run()
+
+
+def _duties(service: Service, store: Store, profile: Profile, broker: Broker) -> Duties:
+    def owe(refused: Send) -> None:
+        with store.write() as work:
+            owe_notice(work, decode(refused.body, AlertNotice).id)
+
+    if service is Service.SCANNER_INGEST:
+        ingest = ScannerIngest(store, broker.account)
+        # While one station's file takes seconds to read, the second thread serves the others.
+        return Duties(ingest, store.vault.wire_keys, owe, ingest.turn_away, threads=2)
     handlers: dict[Service, Handler] = {
-        Service.SCANNER_INGEST: ScannerIngest(store, broker.account),
         Service.QUALITY_GATE: QualityGate(store, profile),
         Service.ENROLMENT_MODEL: EnrolmentModel(store, profile),
         Service.VERIFIER: Verifier(store, profile),
     }
-    vitals = Vitals(service, store.check)
-    vitals.serve(settings.host, settings.metrics_port)
-    worker = Worker(service, broker, handlers[service], vitals)
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop, lambda *_: worker.stopping.set())
-    worker.run()
+    return Duties(handlers[service], store.vault.wire_keys, owe)
 
 
 def _set_up_when_servers_answer(settings: Settings) -> Store:

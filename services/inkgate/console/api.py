@@ -1,9 +1,9 @@
 """The HTTP API for host systems, and for stations that cannot speak AMQP."""
 
+import uuid
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import AwareDatetime, BaseModel
@@ -18,6 +18,8 @@ from inkgate.operations.subjects import SubjectView
 from inkgate.operations.tokens import TokenView, token_for
 from inkgate.protocol.fields import Identifier, Name, parse_field
 from inkgate.protocol.messages import AlertNotice, Reply
+from inkgate.protocol.topology import busy
+from inkgate.station import Station
 from inkgate.vocabulary import DEFAULT_REFERENCES, Purpose, Risk, Scope
 
 
@@ -179,17 +181,22 @@ async def submit_capture(
     """The body is the scan. Give a `capture_id`, so that a retry counts nothing."""
     assert token.station
     field = parse_field(query.field)
-    options = query.model_dump(include={"capture_id", "transaction", "risk"})
-    scan = await request.body()
-    with desk.station(token.station) as station:
-        return await run_in_threadpool(
-            station.submit, query.purpose, query.subject, scan, field=field, **options
+    options = query.model_dump(include={"transaction", "risk"})
+    capture_id = query.capture_id or uuid.uuid4().hex
+
+    def submit(station: Station, scan: bytes) -> Reply:
+        return station.submit(
+            query.purpose, query.subject, scan, capture_id=capture_id, field=field, **options
         )
+
+    return await desk.relay(token.station, request, submit) or busy(capture_id, query.transaction)
 
 
 @router.get("/captures/{capture_id:path}")
-def look_up_capture(token: ForCaptures, desk: DeskOf, capture_id: Name) -> Reply:
+async def look_up_capture(
+    token: ForCaptures, desk: DeskOf, request: Request, capture_id: Name
+) -> Reply:
     """This station's capture as it stands now: a review turns `referred` into a verdict."""
     assert token.station
-    with desk.station(token.station) as station:
-        return station.look_up(capture_id)
+    reply = await desk.relay(token.station, request, lambda station, _: station.look_up(capture_id))
+    return reply or busy(capture_id, None)

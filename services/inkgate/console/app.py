@@ -41,12 +41,14 @@ def create_app(store: Store, profile: Profile) -> FastAPI:
 
 
 def health(desk: DeskOf) -> dict[str, bool]:
-    """200 if the database, the master key and Redis all work, else 503. Needs no token."""
+    """200 if the database and the master key work, else 503. Needs no token.
+
+    `cache` says whether Redis answers. Verdicts go on without it.
+    """
     try:
-        desk.store.check()
+        return {"ok": True, "cache": desk.store.check()}
     except Outage:
         raise HTTPException(503, "A store cannot be used. See the log.") from None
-    return {"ok": True}
 
 
 def metrics() -> Response:

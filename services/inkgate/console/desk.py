@@ -1,16 +1,24 @@
 """What every route works with."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable
 from queue import Empty, LifoQueue
 from typing import Annotated
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
 
+from inkgate.protocol.messages import Reply
+from inkgate.runtime.backlog import SHARE
 from inkgate.runtime.broker import Broker
 from inkgate.signature import Profile
 from inkgate.station import Station
 from inkgate.store.work import Store
+
+# Each capture that waits has a thread and a connection to the broker.
+WAITING_FOR_A_STATION = 64
+_WAITING_IN_ALL = 256
+_KEPT_CONNECTIONS = 16
 
 
 class Desk:
@@ -18,20 +26,54 @@ class Desk:
         self.store = store
         self.profile = profile
         self._idle: LifoQueue[Station] = LifoQueue()
+        # Apart from the threads that serve pages, which a slow broker must not use up.
+        self._threads = CapacityLimiter(_WAITING_IN_ALL)
+        self._waiting: Counter[str] = Counter()
+        self._bytes: Counter[str] = Counter()
 
-    @contextmanager
-    def station(self, name: str) -> Iterator[Station]:
-        """A client that acts for that station, through the same queues as any other."""
+    async def relay(
+        self, station: str, request: Request, ask: Callable[[Station, bytes], Reply]
+    ) -> Reply | None:
+        """Sends the request's body through the same queues as any other station's.
+
+        Gives None if the station is past its share. Only the event loop touches the counts.
+        """
+        if (
+            self._waiting[station] >= WAITING_FOR_A_STATION
+            or self._waiting.total() >= _WAITING_IN_ALL
+        ):
+            return None
+        self._waiting[station] += 1
+        pieces: list[bytes] = []
+        size = 0
+        try:
+            async for piece in request.stream():
+                pieces.append(piece)
+                size += len(piece)
+                self._bytes[station] += len(piece)
+                if self._bytes[station] > max(size, SHARE.bytes):
+                    return None
+            pieces = [b"".join(pieces)]
+            return await to_thread.run_sync(
+                self._ask, station, pieces[0], ask, limiter=self._threads
+            )
+        finally:
+            self._waiting[station] -= 1
+            self._bytes[station] -= size
+
+    def _ask(self, station: str, body: bytes, ask: Callable[[Station, bytes], Reply]) -> Reply:
         try:
             client = self._idle.get_nowait()
         except Empty:
-            settings = self.store.settings
-            client = Station(Broker.of(settings), settings.timeout_seconds)
-        client.acting_for = name
+            client = Station(Broker.of(self.store.settings), self.store.settings.timeout_seconds)
+        client.acting_for, client.key = station, self.store.vault.public_key()
         try:
-            yield client
+            return ask(client, body)
         finally:
-            self._idle.put(client)
+            if self._idle.qsize() < _KEPT_CONNECTIONS:
+                self._idle.put(client)
+            else:
+                client.close()
 
 
 async def _desk(request: Request) -> Desk:

@@ -34,6 +34,11 @@ def is_up(data_dir: Path) -> bool:
     return False
 
 
+def has_stopped(data_dir: Path) -> bool:
+    """An `up` that was killed leaves the addresses of servers that are gone."""
+    return (data_dir / "run" / "inkgate_amqp_url").exists() and not is_up(data_dir)
+
+
 def _take(path: Path, seconds: float) -> IO[str] | None:
     lock, deadline = path.open("w"), time.monotonic() + seconds
     while time.monotonic() < deadline:

@@ -8,7 +8,7 @@ from pathlib import Path
 from inkgate.local.accounts import ADMIN_ACCOUNT, SERVICES_ACCOUNT, Passwords
 from inkgate.local.child import Child
 from inkgate.local.ports import Ports
-from inkgate.protocol.topology import MAX_MESSAGE_BYTES
+from inkgate.protocol.topology import MAX_MESSAGE_BYTES, WRITE_AHEAD_LOG_BYTES
 from inkgate.runtime.files import private_folder, write_private
 
 # A file for each station. RabbitMQ keeps the soft limit, often 1,024, unless it is told otherwise.
@@ -16,7 +16,7 @@ _OPEN_FILES = 65536
 # deploy/rabbitmq.conf has the same lines, with their reasons.
 ON_ANY_BROKER = f"""
 max_message_size = {MAX_MESSAGE_BYTES}
-raft.wal_max_size_bytes = {4 * 2**20}
+raft.wal_max_size_bytes = {WRITE_AHEAD_LOG_BYTES}
 message_interceptors.incoming.set_header_timestamp.overwrite = true
 """
 _ON_ANY_PRIVATE_NODE = """

@@ -17,6 +17,7 @@ from inkgate.local.child import Child, stop
 from inkgate.local.ports import Ports
 from inkgate.local.programs import SERVERS, cache_folder, fetch
 from inkgate.local.servers import Servers
+from inkgate.operations.broker_accounts import limit_reply_queues
 from inkgate.operations.operators import first_administrator
 from inkgate.operations.setup import declare_queues
 from inkgate.operations.status import console_answers, console_url, ping_workers
@@ -26,6 +27,7 @@ from inkgate.runtime.files import private_folder, write_private
 from inkgate.runtime.settings import Settings
 from inkgate.store.schema import prepare_store
 from inkgate.store.vault import WrongKey
+from inkgate.store.work import outages
 from inkgate.vocabulary import Service
 
 _START_SECONDS = 120
@@ -91,7 +93,10 @@ class Stack:
         self.store = prepare_store(self.settings)
         self._cleanup.callback(self.store.engine.dispose)
         self._wait_for(self.store.check)
+        self._wait_for(self._check_cache)
         self._wait_for(lambda: declare_queues(Broker.of(self.settings)))
+        if self.settings.management_url:
+            self._wait_for(lambda: limit_reply_queues(self.settings))
 
         self._say("Starting the workers and the console.")
         self._start_services()
@@ -144,6 +149,10 @@ class Stack:
         for name, value in settings.items():
             write_private(self._run / f"inkgate_{name}", _as_text(value))
         self.settings = Settings(**self._overrides)
+
+    def _check_cache(self) -> None:
+        with outages():
+            self.store.cache.check()
 
     def _check_services(self) -> None:
         pongs = ping_workers(Broker.of(self.settings), 1, self._replicas)

@@ -79,6 +79,9 @@ class Window:
         return None
 
     def _diagnose(self, fleet: Ranges | None) -> str | None:
+        # A window that has lost its visitors, or has few, shows no recovery.
+        if self.fault and len(self.recent) < RECENT_PEOPLE:
+            return self.fault
         strictness = _RECOVERED if self.fault else 1
         failing = sum(attempt.failed for attempt in self.recent)
         if failing >= FAILING_PEOPLE * strictness:

@@ -1,6 +1,6 @@
 """Tells the alerts exchange and the webhook of each change in an alert's state, at least once."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import httpx
 import structlog
@@ -22,16 +22,18 @@ log = structlog.get_logger()
 
 def announce_changes(store: Store, link: Link) -> None:
     with store.read() as work:
-        owed = work.sql.scalars(
-            select(Alert).where(Alert.announce_at.is_not(None)).limit(_BATCH)
-        ).all()
+        due = select(Alert).where(Alert.announce_at <= work.now)
+        owed = work.sql.scalars(due.order_by(Alert.announce_at).limit(_BATCH)).all()
     for alert in owed:
-        link.publish_now(announce(AlertNotice.model_validate(alert)))
+        # A listener's full queue can make the broker refuse it.
+        taken = link.publish_now(announce(AlertNotice.model_validate(alert)))
+        if not taken:
+            log.warning("notice_refused", alert=alert.id)
         unchanged = update(Alert).where(
             Alert.id == alert.id, Alert.announce_at == alert.announce_at
         )
         with store.write() as work:
-            work.sql.execute(unchanged.values(announce_at=None))
+            work.sql.execute(unchanged.values(announce_at=_next_try(alert, taken, work.now)))
 
 
 def call_webhook(store: Store, client: httpx.Client, url: str) -> None:
@@ -46,9 +48,15 @@ def call_webhook(store: Store, client: httpx.Client, url: str) -> None:
             Alert.id == alert.id, Alert.webhook_due_at == alert.webhook_due_at
         )
         with store.write() as work:
-            # Waiting as long again as it has failed so far doubles the pause, with no counter.
-            pause = min(max(work.now - alert.updated_at, _SHORTEST_PAUSE), _LONGEST_PAUSE)
-            work.sql.execute(unchanged.values(webhook_due_at=None if taken else work.now + pause))
+            work.sql.execute(unchanged.values(webhook_due_at=_next_try(alert, taken, work.now)))
+
+
+def _next_try(alert: Alert, taken: bool, now: datetime) -> datetime | None:
+    failed_for = now - alert.updated_at
+    if taken or failed_for > _RETRY_FOR:
+        return None
+    # Waiting as long again as it has failed so far doubles the pause, with no counter.
+    return now + min(max(failed_for, _SHORTEST_PAUSE), _LONGEST_PAUSE)
 
 
 def _post(client: httpx.Client, url: str, notice: AlertNotice) -> bool:

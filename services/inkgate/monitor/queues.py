@@ -19,14 +19,17 @@ _DEPTH = Gauge("inkgate_queue_depth", "Messages that wait for a worker.", ["queu
 class QueueWatch:
     def __init__(self) -> None:
         self._depths: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=LOOKS))
+        self._had_dead = 0
 
     def look(self, store: Store, link: Link) -> None:
         depths = {queue: link.depth(queue) for queue in (*QUEUES.values(), DEAD_LETTERS)}
         for queue, depth in depths.items():
             _DEPTH.labels(queue).set(depth)
-        dead = depths.pop(DEAD_LETTERS)
+        # Two looks in a row, since a sweep's fillers pass through in an instant.
+        dead, self._had_dead = self._had_dead and depths[DEAD_LETTERS], depths.pop(DEAD_LETTERS)
         detail = "Messages kept crashing a worker, and were set aside." if dead else None
-        update_conditions(store, Concern.DEAD_LETTERS, {DEAD_LETTERS: detail})
+        if dead or not self._had_dead:
+            update_conditions(store, Concern.DEAD_LETTERS, {DEAD_LETTERS: detail})
         faults: dict[str, str | None] = {}
         for queue, depth in depths.items():
             seen = self._depths[queue]

@@ -9,6 +9,8 @@ import httpx
 import structlog
 
 from inkgate.errors import Refusal
+from inkgate.monitor.broker import SWEEP_EVERY_SECONDS, look_for_alarm, sweep
+from inkgate.monitor.cache import CacheWatch
 from inkgate.monitor.expiry import delete_expired
 from inkgate.monitor.notices import announce_changes, call_webhook
 from inkgate.monitor.queues import QueueWatch
@@ -28,6 +30,9 @@ class Monitor:
     def start(self) -> None:
         self._every(1, self._count)
         self._every(1, self._mind_the_broker)
+        self._every(1, self._listen_for_alarms)
+        self._every(SWEEP_EVERY_SECONDS, partial(sweep, Broker.of(self._store.settings)))
+        self._every(2, partial(CacheWatch().look, self._store))
         self._every(10, partial(watch_for_silence, self._store))
         self._every(10, partial(delete_expired, self._store))
         if url := self._store.settings.webhook_url:
@@ -44,6 +49,11 @@ class Monitor:
                 link.wait(lambda: False, 1)
                 self._queues.look(self._store, link)
                 announce_changes(self._store, link)
+
+    def _listen_for_alarms(self) -> None:
+        with Broker.of(self._store.settings).connect() as link:
+            while True:
+                look_for_alarm(self._store, link)
 
     def _every(self, seconds: float, duty: Callable[[], None]) -> None:
         def repeat() -> None:

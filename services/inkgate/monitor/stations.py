@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import timedelta
 
 import msgpack
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from inkgate.monitor.conditions import update_conditions
 from inkgate.monitor.health import (
@@ -16,12 +16,16 @@ from inkgate.monitor.health import (
     has_failed,
     usual_ranges,
 )
-from inkgate.monitor.tallies import NewDecision, tally_new_decisions
+from inkgate.monitor.tallies import READINGS, NewDecision, tally_new_decisions
 from inkgate.protocol.topology import LOCAL_STATION
-from inkgate.store.cache import Cache, blind
-from inkgate.store.tables import RegisteredStation
-from inkgate.store.work import Store
+from inkgate.store.alerts import running_alert
+from inkgate.store.cache import blind
+from inkgate.store.tables import Decision, RegisteredStation
+from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern
+
+# Captures enough to fill a window's past.
+_RECALLED = 500
 
 
 def count_new_decisions(store: Store) -> int:
@@ -30,7 +34,7 @@ def count_new_decisions(store: Store) -> int:
     for decision in decisions:
         if decision.subject:
             attempts[decision.station].append(_attempt(decision))
-    if attempts:
+    if attempts and store.cache.answers():
         with store.read() as work:
             active = work.sql.scalars(
                 select(RegisteredStation.name).where(
@@ -40,8 +44,10 @@ def count_new_decisions(store: Store) -> int:
             fleet = usual_ranges(
                 [Reading(*msgpack.unpackb(each)) for each in work.cache.fleet_norms()]
             )
+            first_new = min(decision.id for decision in decisions)
             faults = {
-                name: _diagnose(work.cache, name, attempts[name], fleet) for name in active.all()
+                name: _diagnose(work, name, attempts[name], fleet, first_new)
+                for name in active.all()
             }
         update_conditions(store, Concern.STATION_FAULT, faults)
     return len(decisions)
@@ -62,13 +68,33 @@ def watch_for_silence(store: Store) -> None:
 
 
 def _diagnose(
-    cache: Cache, station: str, attempts: list[Attempt], fleet: Ranges | None
+    work: Work, station: str, attempts: list[Attempt], fleet: Ranges | None, first_new: str
 ) -> str | None:
-    window = _unpack(cache.window(station))
+    cache = work.cache
+    packed = cache.window(station)
+    window = _unpack(packed) if packed else _recall(work, station, first_new)
     healthy = [window.add(attempt, fleet) for attempt in attempts]
     cache.keep_window(station, msgpack.packb([window.recent, window.past, window.fault]))
     cache.add_fleet_norms([msgpack.packb(each) for each in healthy if each], FLEET_LENGTH)
     return window.fault
+
+
+def _recall(work: Work, station: str, first_new: str) -> Window:
+    """In place of a window that Redis lost. A standing fault needs the readings from before it."""
+    window, alert = Window(), running_alert(work, Concern.STATION_FAULT, station)
+    if alert is None:
+        return window
+
+    def replay(period: ColumnElement[bool]) -> None:
+        theirs = READINGS.where(Decision.station == station, Decision.subject.is_not(None), period)
+        latest = theirs.where(Decision.id < first_new).order_by(Decision.id.desc())
+        for decision in reversed(work.connection.execute(latest.limit(_RECALLED)).all()):
+            window.add(_attempt(decision), None)
+
+    replay(Decision.at <= alert.raised_at)
+    window.fault = alert.detail
+    replay(Decision.at > alert.raised_at)
+    return window
 
 
 def _attempt(decision: NewDecision) -> Attempt:
@@ -79,7 +105,7 @@ def _attempt(decision: NewDecision) -> Attempt:
     return Attempt(person, has_failed(decision.outcome, decision.reason), reading)
 
 
-def _unpack(packed: bytes | None) -> Window:
-    recent, past, fault = msgpack.unpackb(packed) if packed else ([], [], None)
+def _unpack(packed: bytes) -> Window:
+    recent, past, fault = msgpack.unpackb(packed)
     attempts = [Attempt(person, failed, each and Reading(*each)) for person, failed, each in recent]
     return Window(attempts, [Reading(*each) for each in past], fault)

@@ -13,16 +13,12 @@ from inkgate.vocabulary import Concern, Outcome
 
 BATCH = 500
 
-_NEW_DECISIONS = (
-    select(
-        *(Decision.id, Decision.at, Decision.station, Decision.subject),
-        *(Decision.outcome, Decision.reason, Decision.concern),
-        *(Decision.slant, Decision.quality, Decision.contrast, Decision.softness),
-    )
-    .where(Decision.untallied == true())
-    .order_by(Decision.id)
-    .limit(BATCH)
+READINGS = select(
+    *(Decision.id, Decision.at, Decision.station, Decision.subject),
+    *(Decision.outcome, Decision.reason, Decision.concern),
+    *(Decision.slant, Decision.quality, Decision.contrast, Decision.softness),
 )
+_NEW_DECISIONS = READINGS.where(Decision.untallied == true()).order_by(Decision.id).limit(BATCH)
 
 NewDecision = Row[*tuple[Any, ...]]
 

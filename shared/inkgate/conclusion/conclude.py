@@ -11,15 +11,16 @@ from inkgate.conclusion.recording import record
 from inkgate.conclusion.replies import refusal, reply
 from inkgate.errors import Conflict
 from inkgate.protocol.messages import AlertNotice, Measures, Ticket
-from inkgate.protocol.topology import Send, announce
+from inkgate.protocol.topology import Send, announce, answer, busy
 from inkgate.rules import lateness, recaptures
-from inkgate.rules.finding import Finding
+from inkgate.rules.finding import Finding, referred
 from inkgate.store import alerts
 from inkgate.store.decisions import find_decision, keep_ink, recaptures_in_a_row
 from inkgate.store.revocations import was_erased
+from inkgate.store.suspicion import must_wait, suspect
 from inkgate.store.tables import Alert, Decision, Subject
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import Purpose, Reason
+from inkgate.vocabulary import Concern, Purpose, Reason
 
 _OUTCOMES = Counter("inkgate_outcomes", "Captures decided.", ["outcome", "reason"])
 
@@ -63,8 +64,13 @@ def _conclude(
         subject = _lock_subject(work, ticket)
         if earlier := find_decision(work, ticket.station, ticket.capture_id):
             return _repeat(work, ticket, earlier)
+        # Here and not at ingest, which a burst would have passed before its first lock.
+        if ticket.purpose is Purpose.VERIFY and must_wait(work, ticket.station):
+            return [answer(ticket.reply_to, busy(ticket.capture_id, ticket.transaction))]
         limit = timedelta(minutes=store.settings.capture_minutes)
         finding = lateness.expiry(ticket.received_at, work.now, limit)
+        if finding is None and subject and not work.can_open(subject):
+            finding = referred(Concern.DAMAGED_KEY, alert=True)
         if finding is None:
             finding = _bound_recaptures(work, ticket, step(work, subject), run)
             if subject and ink:
@@ -74,6 +80,7 @@ def _conclude(
             measures = None
         record(work, ticket, subject, finding, measures)
         raised = [alerts.raise_for_capture(work, reason, ticket) for reason in finding.alerts]
+        raised += suspect(work, ticket, raised)
     _OUTCOMES.labels(finding.outcome, finding.cause or "").inc()
     log.info(
         "decided",

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import httpx
 
 from inkgate.errors import Outage, Refusal
-from inkgate.protocol.topology import station_permissions
+from inkgate.protocol.topology import REPLY_QUEUE_LIMITS, REPLY_QUEUES, station_permissions
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.settings import Settings
 
@@ -19,10 +19,19 @@ def create_account(settings: Settings, station: str, password: str) -> None:
     host = broker.parameters(broker.urls[0]).virtual_host
     if station == broker.account or _belongs_to_another(settings, station, host):
         raise Refusal(f"{station} is one of the broker's own accounts. Choose another name.")
+    limit_reply_queues(settings)
     _request(settings, "PUT", "users", station, body={"password": password, "tags": ""})
     _request(settings, "PUT", "permissions", host, station, body=station_permissions(station))
     for limit, value in _LIMITS.items():
         _request(settings, "PUT", "user-limits", station, limit, body={"value": value})
+
+
+def limit_reply_queues(settings: Settings) -> None:
+    """An operator policy holds whatever arguments a station declares its queue with."""
+    broker = Broker.of(settings)
+    host = broker.parameters(broker.urls[0]).virtual_host
+    policy = {"pattern": REPLY_QUEUES, "apply-to": "queues", "definition": REPLY_QUEUE_LIMITS}
+    _request(settings, "PUT", "operator-policies", host, "inkgate-replies", body=policy)
 
 
 def delete_account(settings: Settings, station: str) -> None:

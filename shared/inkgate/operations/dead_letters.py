@@ -7,7 +7,7 @@ from typing import Any
 
 from inkgate.errors import Outage
 from inkgate.operations.actor import Actor
-from inkgate.protocol.topology import DEAD_LETTERS, STATION_HEADER, Send
+from inkgate.protocol.topology import DEAD_LETTERS, FILLER, STATION_HEADER, Send
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.link import Delivery, Link
 from inkgate.store.work import Store
@@ -55,6 +55,9 @@ def _letters(link: Link) -> Iterator[tuple[DeadLetter, Delivery]]:
         link.consume(DEAD_LETTERS, prefetch=count)
     while count and (delivery := link.receive(5)):
         count -= 1
+        if delivery.body.startswith(FILLER):
+            link.acknowledge(delivery)
+            continue
         deaths: Any = delivery.header("x-death")
         death, capture_id = deaths[0], str(delivery.properties.correlation_id)
         size = len(delivery.body)

@@ -51,7 +51,7 @@ class Case:
 def on_file(store: Store, subject_id: str) -> OnFile:
     with store.read() as work:
         subject = work.sql.get(Subject, subject_id)
-        if subject is None:
+        if subject is None or not work.can_open(subject):
             return OnFile([], [], [])
         sealed = subject.sealed_weights
         return OnFile(
@@ -105,6 +105,8 @@ def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: 
 
 
 def _specimens(work: Work, subject: Subject, rows: list[Signature]) -> list[Specimen]:
+    if not work.can_open(subject):
+        return []
     pairs = zip(rows, inks(work, subject, rows), strict=True)
     return [Specimen(row.id, row.origin, row.at, ink) for row, ink in pairs]
 
@@ -113,5 +115,7 @@ def _with_ink(work: Work, decision: Decision) -> tuple[OutcomeView, Ink | None]:
     """There is no ink for a blank, an unknown or erased subject, or after the retention time."""
     kept = work.sql.get(KeptInk, decision.id)
     subject = work.sql.get(Subject, decision.subject) if kept else None
-    ink = Ink.from_bytes(work.key(subject).open(kept.sealed_ink)) if kept and subject else None
+    ink = None
+    if kept and subject and work.can_open(subject):
+        ink = Ink.from_bytes(work.key(subject).open(kept.sealed_ink))
     return OutcomeView.model_validate(decision), ink

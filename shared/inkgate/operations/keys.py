@@ -4,8 +4,10 @@ from sqlalchemy import select
 
 from inkgate.operations.actor import Actor
 from inkgate.store import database
+from inkgate.store.alerts import raise_event
 from inkgate.store.tables import KeyCheck, Subject
 from inkgate.store.work import Store
+from inkgate.vocabulary import Concern
 
 # Small, since each batch holds up those subjects' verifications.
 _BATCH = 200
@@ -19,10 +21,14 @@ def rewrap_all(store: Store, actor: Actor) -> int:
         with store.write() as work:
             subjects = work.sql.scalars(batch.where(Subject.id > last)).all()
             for subject in subjects:
-                subject.wrapped_key = store.vault.rewrap(subject.wrapped_key)
+                if work.can_open(subject):
+                    subject.wrapped_key = store.vault.rewrap(subject.wrapped_key)
+                    count += 1
+                else:
+                    raise_event(work, Concern.DAMAGED_KEY, None, None, subject.id)
         if not subjects:
             break
-        count, last = count + len(subjects), subjects[-1].id
+        last = subjects[-1].id
     with store.write() as work:
         check = work.sql.get_one(KeyCheck, 1)
         check.wrapped_key = store.vault.rewrap(check.wrapped_key)

@@ -27,6 +27,7 @@ class StationView(BaseModel, from_attributes=True):
     site: str
     risk_floor: Risk
     field: str | None
+    unlimited: bool
     revoked: bool
     last_seen_at: datetime | None
 
@@ -39,6 +40,7 @@ def add_station(
     risk_floor: Risk = Risk.LOW,
     field: str | None = None,
     addresses: Sequence[str] = (),
+    unlimited: bool = False,
 ) -> StationFile:
     """`addresses` are the broker's HOST:PORT as stations reach it, if not as the services do."""
     checked("station", NAME, name)
@@ -51,7 +53,12 @@ def add_station(
     create_account(store.settings, name, password)
     with store.write() as work:
         station = RegisteredStation(
-            name=name, site=site, risk_floor=risk_floor, field=field, revoked=False
+            name=name,
+            site=site,
+            risk_floor=risk_floor,
+            field=field,
+            revoked=False,
+            unlimited=unlimited,
         )
         work.sql.merge(station)
         work.audit(actor.name, "added a station", detail=f"{name} at {site}")
@@ -59,7 +66,7 @@ def add_station(
     hosts = addresses or [node.netloc.rpartition("@")[2] for node in nodes]
     login = f"{quote(name, safe='')}:{password}"
     urls = [f"{nodes[0].scheme}://{login}@{host}{nodes[0].path}" for host in hosts]
-    return StationFile(station=name, urls=urls, ca=broker.ca)
+    return StationFile(station=name, urls=urls, ca=broker.ca, key=store.vault.public_key().hex())
 
 
 def revoke_station(store: Store, actor: Actor, name: str) -> None:

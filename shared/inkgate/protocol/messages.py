@@ -31,6 +31,17 @@ class Lookup(Message, extra="forbid"):
     """Asks for a capture's present outcome, which an operator's review may have settled."""
 
 
+class KeyRequest(Message, extra="forbid"):
+    """Asks for the key to seal captures to."""
+
+
+class SealingKey(Message):
+    """Answers a key request, or a capture that was sealed to a retired key."""
+
+    capture_id: str
+    key: bytes
+
+
 class Reply(Message):
     """All that a station learns. It has no place for a score, a threshold or the tries left."""
 
@@ -115,3 +126,4 @@ class Pong(Message):
     metrics_port: int
     cpu_seconds: float
     memory_bytes: int
+    cache_answers: bool

@@ -17,6 +17,7 @@ QUEUES: dict[Service, str] = {
 # The station that the services' own account stands for, unless this header names another.
 LOCAL_STATION = "local"
 STATION_HEADER = "station"
+NO_STATION = ""
 
 MAX_MESSAGE_BYTES = MAX_FILE_BYTES + 2**20
 
@@ -41,6 +42,16 @@ DEAD_LETTER_ARGUMENTS: dict[str, str | int] = {
     # Listing the letters delivers them, which must not use them up.
     "x-delivery-limit": -1,
 }
+
+# Stations declare their own reply queues, so these limits are set as an operator policy.
+REPLY_QUEUES = r"^inkgate\.reply\."
+REPLY_QUEUE_LIMITS = {"max-length": 1000, "max-length-bytes": 2**20, "message-ttl": 600_000}
+
+# The servers' raft.wal_max_size_bytes: all quorum queues write to one file until it is this big.
+WRITE_AHEAD_LOG_BYTES = 4 * 2**20
+FILLER = b"inkgate filler"
+# An empty quorum queue drops what it has handled from its log, if 64 entries have been added.
+_FILLERS = 70
 
 # A session has no dot, so no station's queue name can be read as another's.
 SESSION = re.compile("[A-Za-z0-9]{1,64}")
@@ -69,6 +80,10 @@ class Send:
     # Work must reach a queue. A reply need not: its station may have gone, and will ask again.
     mandatory: bool = False
     if_full: "Send | None" = None
+    # The worker seals the body, and signs for it with the services' account.
+    secret: bool = False
+    # It expires at once.
+    fleeting: bool = False
 
 
 def forward(service: Service, message: Scanned | Usable) -> Send:
@@ -77,7 +92,10 @@ def forward(service: Service, message: Scanned | Usable) -> Send:
         QUEUES[service],
         encode(message),
         correlation_id=ticket.capture_id,
+        reply_to=ticket.reply_to,
+        station=ticket.station,
         mandatory=True,
+        secret=True,
         if_full=answer(ticket.reply_to, busy(ticket.capture_id, ticket.transaction)),
     )
 
@@ -87,8 +105,13 @@ def busy(capture_id: str, transaction: str | None) -> Reply:
 
 
 def answer(queue: str, message: Message) -> Send:
-    capture_id = message.capture_id if isinstance(message, Reply) else None
-    return Send(queue, encode(message), correlation_id=capture_id)
+    return Send(queue, encode(message), correlation_id=getattr(message, "capture_id", None))
+
+
+def fillers(queue: str, account: str, total_bytes: int = 0) -> list[Send]:
+    """RabbitMQ has no call that compacts a queue's log, but traffic does. Workers drop these."""
+    body = FILLER + bytes(total_bytes // _FILLERS)
+    return [Send(queue, body, user_id=account, fleeting=queue == DEAD_LETTERS)] * _FILLERS
 
 
 def announce(alert: AlertNotice) -> Send:

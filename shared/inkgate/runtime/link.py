@@ -1,5 +1,6 @@
 """One connection to RabbitMQ, driven by its caller's thread."""
 
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -47,6 +48,9 @@ class Link:
 
     def __init__(self, parameters: pika.URLParameters) -> None:
         self.inbox: deque[Delivery] = deque()
+        # Why the broker takes no messages, if so. It tells only those who try to publish.
+        self.alarm: str | None = None
+        self._closing = threading.Lock()
         self._address = f"{parameters.host}:{parameters.port}"
         self._failure: Refusal | None = None
         self._unconfirmed: dict[int, Callable[[bool], None]] = {}
@@ -59,6 +63,8 @@ class Link:
             on_close_callback=self._closed,
             custom_ioloop=self._loop,
         )
+        self._connection.add_on_connection_blocked_callback(self._alarmed)
+        self._connection.add_on_connection_unblocked_callback(self._alarmed)
         try:
             self._open_channel()
         except BaseException:
@@ -73,6 +79,16 @@ class Link:
         self.channel.add_on_return_callback(self._queue_missing)
         self.channel.add_on_cancel_callback(self._queue_missing)
         self.call(self.channel.confirm_delivery, self._confirmed)
+
+    @property
+    def is_open(self) -> bool:
+        return self._failure is None
+
+    def soon(self, step: Callable[[], None]) -> None:
+        """For other threads: has the link's own thread take the step, unless the link fails."""
+        with self._closing:
+            if self.is_open:
+                self._loop.add_callback_threadsafe(lambda: step() if self.is_open else None)
 
     def call(self, method: Callable[..., object], *arguments: object, **options: object) -> Any:
         """Calls one of the channel's methods, and returns the broker's answer."""
@@ -108,6 +124,7 @@ class Link:
             correlation_id=send.correlation_id,
             reply_to=send.reply_to,
             user_id=send.user_id,
+            expiration="0" if send.fleeting else None,
             headers={STATION_HEADER: send.station} if send.station else None,
         )
         self.channel.basic_publish(
@@ -146,7 +163,8 @@ class Link:
         self.wait(lambda: not self._unconfirmed, seconds)
 
     def close(self) -> None:
-        self._failure = self._failure or Outage("The link to RabbitMQ is closed.")
+        with self._closing:
+            self._failure = self._failure or Outage("The link to RabbitMQ is closed.")
         self._unconfirmed.clear()
         with suppress(pika.exceptions.ConnectionWrongStateError):
             self._connection.close()
@@ -187,6 +205,9 @@ class Link:
         for tag in tags:
             if self._failure is None and (on_confirm := self._unconfirmed.pop(tag, None)):
                 on_confirm(isinstance(frame.method, Basic.Ack))
+
+    def _alarmed(self, _: object, frame: Any) -> None:
+        self.alarm = getattr(frame.method, "reason", None)
 
     def _queue_missing(self, *_: object) -> None:
         self._failure = self._failure or Outage("A queue is missing. Run `inkgate setup`.")

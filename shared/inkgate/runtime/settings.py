@@ -43,6 +43,7 @@ class Settings(BaseSettings):
     profile: FilePath | None = None
     slant_limit: PositiveFloat | None = None
     risk_floor: Risk = Risk.LOW
+    station_captures_per_minute: PositiveInt = 600
     lock_after: PositiveInt = 3
     enrolment_minutes: PositiveFloat = 15
     capture_minutes: PositiveFloat = 5

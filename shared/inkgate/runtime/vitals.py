@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 
@@ -30,12 +31,13 @@ class _Quiet(WSGIRequestHandler):
 
 
 class Vitals:
-    def __init__(self, service: Service, check_stores: Callable[[], None]) -> None:
-        self.healthy = False
+    def __init__(self, service: Service, check_stores: Callable[[], bool]) -> None:
+        """`check_stores` raises Outage without the record, and says whether Redis answers."""
+        self.connected = self.store_away = False
         self.handling = _HANDLING.labels(service)
         self.crashes = _CRASHES.labels(service)
         self._service = service
-        self._check_stores = check_stores
+        self.check_stores = check_stores
         self._metrics = make_wsgi_app()
         self._port = 0
 
@@ -45,12 +47,12 @@ class Vitals:
         threading.Thread(target=server.serve_forever, daemon=True).start()
 
     def pong(self) -> Pong:
-        self._check_stores()
         return Pong(
+            cache_answers=self.check_stores(),
             service=self._service,
             process=f"{socket.gethostname()}:{os.getpid()}",
             metrics_port=self._port,
-            cpu_seconds=time.process_time(),
+            cpu_seconds=time.process_time() + _children_cpu_seconds(),
             memory_bytes=psutil.Process().memory_info().rss,
         )
 
@@ -58,6 +60,16 @@ class Vitals:
         if request["PATH_INFO"] != "/healthz":
             body: Iterable[bytes] = self._metrics(request, start)
             return body
-        status = "200 OK" if self.healthy else "503 Service Unavailable"
+        healthy = self.connected and not self.store_away
+        status = "200 OK" if healthy else "503 Service Unavailable"
         start(status, [("Content-Type", "text/plain")])
         return [status.encode()]
+
+
+def _children_cpu_seconds() -> float:
+    """Ingest's files are read by its children."""
+    seconds = 0.0
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(child.cpu_times()[:2])
+    return seconds

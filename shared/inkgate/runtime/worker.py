@@ -1,17 +1,25 @@
-"""The one loop that all four workers run: receive, handle, publish with confirms, acknowledge."""
+"""The one loop that all four workers run: receive, handle, publish with confirms, acknowledge.
+
+The calling thread does all the talking to the broker. Handlers run in other threads, so that
+heartbeats and other stations' messages go on arriving while one is slow.
+"""
 
 import random
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import structlog
 
-from inkgate.errors import Forbidden, Outage
+from inkgate.errors import Contended, Forbidden, Outage
+from inkgate.protocol import topology
 from inkgate.protocol.codec import encode
 from inkgate.protocol.messages import Ping
-from inkgate.protocol.topology import QUEUES, Send, answer
+from inkgate.protocol.sealing import Keys, seal, sealed_to, unsealed
+from inkgate.protocol.topology import QUEUES, Send, answer, busy
+from inkgate.runtime.backlog import PREFETCH, Backlog, Job
 from inkgate.runtime.backoff import backoff
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.heap import Heap
@@ -22,107 +30,182 @@ from inkgate.vocabulary import Service
 Handler = Callable[[Delivery], Sequence[Send]]
 
 CRASHES_BEFORE_DEAD_LETTER = 3
+# The broker gives a frozen worker's messages to another after two or three of these.
+HEARTBEAT_SECONDS = 5
+_CONTENDED_PAUSE_SECONDS = 2
+# Left alone, a quiet queue's log keeps some 250 MB of handled pages.
+_COMPACT_AFTER_BYTES = 16 * 2**20
 _PING = encode(Ping())
 
 log = structlog.get_logger()
 
 
+def _answer_busy(delivery: Delivery) -> Sequence[Send]:
+    sent = delivery.properties
+    return [answer(str(sent.reply_to), busy(str(sent.correlation_id), None))]
+
+
+@dataclass(frozen=True)
+class Duties:
+    handle: Handler
+    keys: Callable[[], Keys]
+    # Hears of an alert notice that the broker refused, before its capture is acknowledged.
+    owe: Callable[[Send], None]
+    # Answers a station that is past its share. It must not wait for anything.
+    turn_away: Handler = _answer_busy
+    threads: int = 1
+
+
 class Worker:
-    def __init__(self, service: Service, broker: Broker, handle: Handler, vitals: Vitals) -> None:
+    def __init__(self, service: Service, broker: Broker, duties: Duties, vitals: Vitals) -> None:
         self.stopping = threading.Event()
         self._queue = QUEUES[service]
-        # Ingest's messages are whole files, and each one fetched ahead is held in memory.
-        self._prefetch = 2 if service is Service.SCANNER_INGEST else 32
         self._broker = broker
-        self._handle = handle
+        self._duties = duties
         self._vitals = vitals
+        self._backlog = Backlog()
         self._heap = Heap()
+        self._logged_bytes = 0
 
     def run(self) -> None:
+        for _ in range(self._duties.threads):
+            threading.Thread(target=self._work, daemon=True).start()
         pauses = backoff()
         while not self.stopping.is_set():
             try:
-                with self._broker.connect() as link:
-                    link.consume(self._queue, self._prefetch)
+                with self._broker.connect(HEARTBEAT_SECONDS) as link:
+                    link.consume(self._queue, PREFETCH)
                     log.info("consuming", queue=self._queue)
                     pauses = backoff()
                     self._consume(link)
             except (Outage, Forbidden) as failure:
-                self._vitals.healthy = False
                 log.warning("broker_away", cause=str(failure))
                 self.stopping.wait(next(pauses))
 
     def _consume(self, link: Link) -> None:
-        while not self.stopping.is_set():
-            self._vitals.healthy = True
-            if delivery := link.receive(0.25):
-                capture_id = str(delivery.properties.correlation_id)
-                with structlog.contextvars.bound_contextvars(capture_id=capture_id):
-                    self._process(link, delivery)
-                # The reply goes out before any tidying.
-                link.wait(lambda: True, 0)
-                self._heap.tidy_after(len(delivery.body))
+        self._vitals.connected = True
+        try:
+            while not self.stopping.is_set():
+                link.wait(lambda: bool(link.inbox), 0.25)
+                while link.inbox:
+                    self._admit(link, link.inbox.popleft())
+        finally:
+            # The broker takes back whatever a link has not acknowledged.
+            self._vitals.connected = False
+            self._backlog.clear()
+        link.wait(self._backlog.is_empty, 5)
         link.drain(5)
 
-    def _process(self, link: Link, delivery: Delivery) -> None:
-        try:
-            sends = self._handle_through_outages(link, delivery)
-        except (Outage, Forbidden):
-            raise
-        except Exception:
-            retry = _earlier_deliveries(delivery) + 1 < CRASHES_BEFORE_DEAD_LETTER
-            log.exception("handler_crashed", dead_lettered=not retry)
-            self._vitals.crashes.inc()
-            link.reject(delivery, requeue=retry)
-            return
-        _publish_then(link, sends, partial(link.acknowledge, delivery))
-        if _earlier_deliveries(delivery):
-            # If some message kills the process, those fetched with it come back with it. Settling
-            # them one at a time, in any order, lets them through before their deliveries run out.
-            link.drain(5)
-            link.inbox.rotate(random.randrange(self._prefetch))
+    def _admit(self, link: Link, delivery: Delivery) -> None:
+        station, size = self._sender(delivery), len(delivery.body)
+        if station == topology.NO_STATION and delivery.body.startswith(topology.FILLER):
+            link.acknowledge(delivery)
+        elif not self._backlog.has_room(station, size):
+            self._settle(link, delivery, self._duties.turn_away(delivery))
+        else:
+            # If some message kills the process, those fetched with it come back with it. Taking
+            # them in any order lets them through before their deliveries run out.
+            delay = random.random() if _earlier_deliveries(delivery) > 1 else 0
+            self._add(link, delivery, partial(self._sends_for, delivery), delay)
 
-    def _handle_through_outages(self, link: Link, delivery: Delivery) -> Sequence[Send]:
-        """Holds the delivery while a store is away. Giving it back would count against it."""
-        pauses = backoff()
+    def _sender(self, delivery: Delivery) -> str | None:
+        account = delivery.properties.user_id
+        if account == self._broker.account:
+            return str(delivery.header(topology.STATION_HEADER) or topology.NO_STATION)
+        return str(account) if account else None
+
+    def _add(
+        self, link: Link, delivery: Delivery, step: Callable[[], Sequence[Send]], delay: float = 0
+    ) -> None:
+        run = partial(self._process, link, delivery, step)
+        self._backlog.add(Job(self._sender(delivery), len(delivery.body), run), delay)
+
+    def _work(self) -> None:
         while True:
+            job = self._backlog.take()
+            job.run()
+            self._backlog.finish(job)
+            size = job.size
+            del job  # with its body, which may be a whole page
+            self._heap.tidy_after(size)
+
+    def _process(self, link: Link, delivery: Delivery, step: Callable[[], Sequence[Send]]) -> None:
+        """Holds the delivery while a store is away. Giving it back would count against it."""
+        structlog.contextvars.bind_contextvars(capture_id=str(delivery.properties.correlation_id))
+        pauses = backoff()
+        while link.is_open and not self.stopping.is_set():
             try:
-                return self._sends_for(delivery)
+                link.soon(partial(self._settle, link, delivery, step()))
+            except Contended as held:
+                log.warning("record_held", cause=str(held))
+                self._add(link, delivery, step, _CONTENDED_PAUSE_SECONDS)
             except Outage as outage:
-                self._vitals.healthy = False
+                self._vitals.store_away = True
                 log.warning("store_away", cause=str(outage))
-                if link.wait(self.stopping.is_set, next(pauses)):
-                    raise
+                self.stopping.wait(next(pauses))
+                continue
+            except Exception:
+                retry = _earlier_deliveries(delivery) + 1 < CRASHES_BEFORE_DEAD_LETTER
+                log.exception("handler_crashed", dead_lettered=not retry)
+                self._vitals.crashes.inc()
+                link.soon(partial(link.reject, delivery, requeue=retry))
+            break
+        self._vitals.store_away = False
 
     def _sends_for(self, delivery: Delivery) -> Sequence[Send]:
-        asker = delivery.properties
-        if delivery.body == _PING and asker.reply_to and asker.user_id == self._broker.account:
+        asker, account, keys = delivery.properties, self._broker.account, self._duties.keys
+        if delivery.body == _PING and asker.reply_to and asker.user_id == account:
             return [answer(str(asker.reply_to), self._vitals.pong())]
         started = time.perf_counter()
-        sends = self._handle(delivery)
+        body = unsealed(delivery.body, keys)
+        if sealed_to(body):
+            # If it is this worker that has the wrong key file, that is an outage.
+            self._vitals.check_stores()
+        sends = [
+            replace(send, body=seal(send.body, next(iter(keys()))), user_id=account)
+            if send.secret
+            else send
+            for send in self._duties.handle(replace(delivery, body=body))
+        ]
         self._vitals.handling.observe(time.perf_counter() - started)
         return sends
+
+    def _settle(self, link: Link, delivery: Delivery, sends: Sequence[Send]) -> None:
+        """Acknowledges once the broker has answered for every message, without waiting here."""
+        outstanding, refused = len(sends), []
+
+        def confirmed(send: Send, taken: bool) -> None:
+            nonlocal outstanding
+            if not taken and send.if_full:
+                link.publish(send.if_full, partial(confirmed, send.if_full))
+                return
+            if not taken and send.exchange == topology.ALERTS:
+                refused.append(send)
+            outstanding -= 1
+            if not outstanding and refused:
+                self._add(link, delivery, partial(self._owe, refused))
+            elif not outstanding:
+                self._acknowledge(link, delivery)
+
+        for send in sends:
+            link.publish(send, partial(confirmed, send))
+        if not sends:
+            self._acknowledge(link, delivery)
+
+    def _owe(self, refused: Sequence[Send]) -> Sequence[Send]:
+        for send in refused:
+            self._duties.owe(send)
+        return []
+
+    def _acknowledge(self, link: Link, delivery: Delivery) -> None:
+        link.acknowledge(delivery)
+        self._logged_bytes += len(delivery.body)
+        if self._logged_bytes > _COMPACT_AFTER_BYTES and self._backlog.is_empty():
+            self._logged_bytes = 0
+            for filler in topology.fillers(self._queue, self._broker.account):
+                link.publish(filler, lambda _: None)
 
 
 def _earlier_deliveries(delivery: Delivery) -> int:
     count = delivery.header("x-delivery-count")
     return count if isinstance(count, int) else 0
-
-
-def _publish_then(link: Link, sends: Sequence[Send], done: Callable[[], None]) -> None:
-    """Calls `done` once the broker has answered for every message, without waiting here."""
-    outstanding = len(sends)
-
-    def confirmed(send: Send, taken: bool) -> None:
-        nonlocal outstanding
-        if not taken and send.if_full:
-            link.publish(send.if_full, partial(confirmed, send.if_full))
-            return
-        outstanding -= 1
-        if not outstanding:
-            done()
-
-    for send in sends:
-        link.publish(send, partial(confirmed, send))
-    if not sends:
-        done()

@@ -4,6 +4,7 @@ import threading
 import time
 import uuid
 import zlib
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Self, TypedDict, Unpack
@@ -11,7 +12,8 @@ from typing import Self, TypedDict, Unpack
 from inkgate.errors import Outage
 from inkgate.protocol.codec import decode, encode, refuse_large_file, validate
 from inkgate.protocol.fields import NAME, checked
-from inkgate.protocol.messages import Capture, Lookup, Reply
+from inkgate.protocol.messages import Capture, KeyRequest, Lookup, Reply, SealingKey
+from inkgate.protocol.sealing import seal
 from inkgate.protocol.topology import CAPTURES, Send, busy, reply_queue
 from inkgate.runtime.backoff import backoff
 from inkgate.runtime.broker import Broker
@@ -22,6 +24,8 @@ from inkgate.vocabulary import InvalidCapture, Outcome, Purpose, Reason, Rectang
 # Files above this are mostly raw pixels, which compress well. Smaller ones are not worth it.
 _COMPRESS_ABOVE_BYTES = 2**20
 _RESEND_SECONDS = 10
+# A queue that another station has filled has room again within moments.
+_FULL_QUEUE_SECONDS, _FULL_QUEUE_PAUSE = 1, 0.02
 _SLOW_LINK_BYTES_A_SECOND = 250_000
 
 
@@ -43,9 +47,19 @@ class Options(TypedDict, total=False):
 class Station:
     """Carries one capture at a time. Use a Station for each thread that must not wait."""
 
-    def __init__(self, broker: Broker, timeout: float = 60, acting_for: str | None = None) -> None:
-        """`acting_for` names another station, which only the services' own account may do."""
+    def __init__(
+        self,
+        broker: Broker,
+        timeout: float = 60,
+        acting_for: str | None = None,
+        key: bytes | None = None,
+    ) -> None:
+        """`acting_for` names another station, which only the services' own account may do.
+
+        Captures are sealed to the services' public `key`. With none, the client asks for it.
+        """
         self.acting_for = acting_for
+        self.key = key
         self._broker = broker
         self._timeout = timeout
         self._turn = threading.Lock()
@@ -55,7 +69,9 @@ class Station:
     @classmethod
     def load(cls, path: str | PathLike[str], timeout: float = 60) -> Self:
         file = StationFile.read(Path(path))
-        return cls(Broker(file.urls, file.ca), timeout)
+        return cls(
+            Broker(file.urls, file.ca), timeout, key=bytes.fromhex(file.key) if file.key else None
+        )
 
     def enrol(self, subject: str, file: bytes, **options: Unpack[Options]) -> Reply:
         return self.submit(Purpose.ENROL, subject, file, **options)
@@ -70,7 +86,10 @@ class Station:
         transaction = options.get("transaction")
         try:
             fields = {"purpose": purpose, "subject": subject, **_packed(file), **options}
-            return self._ask(capture_id, encode(validate(Capture, fields)), transaction)
+            reply = self._ask(capture_id, encode(validate(Capture, fields)), secret=True)
+            if reply.outcome is Outcome.BUSY:
+                return busy(capture_id, transaction)
+            return reply
         except InvalidCapture as fault:
             return Reply(
                 capture_id=capture_id,
@@ -82,7 +101,7 @@ class Station:
 
     def look_up(self, capture_id: str) -> Reply:
         """A referred capture stays `referred` until an operator accepts or rejects it."""
-        return self._ask(capture_id, encode(Lookup()), None)
+        return self._ask(capture_id, encode(Lookup()), secret=False)
 
     def connect(self) -> Link:
         """Happens by itself when needed. Call it to learn at once that the broker is away."""
@@ -105,34 +124,45 @@ class Station:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _ask(self, capture_id: str, body: bytes, transaction: str | None) -> Reply:
+    def _ask(self, capture_id: str, body: bytes, secret: bool) -> Reply:
         checked("capture_id", NAME, capture_id)
         with self._turn:
             deadline = time.monotonic() + self._timeout
-            patience = _RESEND_SECONDS + len(body) / _SLOW_LINK_BYTES_A_SECOND
-            pauses, queued, cause = backoff(), False, ""
-            while (left := deadline - time.monotonic()) > 0:
-                try:
-                    confirms = self._publish(capture_id, body)
-                    if reply := self._await(capture_id, confirms, queued, min(patience, left)):
-                        return reply
-                    if not confirms:
-                        raise Outage(
-                            "The broker did not take it. It may be short of disk or memory."
-                        )
-                except Outage as outage:
-                    self.close()
-                    _refuse_if_too_large(outage)
-                    cause = str(outage)
-                    time.sleep(next(pauses))
-                    continue
-                queued |= True in confirms
-                if not queued:
-                    return busy(capture_id, transaction)
+            while True:
+                sent = body
+                if secret:
+                    sent = seal(body, self.key) if self.key else encode(KeyRequest())
+                answer = self._exchange(capture_id, sent, deadline)
+                if isinstance(answer, Reply):
+                    return answer
+                self.key = answer.key
+
+    def _exchange(self, capture_id: str, body: bytes, deadline: float) -> Reply | SealingKey:
+        patience = _RESEND_SECONDS + len(body) / _SLOW_LINK_BYTES_A_SECOND
+        busy_at = min(time.monotonic() + _FULL_QUEUE_SECONDS, deadline - 2 * _FULL_QUEUE_PAUSE)
+        pauses, queued, cause = backoff(), False, ""
+        while (left := deadline - time.monotonic()) > 0:
+            try:
+                confirms = self._publish(capture_id, body)
+                if reply := self._await(capture_id, confirms, queued, min(patience, left)):
+                    return reply
+                if not confirms:
+                    raise Outage("The broker did not take it. It may be short of disk or memory.")
+            except Outage as outage:
+                self.close()
+                _refuse_if_too_large(outage)
+                cause = str(outage)
+                time.sleep(next(pauses))
+                continue
+            if queued := queued or True in confirms:
                 # The link is kept, since the reply may only be slow and will come to its queue.
                 cause = "The broker has it, but no worker replied. Run `inkgate status`."
                 patience *= 2
-            raise NoAnswer(capture_id, cause)
+            elif time.monotonic() < busy_at:
+                time.sleep(_FULL_QUEUE_PAUSE)
+            else:
+                return busy(capture_id, None)
+        raise NoAnswer(capture_id, cause)
 
     def _publish(self, capture_id: str, body: bytes) -> list[bool]:
         """The list will hold whether the broker took it."""
@@ -153,7 +183,7 @@ class Station:
 
     def _await(
         self, capture_id: str, confirms: list[bool], queued: bool, seconds: float
-    ) -> Reply | None:
+    ) -> Reply | SealingKey | None:
         """Gives up early on a full queue, unless an earlier copy is in it."""
         link, deadline = self.connect(), time.monotonic() + seconds
 
@@ -161,11 +191,25 @@ class Station:
             return bool(link.inbox) or (False in confirms and not queued)
 
         while link.wait(has_news, deadline - time.monotonic()) and link.inbox:
-            reply = decode(link.inbox.popleft().body, Reply)
+            reply = decode(link.inbox.popleft().body, Reply, SealingKey)
+            assert isinstance(reply, Reply | SealingKey)
             # Any other reply is a late one, meant for a customer who has left.
-            if reply.capture_id == capture_id:
+            if reply.capture_id == capture_id and not _is_known(reply, self.key):
                 return reply
         return None
+
+
+def _is_known(reply: Reply | SealingKey, key: bytes | None) -> bool:
+    """Each copy of a resent request brings the key again."""
+    return isinstance(reply, SealingKey) and reply.key == key
+
+
+def until_taken(submit: Callable[[str], Reply], seconds: float) -> Reply:
+    """Submits under one new capture id, and again while the answer is `busy` and there is time."""
+    capture_id, deadline, pauses = uuid.uuid4().hex, time.monotonic() + seconds, backoff()
+    while (reply := submit(capture_id)).outcome is Outcome.BUSY and time.monotonic() < deadline:
+        time.sleep(next(pauses))
+    return reply
 
 
 def _packed(file: bytes) -> dict[str, object]:

@@ -13,6 +13,7 @@ class StationFile(BaseModel, frozen=True, hide_input_in_errors=True):
     station: str
     urls: list[str] = Field(min_length=1, repr=False)
     ca: str | None = None
+    key: str | None = Field(None, pattern="^[0-9a-f]{64}$")
 
     @classmethod
     def read(cls, path: Path) -> Self:

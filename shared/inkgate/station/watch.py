@@ -79,7 +79,10 @@ class FolderWatch:
         if still_for < (UNREADABLE_SECONDS if second_try else SETTLING_SECONDS):
             return None
         reply = self._submit(file, capture_id)
-        if reply.outcome is Outcome.BUSY or self._capture_id(str(file), file.stat()) != capture_id:
+        if reply.outcome is Outcome.BUSY:
+            # The scans after it would be turned away too, or overtake it.
+            raise Outage("inkgate is busy, or this station is past its limit.")
+        if self._capture_id(str(file), file.stat()) != capture_id:
             return None
         if reply.reason is Reason.UNREADABLE and not second_try:
             self._unreadable.add(capture_id)

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from inkgate.protocol.messages import Ticket
 from inkgate.store.cache import blind
@@ -14,6 +14,7 @@ from inkgate.vocabulary import Concern, Reason
 _EPISODE_GAP = timedelta(hours=1)
 # These are about a person, wherever they sign. The rest are about a station.
 _PERSONAL = {
+    Concern.DAMAGED_KEY,
     Concern.LOCKED,
     Concern.REPLAY,
     Concern.LOW_ASSURANCE,
@@ -75,6 +76,15 @@ def standing_conditions(work: Work, reason: Concern) -> set[str]:
     # A comparison, unlike IS NOT NULL, makes SQLite use the index and skip old alerts.
     query = select(Alert.episode).where(Alert.reason == reason, Alert.episode > "")
     return {str(episode).partition("::")[2] for episode in work.sql.scalars(query)}
+
+
+def running_alert(work: Work, reason: Concern, station: str) -> Alert | None:
+    return work.sql.scalar(select(Alert).where(Alert.episode == f"{reason}::{station}"))
+
+
+def owe_notice(work: Work, alert_id: int) -> None:
+    """Leaves it to the monitor to tell the exchange."""
+    work.sql.execute(update(Alert).filter_by(id=alert_id).values(announce_at=work.now))
 
 
 def resolve_lock_alerts(work: Work, subject: str, by: str) -> None:

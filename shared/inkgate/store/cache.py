@@ -1,9 +1,12 @@
 """What Redis holds. Losing it costs some speed and the stations' windows, and nothing else."""
 
 import hashlib
+import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from typing import NamedTuple, cast
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 import msgpack
 import redis
@@ -15,6 +18,11 @@ from inkgate.rules.recaptures import QUIET_TIME
 from inkgate.runtime.settings import Settings
 from inkgate.vocabulary import MatcherName, Purpose
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# Far more than any call takes, and short enough for a customer not to notice.
+_PATIENCE_SECONDS = 0.5
 _TEMPLATE_LIFE = timedelta(days=1)
 _WINDOW_LIFE = timedelta(days=90)
 _FLEET = "inkgate:fleet"
@@ -26,7 +34,11 @@ def connect(settings: Settings) -> redis.Redis:
     try:
         # One retry replaces a connection that a restart broke. Callers handle real outages.
         return redis.Redis.from_url(
-            url, socket_timeout=5, socket_connect_timeout=5, retry=Retry(NoBackoff(), 1), **tls
+            url,
+            socket_timeout=_PATIENCE_SECONDS,
+            socket_connect_timeout=_PATIENCE_SECONDS,
+            retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
+            **tls,
         )
     except ValueError as error:
         raise Refusal(f"INKGATE_REDIS_URL: {error}") from None
@@ -44,42 +56,81 @@ class CachedModel(NamedTuple):
     sealed: bytes
 
 
+def _optional(
+    method: Callable[Concatenate["Cache", P], T],
+) -> Callable[Concatenate["Cache", P], T | None]:
+    """Verdicts go on without Redis, from the record. Once it has hung, none waits for it again."""
+
+    def guarded(cache: "Cache", /, *arguments: P.args, **options: P.kwargs) -> T | None:
+        if cache.away.locked():
+            return None
+        try:
+            return method(cache, *arguments, **options)
+        except redis.RedisError as error:
+            # A full Redis answers, and is worth asking again.
+            if not isinstance(error, redis.ResponseError) and cache.away.acquire(blocking=False):
+                threading.Thread(target=cache.await_return, daemon=True).start()
+            return None
+
+    return guarded
+
+
 class Cache:
     def __init__(self, client: redis.Redis) -> None:
         self._redis = client
+        # Held by the thread that waits for Redis to answer again.
+        self.away = threading.Lock()
 
     def check(self) -> None:
         self._redis.ping()
 
+    def answers(self) -> bool:
+        with suppress(redis.RedisError):
+            return bool(self._redis.ping())
+        return False
+
+    def await_return(self) -> None:
+        while not self.answers():
+            time.sleep(1)
+        self.away.release()
+
+    @_optional
     def model(self, subject: str, matcher: MatcherName) -> CachedModel | None:
-        with _optional():
-            if held := cast(bytes | None, self._redis.get(_model_key(subject, matcher))):
-                return CachedModel(*msgpack.unpackb(held))
+        if held := cast(bytes | None, self._redis.get(_model_key(subject, matcher))):
+            return CachedModel(*msgpack.unpackb(held))
         return None
 
+    @_optional
     def keep_model(self, subject: str, matcher: MatcherName, model: CachedModel) -> None:
-        with _optional():
-            self._redis.set(_model_key(subject, matcher), msgpack.packb(model), ex=_TEMPLATE_LIFE)
+        self._redis.set(_model_key(subject, matcher), msgpack.packb(model), ex=_TEMPLATE_LIFE)
 
+    @_optional
     def recaptures(self, subject: str, purpose: Purpose) -> int | None:
         """Unusable captures in a row. With None, the record must be asked."""
-        with _optional():
-            if held := cast(bytes | None, self._redis.get(_recaptures_key(subject, purpose))):
-                return int(held)
+        if held := cast(bytes | None, self._redis.get(_recaptures_key(subject, purpose))):
+            return int(held)
         return None
 
+    @_optional
     def keep_recaptures(self, subject: str, purpose: Purpose, count: int) -> None:
-        with _optional():
-            self._redis.set(_recaptures_key(subject, purpose), count, ex=QUIET_TIME)
+        self._redis.set(_recaptures_key(subject, purpose), count, ex=QUIET_TIME)
 
+    @_optional
     def end_recaptures(self, subject: str, purpose: Purpose) -> None:
-        with _optional():
-            self._redis.delete(_recaptures_key(subject, purpose))
+        self._redis.delete(_recaptures_key(subject, purpose))
 
+    @_optional
     def forget(self, subject: str) -> None:
         models = (_model_key(subject, matcher) for matcher in MatcherName)
-        with _optional():
-            self._redis.delete(*models, *(_recaptures_key(subject, each) for each in Purpose))
+        self._redis.delete(*models, *(_recaptures_key(subject, each) for each in Purpose))
+
+    @_optional
+    def count_capture(self, station: str, seconds: int) -> int:
+        """In a period that starts with the station's first capture after the last one."""
+        key, steps = f"inkgate:captures:{station}", self._redis.pipeline()
+        steps.set(key, 0, ex=seconds, nx=True)
+        steps.incr(key)
+        return int(steps.execute()[-1])
 
     def window(self, station: str) -> bytes | None:
         return cast(bytes | None, self._redis.get(f"inkgate:window:{station}"))
@@ -94,11 +145,6 @@ class Cache:
 
     def keep_window(self, station: str, window: bytes) -> None:
         self._redis.set(f"inkgate:window:{station}", window, ex=_WINDOW_LIFE)
-
-
-def _optional() -> suppress:
-    """Verdicts go on without Redis, from the record."""
-    return suppress(redis.RedisError)
 
 
 def _model_key(subject: str, matcher: MatcherName) -> str:

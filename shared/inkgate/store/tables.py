@@ -6,6 +6,7 @@ from enum import StrEnum
 from sqlalchemy import (
     Index,
     UniqueConstraint,
+    false,
     text,
 )
 from sqlalchemy.orm import Mapped, mapped_column
@@ -242,6 +243,8 @@ class RegisteredStation(Table):
     risk_floor: Mapped[Risk] = mapped_column(default=Risk.LOW)
     field: Mapped[str | None]
     revoked: Mapped[bool] = mapped_column(default=False)
+    # Neither limited to so many captures a minute, nor slowed on suspicion.
+    unlimited: Mapped[bool] = mapped_column(default=False, server_default=false())
     last_seen_at: Mapped[datetime | None]
 
 

@@ -3,13 +3,20 @@
 import hmac
 import os
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from inkgate.errors import Outage
+from inkgate.protocol.sealing import KEY_BYTES, Keys
 from inkgate.runtime.files import write_private
+from inkgate.runtime.settings import Settings
 
 _NONCE_BYTES = 12
 
@@ -37,6 +44,17 @@ class Vault:
 
     def __init__(self, key_file: Path) -> None:
         self.key_file = key_file
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return cls(settings.key_file or settings.data_dir / "secrets" / "master.key")
+
+    def wire_keys(self) -> Keys:
+        """For what crosses the broker: one for each master key, so that they rotate together."""
+        return self._read()[1]
+
+    def public_key(self) -> bytes:
+        return next(iter(self.wire_keys()))
 
     def add_master_key(self) -> None:
         older = self.key_file.read_text() if self.key_file.exists() else ""
@@ -66,11 +84,24 @@ class Vault:
             ) from None
 
     def _masters(self) -> MultiFernet:
+        return self._read()[0]
+
+    def _read(self) -> tuple[MultiFernet, Keys]:
         # Read at each use, so that running services follow a rotation.
         try:
-            return MultiFernet(Fernet(key) for key in self.key_file.read_bytes().split())
+            return _keys_in(self.key_file.read_bytes())
         except (OSError, ValueError) as error:
             raise WrongKey(
                 f"The master key file {self.key_file} cannot be used ({error}). Put it back from "
                 "its backup, or name it in INKGATE_KEY_FILE."
             ) from None
+
+
+@lru_cache(maxsize=1)
+def _keys_in(file: bytes) -> tuple[MultiFernet, Keys]:
+    lines = file.split()
+    seeds = [HKDF(SHA256(), KEY_BYTES, None, b"inkgate wire key").derive(line) for line in lines]
+    wire = map(X25519PrivateKey.from_private_bytes, seeds)
+    return MultiFernet(map(Fernet, lines)), {
+        key.public_key().public_bytes_raw(): key for key in wire
+    }

@@ -12,13 +12,14 @@ import sqlalchemy.exc
 from sqlalchemy import Connection, Engine, Row, Select, bindparam, select
 from sqlalchemy.orm import Session
 
-from inkgate.errors import Conflict, Outage
+from inkgate.errors import Conflict, Contended, Outage, Refusal
 from inkgate.runtime.settings import Settings
 from inkgate.runtime.wording import Wording
 from inkgate.store import cache, database
 from inkgate.store.cache import Cache
 from inkgate.store.tables import AuditEntry, KeyCheck, Subject
-from inkgate.store.vault import SubjectKey, Vault
+from inkgate.store.vault import SubjectKey, Vault, WrongKey
+from inkgate.vocabulary import Concern
 
 # A full disk is an OperationalError; PostgreSQL's read-only mode is an InternalError.
 _DATABASE_AWAY = (
@@ -36,6 +37,8 @@ def outages() -> Iterator[None]:
     try:
         yield
     except _DATABASE_AWAY as error:
+        if database.is_lock_timeout(getattr(error, "orig", None)):
+            raise Contended("Another process is holding this record. Try again.") from error
         raise Outage(f"The database cannot be used: {getattr(error, 'orig', error)}") from error
     except sqlalchemy.exc.IntegrityError as error:
         raise Conflict("Another change to the same record came first. Try again.") from error
@@ -47,7 +50,7 @@ class Store:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.wording = Wording.load(settings.wording_file)
-        self.vault = Vault(settings.key_file or settings.data_dir / "secrets" / "master.key")
+        self.vault = Vault.of(settings)
         self.engine = database.connect(settings)
         self._writer = database.for_writing(self.engine)
 
@@ -77,11 +80,12 @@ class Store:
         with outages(), self.engine.connect() as connection:
             return connection.execute(query, values).first()
 
-    def check(self) -> None:
-        """Raises Outage unless the database, the master key and Redis all work."""
+    def check(self) -> bool:
+        """Raises Outage unless the database and the master key work. Says whether Redis does."""
         with self.read() as work:
             work.check_key()
-            self.cache.check()
+            database.check_writable(work.connection)
+        return self.cache.answers()
 
 
 @dataclass(frozen=True)
@@ -103,9 +107,20 @@ class Work:
         return self.sql.connection()
 
     def key(self, subject: Subject) -> SubjectKey:
-        if subject.wrapped_key not in self._keys:
-            self._keys[subject.wrapped_key] = self.store.vault.unwrap(subject.wrapped_key)
+        if not self.can_open(subject):
+            advice = self.store.wording.advice[Concern.DAMAGED_KEY]
+            raise Refusal(f"This subject's key is damaged. {advice}", Concern.DAMAGED_KEY)
         return self._keys[subject.wrapped_key]
+
+    def can_open(self, subject: Subject) -> bool:
+        """A wrong master key is an outage. If that is right, the fault is this one row's."""
+        if subject.wrapped_key not in self._keys:
+            try:
+                self._keys[subject.wrapped_key] = self.store.vault.unwrap(subject.wrapped_key)
+            except WrongKey:
+                self.check_key()
+                return False
+        return True
 
     def check_key(self) -> None:
         for wrapped in self.sql.scalars(select(KeyCheck.wrapped_key)):

@@ -1,13 +1,14 @@
 from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from inkgate.console.desk import DeskOf
 from inkgate.console.pages.subjects import station_choices
 from inkgate.console.parameters import Filter
 from inkgate.console.viewer import Reading, Uploading
+from inkgate.errors import Outage
 from inkgate.operations.stations import active_station
 from inkgate.protocol.fields import Identifier, Name
 from inkgate.protocol.messages import Reply
+from inkgate.station import Station
 from inkgate.vocabulary import Purpose
 
 router = APIRouter()
@@ -32,14 +33,13 @@ async def submit(
     subject: Identifier,
     station: Name,
 ) -> Reply:
-    scan = await request.body()
-
-    def through_the_queues() -> Reply:
+    def through_the_queues(client: Station, scan: bytes) -> Reply:
         # The decision will name the station, so the trail must say who really sent it.
         with viewer.store.write() as work:
             active_station(work, viewer.actor, station)
             work.audit(viewer.actor.name, "sent a capture", subject, f"{purpose} as {station}")
-        with desk.station(station) as client:
-            return client.submit(purpose, subject, scan)
+        return client.submit(purpose, subject, scan)
 
-    return await run_in_threadpool(through_the_queues)
+    if reply := await desk.relay(station, request, through_the_queues):
+        return reply
+    raise Outage(f"Too many captures of {station} are waiting. Try again.")

@@ -36,6 +36,9 @@ def _add_columns() -> None:
             sa.Column("tries_total", NUMBER, nullable=False, server_default="0"),
         ],
         "signatures": [sa.Column("first_edition", NUMBER), sa.Column("last_edition", NUMBER)],
+        "stations": [
+            sa.Column("unlimited", sa.Boolean(), nullable=False, server_default=sa.false())
+        ],
         "enrolments": [sa.Column("opened_at", TIME, nullable=False, server_default=LONG_AGO)],
         "fingerprints": [sa.Column("standing", WORD, nullable=False, server_default="unaccepted")],
         "decisions": [
