@@ -43,10 +43,10 @@ def create_app(store: Store, profile: Profile) -> FastAPI:
 def health(desk: DeskOf) -> dict[str, bool]:
     """200 if the database and the master key work, else 503. Needs no token.
 
-    `cache` says whether Redis answers. Verdicts go on without it.
+    While Redis is away, which stops no verdict, it adds `cache`: false.
     """
     try:
-        return {"ok": True, "cache": desk.store.check()}
+        return {"ok": True} if desk.store.check() else {"ok": True, "cache": False}
     except Outage:
         raise HTTPException(503, "A store cannot be used. See the log.") from None
 
