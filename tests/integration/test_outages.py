@@ -2,7 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import httpx
 import psycopg
@@ -15,8 +15,9 @@ from inkgate.operations.dead_letters import list_dead_letters, remove_dead_lette
 from inkgate.operations.outcomes import find_outcomes
 from inkgate.operations.status import ping_workers
 from inkgate.operations.subjects import describe_subject
-from inkgate.protocol.topology import QUEUE_LIMIT, QUEUES, Send
+from inkgate.protocol.topology import DEAD_LETTERS, QUEUE_LIMIT, QUEUES, Send
 from inkgate.station import NoAnswer, Outcome
+from inkgate.store.cache import CachedModel
 from inkgate.store.tables import Decision, Subject
 from inkgate.vocabulary import Service
 from support import raw, slips
@@ -161,7 +162,8 @@ def test_a_message_that_keeps_crashing_is_set_aside_and_can_be_retried_or_droppe
     subject, cache = stack.enrolled(), redis.Redis.from_url(stack.settings.url("redis_url"))
     with stack.store.read() as work:
         template = work.sql.get_one(Subject, subject).template_id
-    cache.set(f"inkgate:template:{template}:strokes", b"not what was sealed here")
+    junk = CachedModel(template, b"not what was sealed here")
+    stack.store.cache.keep_model(subject, stack.settings.matcher, junk)
     with raw.RawStation(stack.new_station()) as station:
         kept, dropped = (station.publish(raw.capture(subject, slips.genuine(n))) for n in (5, 6))
         eventually(lambda: len(list_dead_letters(stack.store)) == 2)
@@ -182,3 +184,19 @@ def test_a_message_that_keeps_crashing_is_set_aside_and_can_be_retried_or_droppe
         reply = station.reply()
     assert (reply["capture_id"], reply["outcome"]) == (kept, "accepted")
     eventually(lambda: "dead_letters" not in alert_reasons(stack))
+
+
+def test_a_retried_capture_keeps_the_time_when_it_first_reached_the_broker(stack):
+    subject, queue = slips.new_name(), QUEUES[Service.SCANNER_INGEST]
+    with raw.RawStation(stack.new_station()) as station, stack.without("scanner-ingest"):
+        station.publish(raw.capture(subject, slips.BLANK))
+        with stack.broker.connect() as link:
+            link.consume(queue, prefetch=100)
+            while (delivery := link.receive(30)).properties.user_id != station.name:
+                pass
+            link.reject(delivery, requeue=False)
+            eventually(lambda: link.depth(DEAD_LETTERS))
+        before_the_retry = datetime.now(UTC)
+        assert len(remove_dead_letters(stack.store, ADMIN, None, retry=True)) == 1
+    (outcome,) = eventually(lambda: find_outcomes(stack.store, ADMIN, subject=subject))
+    assert outcome.received_at < before_the_retry

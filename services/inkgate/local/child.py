@@ -19,6 +19,7 @@ _LOG_LIMIT_BYTES = 64 * 2**20
 _FULL_DISK_BYTES = 50_000_000
 # Erlang gives these by their POSIX names, somewhere in pages of trace.
 _POSIX_ERROR = re.compile(r"\be(?:nospc|dquot|rofs|acces|addrinuse|mfile|nomem)\b")
+_RABBITMQ_ERROR = re.compile(r"\[error\] <[\d.]+> [ -]*(?!BOOT FAILED)(\w.*)")
 _COMPLAINT = re.compile(r"error|fatal|failed|can't|cannot", re.IGNORECASE)
 _libc = ctypes.CDLL(None)
 
@@ -77,9 +78,9 @@ class Child:
         if name := _POSIX_ERROR.search(said):
             return os.strerror(getattr(errno, name[0].upper()))
         lines = [line.strip() for line in said.splitlines() if re.search(r"\w", line)]
-        # RabbitMQ gives the cause under this heading. Python and Redis give it last.
-        if "BOOT FAILED" in lines[:-1]:
-            return lines[lines.index("BOOT FAILED") + 1][:300]
+        # RabbitMQ gives the cause in its first errors. Python and Redis give it last.
+        if errors := _RABBITMQ_ERROR.findall(said):
+            return " ".join(errors[:3])[:300]
         complaints = [line for line in lines[-3:] if _COMPLAINT.search(line)]
         return (complaints or lines or ["it said nothing"])[-1][:300]
 

@@ -34,8 +34,8 @@ def read_envelope(delivery: Delivery, service_account: str) -> Envelope:
 
 def _received_at(delivery: Delivery) -> datetime:
     """RabbitMQ stamps it, over any stamp of the sender's. Failing that, the wait starts now."""
-    now, stamp = datetime.now(UTC), delivery.header("timestamp_in_ms")
-    if not isinstance(stamp, int) or not 0 < stamp < 1000 * now.timestamp():
+    now, stamp = datetime.now(UTC), delivery.stamp
+    if stamp is None or stamp >= 1000 * now.timestamp():
         return now
     # It was rounded down, and must not seem to precede what was done just before it.
     return datetime.fromtimestamp((stamp + 1) / 1000, UTC)

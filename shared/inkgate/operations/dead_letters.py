@@ -76,5 +76,6 @@ def _again(letter: DeadLetter, delivery: Delivery, account: str) -> Send:
         # With no sender it must not pass for the services' own.
         user_id=account if sender else None,
         station=str(station) if station else None,
+        first_stamp=delivery.stamp,
         mandatory=True,
     )

@@ -18,6 +18,8 @@ QUEUES: dict[Service, str] = {
 LOCAL_STATION = "local"
 STATION_HEADER = "station"
 NO_STATION = ""
+# The broker stamps each arrival. A retried dead letter brings its first stamp along.
+STAMP_HEADER, FIRST_STAMP_HEADER = "timestamp_in_ms", "first_timestamp_in_ms"
 
 MAX_MESSAGE_BYTES = MAX_FILE_BYTES + 2**20
 
@@ -77,6 +79,7 @@ class Send:
     reply_to: str | None = None
     user_id: str | None = None
     station: str | None = None
+    first_stamp: int | None = None
     # Work must reach a queue. A reply need not: its station may have gone, and will ask again.
     mandatory: bool = False
     if_full: "Send | None" = None

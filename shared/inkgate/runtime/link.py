@@ -15,7 +15,7 @@ from pika.channel import Channel
 from pika.spec import Basic
 
 from inkgate.errors import Forbidden, Outage, Refusal
-from inkgate.protocol.topology import STATION_HEADER, Send
+from inkgate.protocol.topology import FIRST_STAMP_HEADER, STAMP_HEADER, STATION_HEADER, Send
 
 _CALL_SECONDS = 15
 _ACCESS_REFUSED = 403
@@ -29,6 +29,12 @@ class Delivery:
 
     def header(self, name: str) -> object:
         return (self.properties.headers or {}).get(name)
+
+    @property
+    def stamp(self) -> int | None:
+        """In milliseconds. A sender can forge a first stamp, but only to age its own capture."""
+        stamps = map(self.header, (STAMP_HEADER, FIRST_STAMP_HEADER))
+        return min((each for each in stamps if isinstance(each, int) and each > 0), default=None)
 
 
 class ChannelRefused(Outage):
@@ -119,13 +125,17 @@ class Link:
     def publish(self, send: Send, on_confirm: Callable[[bool], None]) -> None:
         """`on_confirm` hears whether the broker took the message. A full queue does not."""
         self._raise_failure()
+        headers: dict[str, Any] = {
+            STATION_HEADER: send.station,
+            FIRST_STAMP_HEADER: send.first_stamp,
+        }
         properties = pika.BasicProperties(
             delivery_mode=pika.DeliveryMode.Persistent,
             correlation_id=send.correlation_id,
             reply_to=send.reply_to,
             user_id=send.user_id,
             expiration="0" if send.fleeting else None,
-            headers={STATION_HEADER: send.station} if send.station else None,
+            headers={name: value for name, value in headers.items() if value} or None,
         )
         self.channel.basic_publish(
             send.exchange, send.routing_key, send.body, properties, send.mandatory
