@@ -20,7 +20,7 @@ _FULL_DISK_BYTES = 50_000_000
 # Erlang gives these by their POSIX names, somewhere in pages of trace.
 _POSIX_ERROR = re.compile(r"\be(?:nospc|dquot|rofs|acces|addrinuse|mfile|nomem)\b")
 _RABBITMQ_ERROR = re.compile(r"\[error\] <[\d.]+> [ -]*(?!BOOT FAILED)(\w.*)")
-_COMPLAINT = re.compile(r"error|fatal|failed|can't|cannot", re.IGNORECASE)
+_COMPLAINT = re.compile(r"error|fatal|failed|can't|cannot|could not", re.IGNORECASE)
 _libc = ctypes.CDLL(None)
 
 
@@ -82,7 +82,7 @@ class Child:
         if errors := _RABBITMQ_ERROR.findall(said):
             return " ".join(errors[:3])[:300]
         complaints = [line for line in lines[-3:] if _COMPLAINT.search(line)]
-        return (complaints or lines or ["it said nothing"])[-1][:300]
+        return " ".join(complaints or lines[-1:])[-300:] or "it said nothing"
 
     def trim_log(self) -> None:
         if self.log.stat().st_size > _LOG_LIMIT_BYTES:
