@@ -11,10 +11,11 @@ import typer
 
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
-from inkgate.evaluation.summary import JUDGED, Summary, summarise, trials_of, usable
+from inkgate.evaluation.summary import JUDGED, Summary, summarise, usable
 from inkgate.evaluation.tables import percent
 from inkgate.evaluation.trials import Protocol, Run, Signer, run_trials
-from inkgate.rules.looks import Policy
+from inkgate.rules.looks import MAX_LOOKS, Policy
+from inkgate.rules.tries import play_visit
 from inkgate.signature.profile import default_profile
 from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Outcome, Risk
 
@@ -59,13 +60,13 @@ def chance_before_lock(run: Run, policy: Policy) -> float | None:
     """A forger starts at any of a writer's forgeries and offers the following ones in turn."""
     successes = []
     for writer in run.tested:
-        looks = [trial.probe for trial in usable(trials_of([writer], Signer.SKILLED))]
+        looks = [
+            each.probe.look for each in usable(writer.trials[Signer.SKILLED]) if each.probe.look
+        ]
         for start in range(len(looks)):
-            offered = (looks[(start + step) % len(looks)] for step in range(2 * TRIES))
-            outcomes = []
-            for _, first in zip(range(TRIES), offered, strict=False):
-                again = first.finding(policy).outcome is Outcome.REFERRED
-                outcomes.append(first.finding(policy, next(offered) if again else None).outcome)
+            offered = (looks[(start + step) % len(looks)] for step in range(MAX_LOOKS * TRIES))
+            # A visit takes only the looks that it asks for, and the next goes on from there.
+            outcomes = [play_visit(offered, policy).outcome for _ in range(TRIES)]
             successes.append(Outcome.ACCEPTED in outcomes)
     return sum(successes) / len(successes) if successes else None
 
