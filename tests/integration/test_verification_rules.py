@@ -299,12 +299,12 @@ def test_redis_is_never_called_inside_a_transaction_and_verdicts_need_none(count
     event.listen(engine, "checkout", lambda *_: begun.append(True))
     event.listen(engine, "checkin", lambda *_: begun.pop())
 
-    class Away(redis.Redis):
+    class Refusing(redis.Redis):
         def execute_command(self, *command, **_):
             calls.append(bool(begun))
-            raise redis.ConnectionError
+            raise redis.ResponseError
 
-    counter.store.cache = Cache(Away())
+    counter.store.cache = Cache(Refusing())
     subject = counter.enrolled(samples=3)
     assert counter.verify(subject, slips.genuine(5)).outcome is Outcome.ACCEPTED
     replies = [counter.verify(subject, slips.BLANK) for _ in range(3)]
