@@ -66,6 +66,9 @@ services:
     ports: ["5671:5671"]
     # A file for each station. Docker's default of 1,024 would refuse the 981st.
     ulimits: { nofile: 65536 }
+    environment:
+      # By default it reads 400 messages ahead on each channel. rabbitmq.conf has no key for this.
+      RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: -rabbit credit_flow_default_credit {2,1}
     volumes:
       - ./deploy/rabbitmq.conf:/etc/rabbitmq/conf.d/20-inkgate.conf:ro
       - rabbitmq-secrets:/secrets:ro

@@ -22,7 +22,7 @@ from inkgate.local.certificates import Authority
 from inkgate.local.child import Child
 from inkgate.local.programs import SERVERS, cache_folder, fetch
 from inkgate.local.provision import provision
-from inkgate.local.servers import ON_ANY_BROKER
+from inkgate.local.servers import ERLANG_ARGUMENTS, ON_ANY_BROKER
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.settings import Settings
 from inkgate.station import Station
@@ -58,6 +58,7 @@ def test_images_are_pinned_and_only_two_ports_are_open():
     assert ports == ["5671:5671", "127.0.0.1:8470:8470"]
     lines = (ROOT / "deploy/rabbitmq.conf").read_text().splitlines()
     assert set(ON_ANY_BROKER.strip().splitlines()) <= set(lines)
+    assert list(SERVICES["rabbitmq"]["environment"].values()) == [ERLANG_ARGUMENTS]
 
 
 class Containers:

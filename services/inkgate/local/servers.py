@@ -13,12 +13,14 @@ from inkgate.runtime.files import private_folder, write_private
 
 # A file for each station. RabbitMQ keeps the soft limit, often 1,024, unless it is told otherwise.
 _OPEN_FILES = 65536
-# deploy/rabbitmq.conf has the same lines, with their reasons.
+# deploy/rabbitmq.conf and docker-compose.yml have the same, with their reasons.
 ON_ANY_BROKER = f"""
 max_message_size = {MAX_MESSAGE_BYTES}
+quorum_queue.commands_soft_limit = 2
 raft.wal_max_size_bytes = {WRITE_AHEAD_LOG_BYTES}
 message_interceptors.incoming.set_header_timestamp.overwrite = true
 """
+ERLANG_ARGUMENTS = "-rabbit credit_flow_default_credit {2,1}"
 _ON_ANY_PRIVATE_NODE = """
 distribution.listener.interface = 127.0.0.1
 log.file = false
@@ -91,6 +93,7 @@ definitions.local.path = {definitions}
             "RABBITMQ_ENABLED_PLUGINS_FILE": str(folder / "plugins"),
             "RABBITMQ_MNESIA_BASE": str(folder / "data"),
             "RABBITMQ_MAX_OPEN_FILES": str(open_files),
+            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": ERLANG_ARGUMENTS,
             "RABBITMQ_LOG_BASE": str(folder),
             "RUNNING_UNDER_SYSTEMD": "true",  # the script then execs, so signals reach the server
         }

@@ -81,6 +81,10 @@ class Worker:
             except (Outage, Forbidden) as failure:
                 log.warning("broker_away", cause=str(failure))
                 self.stopping.wait(next(pauses))
+        # A thread that is inside OpenCV when the interpreter ends aborts the process.
+        deadline = time.monotonic() + 5
+        while not self._backlog.is_empty() and time.monotonic() < deadline:
+            time.sleep(0.05)
 
     def _consume(self, link: Link) -> None:
         self._vitals.connected = True
