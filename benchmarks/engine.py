@@ -45,7 +45,7 @@ def verifier(writer: WriterFiles, matcher: MatcherName) -> Callable[[bytes], obj
     profile = default_profile(matcher)
     files = writer.genuine[:DEFAULT_REFERENCES]
     known = [describe(inspect_file(file.read_bytes()), matcher) for file in files]
-    judge, policy = Judge(known, matcher, profile.slant_limit), profile.policies[Risk.LOW]
+    judge, policy = Judge(known, profile.slant_limit), profile.policies[Risk.LOW]
     return lambda file: judge.examine(describe(inspect_file(file), matcher)).finding(policy)
 
 

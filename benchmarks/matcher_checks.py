@@ -21,7 +21,7 @@ from inkgate.rules.enrolments import concerns
 from inkgate.rules.looks import decide
 from inkgate.runtime.process import tune_process
 from inkgate.signature.comparison import compare
-from inkgate.signature.decoding import decode
+from inkgate.signature.decoding import pages_of
 from inkgate.signature.ink import Ink
 from inkgate.signature.judging import inspect_file
 from inkgate.signature.profile import default_profile
@@ -71,6 +71,7 @@ CHANGES: dict[str, Callable[[MatLike], bytes]] = {
     "black and white": lambda page: saved(cv2.threshold(page, 0, 255, cv2.THRESH_OTSU)[1]),
     "upside down": lambda page: saved(cv2.flip(page, -1)),
     "skewed 15 degrees": lambda page: saved(turned(page, 15)),
+    "sideways": lambda page: saved(cv2.rotate(page, cv2.ROTATE_90_CLOCKWISE)),
     "margin cropped": lambda page: saved(cropped(page, 0)),
     "a tenth cut off": lambda page: saved(cropped(page, 0.1)),
     "a fifth cut off": lambda page: saved(cropped(page, 0.2)),
@@ -90,7 +91,7 @@ def subjects_in(folder: Path, half: Half) -> Iterator[Subject]:
     for writer in read_corpus(folder, half).writers:
         first, later = writer.genuine[:DEFAULT_REFERENCES], writer.genuine[DEFAULT_REFERENCES:]
         references = _inks(first)
-        pages: list[MatLike] = [decode(file.read_bytes()) for file in later[:CHANGED]]
+        pages: list[MatLike] = [pages_of(file.read_bytes())[0]() for file in later[:CHANGED]]
         yield Subject(references, _inks(later), _inks(writer.forged), pages, _model(references))
 
 

@@ -38,7 +38,7 @@ PROFILE = default_profile(MatcherName.STROKES)
 def judge_for(writer: WriterFiles) -> Judge:
     files = writer.genuine[:DEFAULT_REFERENCES]
     known = [describe(inspect_file(file.read_bytes()), PROFILE.matcher) for file in files]
-    return Judge(known, PROFILE.matcher, PROFILE.slant_limit)
+    return Judge(known, PROFILE.slant_limit)
 
 
 @cache

@@ -23,7 +23,8 @@ from inkgate.evaluation.parallel import in_parallel, quietly
 from inkgate.evaluation.rates import ErrorCurve, error_curve
 from inkgate.runtime.process import tune_process
 from inkgate.signature.arrays import Grey
-from inkgate.signature.decoding import decode
+from inkgate.signature.cleaning.preparing import grey_of
+from inkgate.signature.decoding import pages_of
 from inkgate.signature.gate import SLANT_LIMIT
 from inkgate.signature.judging import Judge, describe, inspect_file
 from inkgate.vocabulary import MatcherName
@@ -118,10 +119,10 @@ def _writers_trials(scene: scenes.Scene | None, writer: WriterFiles) -> list[Tri
     """Clean references, and every other file as a probe in the scene."""
     rng, matcher, trials = np.random.default_rng([*writer.name.encode()]), MatcherName.STROKES, []
     references = [inspect_file(file.read_bytes()) for file in writer.genuine[:REFERENCES]]
-    judge = Judge([describe(each, matcher) for each in references], matcher, SLANT_LIMIT)
+    judge = Judge([describe(each, matcher) for each in references], SLANT_LIMIT)
     for path in (*writer.genuine[REFERENCES:], *writer.forged):
         file = path.read_bytes()
-        found = inspect_file(_jpeg(scene(decode(file), rng)) if scene else file)
+        found = inspect_file(_jpeg(scene(grey_of(pages_of(file)[0]()), rng)) if scene else file)
         look = judge.examine(describe(found, matcher))
         score = -np.inf if look.score is None else look.score
         facts = bool(look.refusal), score, found.slant or 0, found.quality or 0

@@ -28,6 +28,12 @@ def captures():
     return folder_named_by("INKGATE_TEST_CAPTURES")
 
 
+@pytest.fixture(scope="session")
+def pages():
+    """A folder of signatures on busy paper, with its expected.tsv."""
+    return folder_named_by("INKGATE_TEST_PAGES")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a running stack go to one process, so that it is started once."""

@@ -16,7 +16,7 @@ def described(file):
 
 def test_every_capture_gets_its_expected_outcome_and_reason(captures):
     references = [described(file) for file in files_in(captures / "references")]
-    judge = Judge(references, MatcherName.STROKES, SLANT_LIMIT)
+    judge = Judge(references, SLANT_LIMIT)
     policy = default_profile(MatcherName.STROKES).policies[Risk.LOW]
     cases = list(
         csv.DictReader((captures / "expected.tsv").read_text().splitlines(), delimiter="\t")

@@ -157,15 +157,20 @@ def explain(
     known = read_references(references, reference_field, profile)
     found = inspect_path(probe, parse_field(field))
     if found.ink is None:
-        raise Refusal(f"{printable(probe)} has no ink to draw. {found.fault or 'It is blank.'}")
-    judge = Judge(known, profile.matcher, profile.slant_limit)
-    look = judge.examine(describe(found, profile.matcher))
+        if cleaning := next((piece.picture for piece in found.pieces), None):
+            _write(output, cleaning)
+        shown = f" {output} shows what was taken away." if cleaning else ""
+        cause = found.fault or "It has no handwriting."
+        raise Refusal(f"{printable(probe)} has no ink to draw. {cause}{shown}")
+    judge, description = Judge(known, profile.slant_limit), describe(found, profile.matcher)
+    look, chosen = judge.examine(description), judge.compare(description)
     finding = look.finding(profile.policies[risk_in_force(risk)])
     title = f"{str(finding).capitalize()}: {profile.matcher} score {look.score:.3f}"
     grid = profile if profile.matcher is MatcherName.GRID else default_profile(MatcherName.GRID)
     zone = grid.policies[risk_in_force(risk)]
-    inks = [reference.inspection.ink for reference in known if reference.inspection.ink]
-    _write(output, explanation_png(inks, found.ink, title, (zone.accept + zone.reject) / 2))
+    inks = [reference.pieces[0].ink for reference in known]
+    cleaning, middle = found.pieces[chosen.piece].picture, (zone.accept + zone.reject) / 2
+    _write(output, explanation_png(inks, chosen.ink, cleaning, title, middle))
     fields = {"file": probe, "outcome": finding.outcome, "reason": finding.cause}
     report({**fields, "score": look.score, "picture": output}, title, as_json)
 

@@ -14,13 +14,11 @@ from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, MatcherName, Risk
 
 if TYPE_CHECKING:
     from inkgate.rules.finding import Finding
-    from inkgate.signature import Description, Inspection, Profile
+    from inkgate.signature import Description, Profile
 
 _RECTANGLE = "LEFT,TOP,RIGHT,BOTTOM"
 
-Files = Annotated[
-    list[str], typer.Argument(help="Scans: PNG, JPEG, TIFF, BMP, WebP, GIF, PNM or PDF.")
-]
+Files = Annotated[list[str], typer.Argument(help="Scans, in any usual image format or PDF.")]
 References = Annotated[Path, typer.Option(help="A folder of one person's genuine signatures.")]
 Matcher = Annotated[MatcherName | None, typer.Option(help="In place of INKGATE_MATCHER.")]
 Field = Annotated[
@@ -42,7 +40,7 @@ def inspect(files: Files, field: Field = None, as_json: AsJson = False) -> None:
     for file in files:
         found = inspect_path(Path(file), rectangle)
         measures = {"slant": found.slant, "quality": found.quality}
-        _report(file, found, found.refusal(profile.slant_limit), measures, as_json)
+        _report(file, found.refusal(profile.slant_limit), measures, as_json)
 
 
 def compare(
@@ -61,12 +59,12 @@ def compare(
 
     profile, rectangle = start_engine(matcher), parse_field(field)
     known = read_references(references, reference_field, profile)
-    judge = Judge(known, profile.matcher, profile.slant_limit)
+    judge = Judge(known, profile.slant_limit)
     policy = profile.policies[risk_in_force(risk)]
     for file in probes:
         found = inspect_path(Path(file), rectangle)
         look = judge.examine(describe(found, profile.matcher))
-        _report(file, found, look.finding(policy), {"score": look.score}, as_json)
+        _report(file, look.finding(policy), {"score": look.score}, as_json)
 
 
 def start_engine(matcher: MatcherName | None = None, shipped: bool = False) -> "Profile":
@@ -87,21 +85,32 @@ def risk_in_force(asked: Risk) -> Risk:
 def read_references(folder: Path, field: str | None, profile: "Profile") -> list["Description"]:
     """Those with ink. One that the gate would refuse is used, with a warning."""
     from inkgate.protocol.fields import parse_field
+    from inkgate.rules.pages import NAME_THE_FIELD
     from inkgate.runtime.folders import files_in, inspect_path, printable
-    from inkgate.signature import describe
+    from inkgate.signature import describe, with_print
 
-    references = []
+    references, faults = [], []
     for file in files_in(folder):
-        found = inspect_path(file, parse_field(field))
+        found = inspect_path(file, parse_field(field), sample=True)
         if refusal := found.refusal(profile.slant_limit):
             action = "Using it anyway" if found.ink else "Leaving it out"
             warn(f"the gate refuses reference {printable(file)} ({refusal.reason}). {action}.")
+        if found.fault:
+            faults.append(found.fault.detail)
         if found.ink:
             references.append(describe(found, profile.matcher))
         if len(references) > MAX_REFERENCES:
             raise Refusal(f"{folder} holds over {MAX_REFERENCES} references. Take some out.")
     if not references:
-        raise Refusal(f"{folder} holds no readable signature. Put the references directly in it.")
+        cure = faults[0] if faults else "Put the references directly in it."
+        if NAME_THE_FIELD in faults:
+            cure = f"{NAME_THE_FIELD} The option is --reference-field."
+        raise Refusal(f"{folder} holds no readable signature. {cure}")
+    if with_print([each.pieces[0].ink for each in references]):
+        raise Refusal(
+            f"Some ink repeats exactly among the references in {folder}, so it is print, a stamp "
+            "or a copy. Name the signature's field with --reference-field, or use other scans."
+        )
     if len(references) < MIN_REFERENCES:
         warn(f"with fewer than {MIN_REFERENCES} references, every probe is scored but referred.")
     return references
@@ -113,7 +122,6 @@ def warn(text: str) -> None:
 
 def _report(
     file: str,
-    found: "Inspection",
     finding: "Finding | None",
     measures: dict[str, float | None],
     as_json: bool,
@@ -121,7 +129,7 @@ def _report(
     from inkgate.runtime.folders import printable
 
     outcome, reason = (finding.outcome, finding.cause) if finding else ("usable", None)
-    detail = found.fault.detail if found.fault else None
+    detail = finding.detail if finding else None
     words = [
         str(finding or outcome),
         *(f"{name} {round(value, 3)}" for name, value in measures.items() if value is not None),

@@ -44,6 +44,7 @@ _TEMPLATES.globals["link"] = link
 _TEMPLATES.filters |= {
     "words": lambda name: str(name).replace("_", " ").capitalize(),
     "number": lambda value, form: "\N{EN DASH}" if value is None else format(value, form),
+    "png": lambda png: inline_png(png),
     "picture": lambda ink: inline_png(ink_png(ink)),
 }
 

@@ -9,7 +9,15 @@ from inkgate.rules import enrolments
 from inkgate.rules.finding import Finding
 from inkgate.rules.replays import Standing
 from inkgate.runtime.link import Delivery
-from inkgate.signature import Ink, Profile, fingerprint_of, is_duplicate, slant_too_high, strangers
+from inkgate.signature import (
+    Ink,
+    Profile,
+    fingerprint_of,
+    is_duplicate,
+    slant_too_high,
+    strangers,
+    with_print,
+)
 from inkgate.store.fingerprints import keep_fingerprint
 from inkgate.store.references import add_sample, replace_references
 from inkgate.store.subjects import enrolment_taking, samples_of
@@ -27,7 +35,7 @@ class EnrolmentModel:
     def __call__(self, delivery: Delivery) -> list[Send]:
         sample = decode(delivery.body, Usable)
         step = partial(self._take, sample)
-        return conclude(self.store, sample.ticket, step, sample.measures, sample.ink)
+        return conclude(self.store, sample.ticket, step, sample.measures, sample.to_keep())
 
     def _take(self, sample: Usable, work: Work, subject: Subject | None) -> Finding:
         ticket = sample.ticket
@@ -45,11 +53,13 @@ class EnrolmentModel:
 
         high_slant = slant_too_high(sample.measures.slant, self.profile.slant_limit)
         taken.append(add_sample(work, subject, sample.ink, high_slant))
-        dropped = strangers([*earlier, ink]) if enrolments.is_last(enrolment) else []
+        samples, last = [*earlier, ink], enrolments.is_last(enrolment)
+        printed = with_print(samples) if last else []
+        dropped = printed or (strangers(samples) if last else [])
         work.sql.flush()
         for index in dropped:
             work.sql.delete(taken[index])
-        finding = enrolments.take_sample(enrolment, len(dropped))
+        finding = enrolments.take_sample(enrolment, len(dropped), printed=bool(printed))
         if finding.outcome is not Outcome.ENROLLED:
             return finding
 

@@ -5,12 +5,13 @@ import structlog
 
 from inkgate.conclusion.conclude import conclude
 from inkgate.protocol.codec import decode
-from inkgate.protocol.messages import Measures, Scanned, Ticket, Usable
+from inkgate.protocol.messages import Measures, Piece, Scanned, Ticket, Usable
 from inkgate.protocol.topology import Send, forward
 from inkgate.rules import enrolments
-from inkgate.rules.finding import Finding, recapture
+from inkgate.rules.finding import Finding, invalid, recapture
+from inkgate.rules.pages import NARROW_THE_FIELD
 from inkgate.runtime.link import Delivery
-from inkgate.signature import Profile, Scan, assess, slant_too_high
+from inkgate.signature import Profile, Scan, screen, slant_too_high
 from inkgate.store.subjects import enrolment_taking
 from inkgate.store.tables import StoredEnrolment, Subject
 from inkgate.store.work import Store, Work
@@ -27,16 +28,28 @@ class QualityGate:
     def __call__(self, delivery: Delivery) -> list[Send]:
         scanned = decode(delivery.body, Scanned)
         ticket, scan = scanned.ticket, Scan.from_bytes(scanned.scan)
-        found = assess(scan)
+        if scan.rivals and ticket.purpose is Purpose.ENROL:  # no references can choose among them
+            finding = invalid(Reason.SEVERAL_SIGNATURES, NARROW_THE_FIELD)
+            return conclude(self.store, ticket, lambda *_: finding)
+        screened = screen(scan)
+        found = screened.assessment
+        pieces = [Piece(ink=p.ink.to_bytes(), picture=p.picture) for p in screened.pieces if p.ink]
         measures = Measures.model_validate(found, from_attributes=True)
-        ink = scan.ink.to_bytes() if scan.ink else None
         if found.defect or self._prompts_for_slant(ticket, found.slant):
             step = partial(_ask_again, ticket, found.defect or Reason.SLANT)
-            return conclude(self.store, ticket, step, measures if ink else None, ink)
-        assert ink, "a scan without ink has a defect"
+            kept = pieces[0].to_keep() if pieces else None
+            return conclude(self.store, ticket, step, measures if pieces else None, kept)
         log.info("usable", station=ticket.station, quality=found.quality)
+        usable = Usable(
+            ticket=ticket,
+            measures=measures,
+            **vars(pieces[0]),
+            rivals=tuple(pieces[1:]),
+            in_field=scan.in_field,
+            doubtful=screened.doubtful,
+        )
         service = Service.VERIFIER if ticket.purpose is Purpose.VERIFY else Service.ENROLMENT_MODEL
-        return [forward(service, Usable(ticket=ticket, ink=ink, measures=measures))]
+        return [forward(service, usable)]
 
     def _prompts_for_slant(self, ticket: Ticket, slant: float) -> bool:
         """Some people's Slant Measure is always high, and no pen will change that."""

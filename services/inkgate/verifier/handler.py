@@ -3,7 +3,7 @@ from functools import partial
 
 from inkgate.conclusion.conclude import conclude
 from inkgate.protocol.codec import decode
-from inkgate.protocol.messages import Usable
+from inkgate.protocol.messages import Piece, Usable
 from inkgate.protocol.topology import Send
 from inkgate.rules.finding import Evidence, Finding, referred
 from inkgate.rules.looks import Look
@@ -12,6 +12,7 @@ from inkgate.rules.tries import Visit, verify
 from inkgate.runtime.link import Delivery
 from inkgate.signature import Ink, Profile, compare
 from inkgate.store.cache import CachedModel
+from inkgate.store.decisions import keep_ink
 from inkgate.store.fingerprints import count_as_accepted, keep_fingerprint, known_fingerprints
 from inkgate.store.tables import Subject
 from inkgate.store.templates import load_model
@@ -29,20 +30,32 @@ class Verifier:
         probe = decode(delivery.body, Usable)
         cached = self.store.cache.model(probe.ticket.subject or "", self.profile.matcher)
         step = partial(self._verify, probe, cached)
-        return conclude(self.store, probe.ticket, step, probe.measures, probe.ink, usable=True)
+        return conclude(self.store, probe.ticket, step, probe.measures, usable=True)
 
     def _verify(
         self, probe: Usable, cached: CachedModel | None, work: Work, subject: Subject | None
     ) -> Finding:
         if subject is None or subject.template_id is None:
+            if subject:
+                keep_ink(work, subject, probe.ticket.decision_id, probe.to_keep())
             return referred(Concern.UNKNOWN_SUBJECT, alert=True)
         ticket, matcher = probe.ticket, self.profile.matcher
         model = load_model(work, subject, matcher, cached)
-        found = compare(
-            matcher, model, Ink.from_bytes(probe.ink), known_fingerprints(work, subject)
-        )
+        pieces = probe, *probe.rivals
+        first, *rivals = (Ink.from_bytes(piece.ink) for piece in pieces)
+        found = compare(matcher, model, first, known_fingerprints(work, subject), rivals)
+        chosen = Piece(ink=found.ink.to_bytes(), picture=pieces[found.piece].picture)
+        keep_ink(work, subject, ticket.decision_id, chosen.to_keep())
 
-        look = Look(found.score, ticket.risk, subject.references, found.replay)
+        look = Look(
+            found.score,
+            ticket.risk,
+            subject.references,
+            found.replay,
+            doubtful=probe.doubtful,
+            unfit=subject.unfit,
+            crowded=found.is_part and not probe.in_field,
+        )
         arrival = Visit(ticket.decision_id, ticket.station, work.now)
         tries, lock_after = load_tries(work, subject), self.store.settings.lock_after
         done = verify(tries, look, arrival, self.profile.policies, lock_after)
@@ -59,5 +72,6 @@ class Verifier:
             done.policy.accept,
             done.policy.reject,
             *self.profile.error_rates(look.score),
+            look.doubtful,
         )
         return replace(done.finding, evidence=evidence)

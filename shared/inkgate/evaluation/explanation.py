@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Rectangle
+from PIL import Image
 
 from inkgate.evaluation.charts import PALETTE, SLATE
 from inkgate.signature.drawing import departures_picture, ink_picture
@@ -20,7 +21,9 @@ FOR, AGAINST = PALETTE[:2]
 REFERENCES_SHOWN = 5
 
 
-def explanation_png(references: Sequence[Ink], probe: Ink, title: str, grid_score: float) -> bytes:
+def explanation_png(
+    references: Sequence[Ink], probe: Ink, cleaning: bytes | None, title: str, grid_score: float
+) -> bytes:
     """A cell votes for the probe if a whole grid of such cells would reach `grid_score`."""
     figure = Figure((12, 9.5), dpi=110, layout=ConstrainedLayoutEngine(w_pad=0.2, h_pad=0.12))
     figure.suptitle(title, fontsize=17, fontweight="bold", color="#1e293b")
@@ -33,8 +36,9 @@ def explanation_png(references: Sequence[Ink], probe: Ink, title: str, grid_scor
         axes.set_anchor("S")
         _label(axes, "", f"Reference {number} of {len(references)}")
     ink, departures, slant, votes = below.subplots(2, 2).flat
-    ink.imshow(ink_picture(probe))
-    _label(ink, "The probe's ink", "With the paper, lines and dust taken away.")
+    ink.imshow(Image.open(BytesIO(cleaning)).convert("RGB") if cleaning else ink_picture(probe))
+    taken = "Teal ink was taken away." if cleaning else "Only the paper was taken away."
+    _label(ink, "The probe's ink", taken)
     departures.imshow(departures_picture(references, probe))
     _label(departures, "Where it departs", "Orange strokes are unlike those of any reference.")
     _draw_slant(slant, probe)

@@ -3,7 +3,7 @@
 Sizes follow the signature's, so a scene looks the same at any resolution.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -57,13 +57,63 @@ def caption(page: Grey, rng: Generator) -> Grey:
     """Printed words just above or below the signature."""
     page = margin(page, rng)
     left, top, right, bottom = _extent(page)
-    size = round(page.shape[1] * rng.uniform(0.035, 0.055))
-    font = ImageFont.truetype(findfont(FontProperties(family=[rng.choice(FONTS)])), size)
+    size = page.shape[1] * rng.uniform(0.035, 0.055)
     row = bottom + 0.1 * size if rng.random() < 0.7 else top - 1.3 * size
     place = rng.uniform(left / 2, (2 * left + right) / 3), row
-    layer = Image.new("L", page.shape[::-1])
-    ImageDraw.Draw(layer).text(place, rng.choice(CAPTIONS), fill=255, font=font)
-    return _printed(page, np.asarray(layer), rng.uniform(0.6, 0.95))
+    layer = _lettered(page, [place], rng.choice(FONTS), size, rng)
+    return _printed(page, layer, rng.uniform(0.6, 0.95))
+
+
+def typed_over(page: Grey, rng: Generator) -> Grey:
+    """A typed name that the signature runs through."""
+    page = margin(page, rng)
+    left, top, _, bottom = _extent(page)
+    place = left * rng.uniform(0.5, 1.5), top + (bottom - top) * rng.uniform(0.7, 0.95)
+    layer = _lettered(page, [place], "DejaVu Sans Mono", page.shape[1] * 0.045, rng)
+    return _printed(page, layer, 0.9)
+
+
+def stamp(page: Grey, rng: Generator) -> Grey:
+    """A round one, over the signature's end."""
+    page = margin(page, rng)
+    height, width = page.shape
+    x, y, radius = round(width * rng.uniform(0.7, 0.8)), height // 2, round(0.2 * width)
+    places = [(x - 0.8 * radius, y + row * radius / 4) for row in (-1, 0)]
+    layer = _lettered(page, places, "DejaVu Sans", radius / 7, rng).copy()
+    for ring in (radius, round(0.92 * radius)):
+        cv2.circle(layer, (x, y), ring, (255,), _pen(page, rng), cv2.LINE_AA)
+    return _printed(page, _turned(layer, rng.uniform(-20, 20), 0, False), rng.uniform(0.4, 0.7))
+
+
+def highlighter(page: Grey, rng: Generator) -> Grey:
+    page = margin(page, rng)
+    height, width = page.shape
+    layer = np.zeros_like(page)
+    layer[height // 2 : height // 2 + width // 14, width // 20 : -width // 20] = 255
+    return _printed(page, _tilted(layer, rng), rng.uniform(0.1, 0.4))
+
+
+def show_through(page: Grey, rng: Generator) -> Grey:
+    size = page.shape[1] * 0.07
+    places = [(size, row) for row in np.arange(0, page.shape[0], 1.5 * size)]
+    layer = _lettered(page, places, "DejaVu Serif", size, rng)[:, ::-1]
+    return _printed(page, as_grey(cv2.GaussianBlur(layer, (0, 0), 1.5)), rng.uniform(0.1, 0.25))
+
+
+def fold(page: Grey, rng: Generator) -> Grey:
+    past = np.arange(page.shape[1]) - page.shape[1] * rng.uniform(0.3, 0.7)
+    shade = 0.35 * np.exp(-((past / 2.5) ** 2)) + 0.12 * (past > 0) * np.exp(-np.abs(past) / 30)
+    return _bytes(page * (1 - shade))
+
+
+def desk(page: Grey, rng: Generator) -> Grey:
+    """A photograph of the slip on wood."""
+    page = margin(page, rng)
+    side = max(page.shape) // 3
+    height, width = np.add(page.shape, 2 * side)
+    wood = _bytes(cv2.resize(rng.normal(90, 14, (height // 3, 8)), (width, height)))
+    wood[side:-side, side:-side] = page
+    return _turned(wood, rng.uniform(-4, 4), 90, False)
 
 
 def cheque(page: Grey, rng: Generator) -> Grey:
@@ -115,6 +165,10 @@ def skew(page: Grey, rng: Generator) -> Grey:
     return _turned(page, rng.uniform(-15, 15), _paper(page))
 
 
+def any_angle(page: Grey, rng: Generator) -> Grey:
+    return _turned(page, rng.uniform(0, 360), _paper(page))
+
+
 def whole_page(page: Grey, rng: Generator) -> Grey:
     """Somewhere on an A4 page at 300 dpi."""
     spare = np.subtract((3508, 2480), page.shape)
@@ -159,8 +213,9 @@ def _named(*scenes: Scene) -> Mapping[str, Scene]:
 
 # Cleaning should undo these.
 CLUTTER = _named(
-    signing_line, dotted_line, ruled_paper, box, caption, cheque,
-    shadow, lid_border, streaks, dust, skew, whole_page, busy_counter,
+    signing_line, dotted_line, ruled_paper, box, caption, typed_over, cheque,
+    stamp, highlighter, show_through, fold, desk, shadow, lid_border, streaks, dust,
+    skew, any_angle, whole_page, busy_counter,
 )  # fmt: skip
 # These lose detail for good, and the quality score should say so.
 DAMAGE = _named(blur, fading, low_resolution, broad_pen)
@@ -175,6 +230,16 @@ def _line(page: Grey, rng: Generator, duty: float) -> Grey:
     layer = np.zeros_like(page)
     layer[row : row + pen, columns[columns % period < duty * period]] = 255
     return _printed(page, _tilted(layer, rng), rng.uniform(0.5, 0.95))
+
+
+def _lettered(
+    page: Grey, places: Sequence[tuple[float, float]], family: str, size: float, rng: Generator
+) -> Grey:
+    font = ImageFont.truetype(findfont(FontProperties(family=[family])), size)
+    layer = Image.new("L", page.shape[::-1])
+    for place in places:
+        ImageDraw.Draw(layer).text(place, rng.choice(CAPTIONS), fill=255, font=font)
+    return np.asarray(layer)
 
 
 def _paper(page: Grey) -> int:
@@ -200,9 +265,9 @@ def _tilted(layer: Grey, rng: Generator) -> Grey:
     return as_grey(cv2.warpAffine(layer, turn, (width, height)))
 
 
-def _turned(page: Grey, degrees: float, fill: int) -> Grey:
+def _turned(page: Grey, degrees: float, fill: int, expand: bool = True) -> Grey:
     image = Image.fromarray(page)
-    return np.asarray(image.rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=fill))
+    return np.asarray(image.rotate(degrees, Image.Resampling.BICUBIC, expand, fillcolor=fill))
 
 
 def _bytes(levels: np.ndarray) -> Grey:

@@ -136,7 +136,7 @@ def _try_writer(protocol: Protocol, panel: Panel, writer: WriterFiles) -> Writer
     signed = [own[file] for file in writer.genuine]
     references, genuine = split_references(signed, protocol.references, protocol.seed, writer.name)
     inks = [reference.inspection.ink for reference in references if reference.inspection.ink]
-    judge = Judge(references, protocol.matcher, protocol.slant_limit) if inks else None
+    judge = Judge(references, protocol.slant_limit) if inks else None
     others = [list(files.values()) for name, files in panel.items() if name != writer.name]
     morphology = MorphologyMatcher()
     vectors = [morphology.describe(ink) for ink in inks]

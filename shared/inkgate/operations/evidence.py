@@ -43,6 +43,7 @@ class Case:
 
     capture: OutcomeView
     ink: Ink | None
+    cleaning: bytes  # a PNG of what was taken away, or empty
     references: list[Specimen]
     visit: list[tuple[OutcomeView, Ink | None]]  # its other captures, the newest first
     answers: tuple[Review, ...]  # those that its review can be given now
@@ -86,6 +87,7 @@ def case_of(store: Store, actor: Actor, decision_id: str) -> Case:
         return Case(
             capture.model_copy(update={"review": referral and referral.review}),
             ink,
+            _kept(work, decision)[1],
             references,
             [_with_ink(work, each) for each in others if actor.sees(each.site)],
             reviews.answers(referral) if referral and referral.review is Review.PENDING else (),
@@ -112,10 +114,13 @@ def _specimens(work: Work, subject: Subject, rows: list[Signature]) -> list[Spec
 
 
 def _with_ink(work: Work, decision: Decision) -> tuple[OutcomeView, Ink | None]:
+    return OutcomeView.model_validate(decision), _kept(work, decision)[0]
+
+
+def _kept(work: Work, decision: Decision) -> tuple[Ink | None, bytes]:
     """There is no ink for a blank, an unknown or erased subject, or after the retention time."""
     kept = work.sql.get(KeptInk, decision.id)
     subject = work.sql.get(Subject, decision.subject) if kept else None
-    ink = None
     if kept and subject and work.can_open(subject):
-        ink = Ink.from_bytes(work.key(subject).open(kept.sealed_ink))
-    return OutcomeView.model_validate(decision), ink
+        return Ink.split_from(work.key(subject).open(kept.sealed_ink))
+    return None, b""

@@ -12,13 +12,23 @@ from inkgate.errors import Outage, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.runtime.folders import entries_in, files_in, inspect_path, printable
-from inkgate.signature import Ink, Inspection, Profile, is_duplicate, sift, slant_too_high
+from inkgate.signature import (
+    Ink,
+    Inspection,
+    Profile,
+    is_duplicate,
+    sift,
+    slant_too_high,
+    with_print,
+)
 from inkgate.store.alerts import raise_event
 from inkgate.store.references import add_sample, replace_references
 from inkgate.store.subjects import load_enrolment, lock_or_add
 from inkgate.store.tables import Subject
 from inkgate.store.work import Store
 from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Origin, Reason, Rectangle
+
+_PRINTED = "obscured: some ink repeats exactly in another specimen, so it is print or a stamp"
 
 
 class ImportState(StrEnum):
@@ -119,12 +129,15 @@ class Import:
         for file in files:
             for number, field in enumerate(self.fields, 1):
                 name = printable(file) + (f" (field {number})" if len(self.fields) > 1 else "")
-                found = inspect_path(file, field)
+                found = inspect_path(file, field, sample=True)
                 if reason := _objection(found, kept):
                     left_out.append(LeftOut(file=name, reason=reason))
                 elif found.ink:
                     high_slant = slant_too_high(found.slant or 0, self.profile.slant_limit)
                     kept.append(_Specimen(name, found.ink, high_slant))
+        printed = with_print([specimen.ink for specimen in kept])
+        left_out += [LeftOut(file=kept[place].name, reason=_PRINTED) for place in printed]
+        kept = [specimen for place, specimen in enumerate(kept) if place not in printed]
         kept, strangers = sift(kept, [specimen.ink for specimen in kept])
         left_out += [LeftOut(file=each.name, reason=Reason.INCONSISTENT) for each in strangers]
         return kept, left_out

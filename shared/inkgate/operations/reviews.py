@@ -10,6 +10,7 @@ from inkgate.operations.outcomes import OutcomeView
 from inkgate.rules import references, reviews
 from inkgate.rules.reviews import Referral
 from inkgate.rules.tries import Tries
+from inkgate.signature import Ink
 from inkgate.store.fingerprints import count_as_accepted
 from inkgate.store.references import add_sample, change_references
 from inkgate.store.reviews import PENDING, review_life
@@ -94,6 +95,7 @@ def _add_reference(work: Work, actor: Actor, subject: Subject, decision: Decisio
     retired = [] if index is None else [present[index]]
     for reference in retired:
         work.audit(actor.name, "displaced a reference", subject.id, str(reference.id))
-    ink = work.key(subject).open(work.sql.get_one(KeptInk, decision.id).sealed_ink)
+    kept = work.key(subject).open(work.sql.get_one(KeptInk, decision.id).sealed_ink)
+    ink = Ink.from_bytes(kept).to_bytes()  # without the picture
     change_references(work, subject, retired, [add_sample(work, subject, ink)])
     work.audit(actor.name, "added a reference", subject.id, decision.id)

@@ -88,12 +88,24 @@ class Measures(Message):
     softness: float
 
 
-class Usable(Message):
+class Piece(Message):
+    """One piece of handwriting."""
+
+    ink: bytes
+    picture: bytes | None = None  # of what cleaning took away
+
+    def to_keep(self) -> bytes:
+        return self.ink + (self.picture or b"")
+
+
+class Usable(Piece):
     """From quality-gate to enrolment-model or verifier."""
 
     ticket: Ticket
-    ink: bytes
     measures: Measures
+    rivals: tuple[Piece, ...] = ()  # the other handwriting in the field
+    in_field: bool = False
+    doubtful: bool = False
 
 
 class AlertNotice(Message, from_attributes=True):

@@ -65,11 +65,11 @@ def is_last(enrolment: Enrolment) -> bool:
     return enrolment.have + 1 >= enrolment.need
 
 
-def take_sample(enrolment: Enrolment, strangers: int = 0) -> Finding:
-    """`strangers` of the samples, this one included, are unlike the rest and are dropped."""
-    have, need = enrolment.have + 1 - strangers, enrolment.need
-    if strangers:
-        return recapture(Reason.INCONSISTENT, have, need)
+def take_sample(enrolment: Enrolment, dropped: int = 0, printed: bool = False) -> Finding:
+    """`dropped` of the samples, this one included, are unlike the rest or share print."""
+    have, need = enrolment.have + 1 - dropped, enrolment.need
+    if dropped:
+        return recapture(Reason.OBSCURED if printed else Reason.INCONSISTENT, have, need)
     return Finding(Outcome.SAMPLE_TAKEN if have < need else Outcome.ENROLLED, have=have, need=need)
 
 

@@ -17,6 +17,7 @@ class Evidence:
     reject_below: float
     forged_share: float  # of skilled forgeries, those that score at least this high
     genuine_share: float  # of genuine signatures, those that score at least this low
+    doubtful: bool = False  # part of it was hidden or unreadable
 
 
 @dataclass(frozen=True)

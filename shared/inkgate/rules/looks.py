@@ -36,6 +36,9 @@ class Look:
     risk: Risk = Risk.LOW
     references: int = DEFAULT_REFERENCES
     replay: bool = False
+    doubtful: bool = False  # part of it was hidden or unreadable
+    unfit: bool = False  # the references are print, or more than a signature
+    crowded: bool = False  # it stands among other writing, and no field was named
 
 
 def policy_for(looks: Sequence[Look], policies: Policies) -> Policy:
@@ -53,6 +56,7 @@ def decide(policy: Policy, scores: Sequence[float]) -> Outcome:
 
 def judge(looks: Sequence[Look], policy: Policy) -> Finding:
     outcome = decide(policy, [look.score for look in looks])
-    if outcome is not Outcome.REFERRED:
+    excused = outcome is Outcome.REJECTED and any(look.doubtful for look in looks)
+    if outcome is not Outcome.REFERRED and not excused:
         return Finding(outcome)
     return SIGN_AGAIN if len(looks) < MAX_LOOKS else BORDERLINE

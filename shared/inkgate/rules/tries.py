@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from inkgate.rules.finding import Finding, referred
+from inkgate.rules.finding import Finding, invalid, referred
 from inkgate.rules.looks import BORDERLINE, SIGN_AGAIN, Look, Policies, Policy, judge, policy_for
-from inkgate.vocabulary import MIN_REFERENCES, Concern, Outcome, Risk
+from inkgate.rules.pages import NAME_THE_FIELD
+from inkgate.vocabulary import MIN_REFERENCES, Concern, Outcome, Reason, Risk
 
 VISIT_TIME = timedelta(minutes=5)
 
@@ -91,4 +92,8 @@ def _whatever_the_score(look: Look, locked: bool) -> Finding | None:
         return referred(Concern.REPLAY, alert=True)
     if locked:
         return referred(Concern.LOCKED, alert=True)
+    if look.unfit:
+        return referred(Concern.UNFIT_TEMPLATE, alert=True)
+    if look.crowded:
+        return invalid(Reason.SEVERAL_SIGNATURES, NAME_THE_FIELD)
     return referred(Concern.FEW_REFERENCES) if look.references < MIN_REFERENCES else None

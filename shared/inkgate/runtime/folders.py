@@ -32,10 +32,10 @@ def numeric_order(name: str) -> tuple[list[int | str], str]:
     return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name
 
 
-def inspect_path(path: Path, field: Rectangle | None = None) -> Inspection:
+def inspect_path(path: Path, field: Rectangle | None = None, sample: bool = False) -> Inspection:
     """A file that cannot be opened is as invalid as one that cannot be decoded."""
     try:
-        return inspect_file(scan_in(path), field, _read_within_limits)
+        return inspect_file(scan_in(path), field, _read_within_limits, sample)
     except OSError as error:
         detail = f"The file cannot be opened: {error.strerror}."
         return Inspection(fault=InvalidCapture(Reason.UNREADABLE, detail))

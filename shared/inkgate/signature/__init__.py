@@ -5,10 +5,12 @@ The product uses only these names. The lab, which studies the engine, also reach
 
 from inkgate.signature.comparison import Comparison, compare, fingerprint_of
 from inkgate.signature.drawing import departures_png, ink_png
-from inkgate.signature.gate import assess, slant_too_high
+from inkgate.signature.fitness import are_unfit
+from inkgate.signature.gate import assess, screen, slant_too_high
 from inkgate.signature.ink import Ink
 from inkgate.signature.judging import Description, Inspection, Judge, describe, inspect_file
 from inkgate.signature.profile import Profile, default_profile
+from inkgate.signature.repeats import with_print
 from inkgate.signature.samples import is_duplicate, sift, strangers
 from inkgate.signature.scan import Scan, read_scan
 from inkgate.signature.template import ENGINE_VERSION, build_template
@@ -22,6 +24,7 @@ __all__ = [
     "Judge",
     "Profile",
     "Scan",
+    "are_unfit",
     "assess",
     "build_template",
     "compare",
@@ -33,7 +36,9 @@ __all__ = [
     "inspect_file",
     "is_duplicate",
     "read_scan",
+    "screen",
     "sift",
     "slant_too_high",
     "strangers",
+    "with_print",
 ]

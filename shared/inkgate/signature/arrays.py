@@ -7,22 +7,17 @@ from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 Grey = NDArray[np.uint8]
+Pixels = NDArray[np.uint8]  # grey, or with red, green and blue along a third axis
 Flags = NDArray[np.bool_]
 Integers = NDArray[np.intp]
-Floats = NDArray[np.float64]
+Floats = NDArray[np.float32]
+
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def as_grey(image: MatLike) -> Grey:
     """OpenCV's annotations forget that bytes in give bytes out."""
     return cast(Grey, image)
-
-
-def runs_of(ordered: Integers) -> tuple[Integers, Integers]:
-    """Where each run of consecutive numbers starts, and how long it is."""
-    breaks = np.ones(ordered.size + 1, bool)
-    breaks[1:-1] = ordered[1:] - ordered[:-1] > 1
-    edges = np.flatnonzero(breaks)
-    return edges[:-1], edges[1:] - edges[:-1]
 
 
 def quantile(values: NDArray[np.number], share: float) -> float:

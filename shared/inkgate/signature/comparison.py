@@ -1,15 +1,50 @@
-"""One probe against one stored model."""
+"""One probe against one subject's model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.matchers.codec import unpack
-from inkgate.signature.matchers.strokes.description import Strokes
+from inkgate.signature.matchers.interface import Model
+from inkgate.signature.matchers.strokes import match
+from inkgate.signature.matchers.strokes.description import References, Strokes
+from inkgate.signature.matchers.strokes.orientation import orient
+from inkgate.signature.parts import parts_of
 from inkgate.signature.replay import fingerprint, is_copy
 from inkgate.vocabulary import MatcherName
+
+# In the stroke matcher's scores. A date taken with a name costs far more than PART_GAIN, and a
+# forger seldom gains as much by leaving out the word that came out worst.
+WHOLE_ENOUGH, PART_GAIN, PART_AT_LEAST = 0.0, 3.0, -2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Described:
+    """Ink that is described once, to be a reference or a probe any number of times."""
+
+    ink: Ink
+    matcher: MatcherName
+
+    @cached_property
+    def strokes(self) -> Strokes:
+        return Strokes.of(self.ink)
+
+    @cached_property
+    def features(self) -> Any:
+        by_strokes = self.matcher is MatcherName.STROKES
+        return self.strokes if by_strokes else MATCHERS[self.matcher].describe(self.ink)
+
+    @cached_property
+    def parts(self) -> list["Described"]:
+        return [Described(part, self.matcher) for part in parts_of(self.ink)]
+
+    def prepare(self) -> tuple[Strokes, Any]:
+        return self.strokes, self.features
 
 
 @dataclass(frozen=True)
@@ -17,22 +52,61 @@ class Comparison:
     score: float
     replay: bool  # the probe is a copy of a reference or of an earlier probe
     fingerprint: bytes  # to keep, and pass among `earlier` next time
+    ink: Ink  # what was scored
+    piece: int  # which of the probe's pieces that is
+    is_part: bool  # of that piece, which also held other writing
+
+
+@dataclass(frozen=True)
+class _Match:
+    score: float
+    strokes: Strokes  # turned as the references lie
+    ink: Ink
 
 
 def compare(
-    matcher: MatcherName, model: bytes, probe: Ink, earlier: Sequence[bytes] = ()
+    matcher: MatcherName,
+    model: bytes,
+    probe: Ink,
+    earlier: Sequence[bytes] = (),
+    rivals: Sequence[Ink] = (),
 ) -> Comparison:
-    arrays, (features, strokes) = unpack(model), features_and_strokes(matcher, probe)
-    known = [*(row.tobytes() for row in arrays["fingerprints"]), *earlier]
-    score = MATCHERS[matcher].score(arrays, features)
-    return Comparison(score, is_copy(strokes, known), fingerprint(strokes))
+    """`rivals` are the other pieces of handwriting in the probe's field."""
+    pieces = [Described(ink, matcher) for ink in (probe, *rivals)]
+    return choose(unpack(model), pieces, earlier)
+
+
+def choose(model: Model, pieces: Sequence[Described], earlier: Sequence[bytes] = ()) -> Comparison:
+    """The references choose among the pieces, and among their parts if no whole one will do."""
+    wholes = [_match(model, piece) for piece in pieces]
+    index, best = max(enumerate(wholes), key=lambda each: each[1].score)
+    if best.score < WHOLE_ENOUGH and pieces[0].matcher is MatcherName.STROKES:
+        bar = max(best.score + PART_GAIN, PART_AT_LEAST)
+        for place, piece in enumerate(pieces):
+            for part in piece.parts:
+                if (found := _match(model, part)).score > bar:
+                    index, best, bar = place, found, found.score
+    known = [*(row.tobytes() for row in model["fingerprints"]), *earlier]
+    replay, is_part = is_copy(best.strokes, known), best is not wholes[index]
+    return Comparison(best.score, replay, fingerprint(best.strokes), best.ink, index, is_part)
+
+
+def model_of(references: Sequence[Described]) -> Model:
+    """All that verifying with their matcher needs."""
+    matcher = references[0].matcher
+    model = MATCHERS[matcher].enrol([each.features for each in references])
+    strokes = [each.strokes for each in references]
+    if matcher is MatcherName.STROKES:  # probes are turned, so their copies must be as well
+        strokes = [orient(References.from_model(model), each) for each in strokes]
+    prints = np.array([list(fingerprint(each)) for each in strokes], np.uint8)
+    return {**model, "fingerprints": prints}
 
 
 def fingerprint_of(ink: Ink) -> bytes:
     return fingerprint(Strokes.of(ink))
 
 
-def features_and_strokes(matcher: MatcherName, ink: Ink) -> tuple[Any, Strokes]:
-    """What the matcher needs, and what the replay check does. By default they are one thing."""
-    features = MATCHERS[matcher].describe(ink)
-    return features, features if isinstance(features, Strokes) else Strokes.of(ink)
+def _match(model: Model, probe: Described) -> _Match:
+    if probe.matcher is MatcherName.STROKES:
+        return _Match(*match(model, probe.strokes), probe.ink)
+    return _Match(MATCHERS[probe.matcher].score(model, probe.features), probe.strokes, probe.ink)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from inkgate.signature.ink import Ink
-from inkgate.signature.measures import Measures, is_mere_mark, measure, severed
+from inkgate.signature.measures import Shape, is_mere_mark, measure, severed
 from inkgate.signature.quality import quality
 from inkgate.signature.scan import Scan
 from inkgate.signature.slant import slant_measure
@@ -18,6 +18,7 @@ MIN_CONTRAST_OVER_GRAIN = 1.4
 MIN_LENGTH = 100  # pixels: 13 mm at 200 dpi
 SMUDGE_FILL = 0.35  # of the page's diagonal: a signature or its thumbnail fills more
 MAX_SOFTNESS = 0.007  # sharp scans seldom pass 0.005, and false rejections climb from here
+PARTLY_HIDDEN, MAX_HIDDEN = 0.1, 0.5  # a signing line hides less than the first
 DASH_CROSSINGS = 2.6  # a dash or a dot
 FEW_CROSSINGS = 4.4  # an X has 4
 # By how many edges the ink touches: a tight crop touches all four, and grazes strokes at each.
@@ -36,6 +37,13 @@ class Assessment:
     softness: float  # of the strokes' edges, which dirty glass widens
 
 
+@dataclass(frozen=True)
+class Screening:
+    pieces: list[Scan]  # at least one, the largest first
+    assessment: Assessment  # of the first
+    doubtful: bool  # a low score may be the paper's fault, so it must not reject
+
+
 def assess(scan: Scan) -> Assessment:
     if scan.ink is None:
         reason = Reason.TOO_DARK if scan.brightness < MIN_BRIGHTNESS else Reason.BLANK
@@ -46,12 +54,22 @@ def assess(scan: Scan) -> Assessment:
     return Assessment(defect, slant, score, scan.contrast, shape.softness)
 
 
+def screen(scan: Scan) -> Screening:
+    """Of several pieces in a field, those that are worth matching. Else the largest, to say why."""
+    pieces = [(piece, assess(piece)) for piece in (scan, *scan.rivals)]
+    sound = [each for each in pieces if not each[1].defect] or pieces[:1]
+    # A piece that could not be read may be the customer's, unless it is only a mark.
+    unread = any(found.defect not in (None, Reason.TOO_SIMPLE) for _, found in pieces)
+    doubtful = unread or any(piece.hidden > PARTLY_HIDDEN for piece, _ in sound)
+    return Screening([piece for piece, _ in sound], sound[0][1], doubtful)
+
+
 def slant_too_high(slant: float, limit: float, own: float | None = None) -> bool:
     """Above both the site's limit and, once enrolled, that person's own level."""
     return slant > max(limit, (own or 0) * OWN_SLANT_MARGIN)
 
 
-def _defect(scan: Scan, ink: Ink, shape: Measures, slant: float) -> Reason | None:
+def _defect(scan: Scan, ink: Ink, shape: Shape, slant: float) -> Reason | None:
     """Causes come before their effects: blur also makes ink pale, and closes up loops."""
     if scan.brightness < MIN_BRIGHTNESS:
         return Reason.TOO_DARK
@@ -66,6 +84,8 @@ def _defect(scan: Scan, ink: Ink, shape: Measures, slant: float) -> Reason | Non
         return Reason.BLURRED
     if faint:
         return Reason.FAINT
+    if scan.hidden > MAX_HIDDEN:
+        return Reason.OBSCURED
     if any(scan.touches) and _clipped(scan, ink):
         return Reason.CLIPPED
     if broad and scan.fill >= SMUDGE_FILL:

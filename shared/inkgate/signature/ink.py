@@ -24,9 +24,15 @@ class Ink:
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
+        return cls.split_from(packed)[0]
+
+    @classmethod
+    def split_from(cls, packed: bytes) -> tuple[Self, bytes]:
+        """The ink that these bytes begin with, and whatever follows it."""
         height, width = _SHAPE.unpack_from(packed)
         body = np.frombuffer(packed, np.uint8, offset=_SHAPE.size)
-        bits, greys = np.split(body, [(height * width + 7) // 8])
-        darkness = np.zeros(height * width, np.uint8)
-        darkness[np.unpackbits(bits, count=darkness.size).view(bool)] = greys
-        return cls(darkness.reshape(height, width))
+        bits, rest = np.split(body, [(height * width + 7) // 8])
+        inked = np.unpackbits(bits, count=height * width).view(bool)
+        darkness = np.zeros(inked.size, np.uint8)
+        darkness[inked], rest = np.split(rest, [np.count_nonzero(inked)])
+        return cls(darkness.reshape(height, width)), rest.tobytes()

@@ -3,17 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
 
 from inkgate.rules.finding import Finding
 from inkgate.rules.looks import Look, Policy
+from inkgate.rules.pages import several_signatures
 from inkgate.rules.tries import play_visit
-from inkgate.signature.comparison import features_and_strokes
-from inkgate.signature.gate import assess, slant_too_high
+from inkgate.signature.comparison import Comparison, Described, choose, model_of
+from inkgate.signature.gate import screen, slant_too_high
 from inkgate.signature.ink import Ink
-from inkgate.signature.matchers import MATCHERS
-from inkgate.signature.matchers.strokes.description import Strokes
-from inkgate.signature.replay import fingerprint, is_copy
 from inkgate.signature.scan import Scan, read_scan
 from inkgate.vocabulary import InvalidCapture, MatcherName, Outcome, Reason, Rectangle
 
@@ -27,10 +24,12 @@ class Inspection:
     quality: int | None = None
     defect: Reason | None = None
     fault: InvalidCapture | None = None
+    pieces: Sequence[Scan] = ()  # the first has `ink`
+    doubtful: bool = False
 
     def refusal(self, slant_limit: float, own_slant: float | None = None) -> Finding | None:
         if self.fault:
-            return Finding(Outcome.INVALID, self.fault.reason)
+            return Finding(Outcome.INVALID, self.fault.reason, detail=self.fault.detail)
         if self.defect:
             return Finding(Outcome.RECAPTURE, self.defect)
         if self.slant is not None and slant_too_high(self.slant, slant_limit, own_slant):
@@ -42,13 +41,19 @@ def inspect_file(
     file: bytes,
     field: Rectangle | None = None,
     read: Callable[[bytes, Rectangle | None], Scan] = read_scan,
+    sample: bool = False,
 ) -> Inspection:
+    """A `sample` has no references to choose among the pieces in its field, so must be alone."""
     try:
         scan = read(file, field)
     except InvalidCapture as fault:
         return Inspection(fault=fault)
-    found = assess(scan)
-    return Inspection(scan.ink, found.slant if scan.ink else None, found.quality, found.defect)
+    if sample and scan.rivals:
+        return Inspection(fault=several_signatures(in_field=True))
+    screened = screen(scan)
+    ink, found = screened.pieces[0].ink, screened.assessment
+    facts = found.slant if ink else None, found.quality, found.defect
+    return Inspection(ink, *facts, pieces=screened.pieces, doubtful=screened.doubtful)
 
 
 @dataclass(frozen=True)
@@ -56,14 +61,15 @@ class Description:
     """A file described once, to be a reference or a probe any number of times."""
 
     inspection: Inspection
-    features: Any = None
-    strokes: Strokes | None = None
+    pieces: Sequence[Described]
 
 
 def describe(inspection: Inspection, matcher: MatcherName) -> Description:
-    if inspection.ink is None:
-        return Description(inspection)
-    return Description(inspection, *features_and_strokes(matcher, inspection.ink))
+    inks = inspection.ink, *(piece.ink for piece in inspection.pieces[1:])
+    pieces = [Described(ink, matcher) for ink in inks if ink]
+    for piece in pieces:  # now, since a description may be sent to other processes
+        piece.prepare()
+    return Description(inspection, pieces)
 
 
 @dataclass(frozen=True)
@@ -86,21 +92,27 @@ class Probe:
 class Judge:
     """One subject's references. Those with no ink are left out, and at least one must remain."""
 
-    def __init__(
-        self, references: Sequence[Description], matcher: MatcherName, slant_limit: float
-    ) -> None:
-        inked = [reference for reference in references if reference.inspection.ink]
-        self._matcher = MATCHERS[matcher]
-        self._model = self._matcher.enrol([reference.features for reference in inked])
-        self._fingerprints = [fingerprint(each.strokes) for each in references if each.strokes]
-        self._slant_limit = slant_limit
+    def __init__(self, references: Sequence[Description], slant_limit: float) -> None:
+        inked = [reference for reference in references if reference.pieces]
+        self._model = model_of([reference.pieces[0] for reference in inked])
+        self._references, self._slant_limit = len(inked), slant_limit
         self.own_slant = median(reference.inspection.slant or 0 for reference in inked)
+
+    def compare(self, probe: Description) -> Comparison:
+        return choose(self._model, probe.pieces)
 
     def examine(self, probe: Description) -> Probe:
         """A probe that the gate refuses is still scored, so that error rates can count it."""
-        refusal = probe.inspection.refusal(self._slant_limit, self.own_slant)
-        if probe.strokes is None:
+        seen = probe.inspection
+        refusal = seen.refusal(self._slant_limit, self.own_slant)
+        if not probe.pieces:
             return Probe(None, refusal)
-        score = self._matcher.score(self._model, probe.features)
-        replay = is_copy(probe.strokes, self._fingerprints)
-        return Probe(Look(score, references=len(self._fingerprints), replay=replay), refusal)
+        found = self.compare(probe)
+        look = Look(
+            found.score,
+            references=self._references,
+            replay=found.replay,
+            doubtful=seen.doubtful,
+            crowded=found.is_part and not any(piece.in_field for piece in seen.pieces),
+        )
+        return Probe(look, refusal)

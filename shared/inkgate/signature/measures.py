@@ -19,20 +19,20 @@ _STEPS = 1, 1, 2**0.5, 2**0.5  # pixels to the next one across, down and on each
 
 
 @dataclass(frozen=True)
-class Measures:
+class Shape:
     travel: float  # the length of the pen's path, in diagonals of the signature
     crossings: float  # strokes met by an average inked row, plus by such a column: 2 for a dash
     softness: float  # the width of a stroke's edge in its most blurred direction, in diagonals
     density: float  # ink over the square of the diagonal
 
 
-def measure(ink: Ink) -> Measures:
+def measure(ink: Ink) -> Shape:
     height, width = ink.darkness.shape
     diagonal = math.hypot(height, width)
     flat = cv2.copyMakeBorder(ink.darkness, 1, 1, 1, 1, cv2.BORDER_CONSTANT).ravel()
     body = np.flatnonzero(flat > BODY)
     if not body.size:
-        return Measures(0, 0, 0, 0)
+        return Shape(0, 0, 0, 0)
     stride, own = width + 2, flat.take(body)
     steps = np.array([1, stride, stride + 1, stride - 1, -1, -stride])
     around = flat.take(body + steps[:, None])
@@ -43,12 +43,17 @@ def measure(ink: Ink) -> Measures:
     rank = -1 - int(STEEPEST * outline)
     steepness = float((np.partition(drops, rank)[:, rank] / _STEPS).min())
     rows, columns = (np.count_nonzero(ink.darkness.max(axis)) for axis in (1, 0))
-    return Measures(
+    return Shape(
         travel=outline / 2 / diagonal,
         crossings=float(np.count_nonzero(left) / rows + np.count_nonzero(above) / columns),
         softness=max(0, (255 - BODY) / max(1, steepness) - SHARP_EDGE) / diagonal,
         density=body.size / diagonal**2,
     )
+
+
+def could_be_a_signature(ink: Ink) -> bool:
+    """More than a scrap of a line, a corner or a tick."""
+    return measure(ink).crossings >= 3
 
 
 def is_mere_mark(ink: Ink) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 
-from inkgate.signature.measures import Measures
+from inkgate.signature.measures import Shape
 from inkgate.signature.scan import Scan
 
 # Log-odds of a false rejection by the stroke matcher at its equal-error threshold: a logistic fit
@@ -14,7 +14,7 @@ PER_LOG_TRAVEL = -2.0
 PER_NOISE = 2.2
 
 
-def quality(scan: Scan, shape: Measures, slant: float) -> int:
+def quality(scan: Scan, shape: Shape, slant: float) -> int:
     """About the chance, in per cent, that a genuine signature of this quality is not rejected."""
     log_odds = (
         BASE

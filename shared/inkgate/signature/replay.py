@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgate.signature.arrays import Floats
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.matchers.strokes.geometry import (
     as_vectors,
@@ -22,7 +23,7 @@ from inkgate.signature.matchers.strokes.geometry import (
 )
 from inkgate.signature.matchers.strokes.pairing import trust
 from inkgate.signature.matchers.strokes.shapes import LENGTH, compress, expand, upside_down
-from inkgate.signature.matchers.strokes.tracing import BORDER, POINTS, Floats, Points, Tracing
+from inkgate.signature.matchers.strokes.tracing import BORDER, POINTS, Points, Tracing
 
 _MARKS, _ANCHORS = 72, 12  # points kept, and how many of them keep their shapes too
 _ANCHORED = slice(3, None, _MARKS // _ANCHORS)
@@ -63,8 +64,11 @@ def _likeness(probe: Strokes, fingerprints: Sequence[bytes]) -> float:
     """The best correlation of ink with any fingerprint that fits."""
     known = np.frombuffer(b"".join(fingerprints), _FINGERPRINT)
     marks = known["marks"].astype(np.float32).view(np.complex64)[..., 0]
-    anchors, skew = expand(known["shapes"]), axis_gap(marks, probe.places)
-    views = [probe, probe.turned(skew)] if abs(skew) > _ASKEW else [probe]
+    anchors, views = expand(known["shapes"]), [probe]
+    for turn in (-probe.angle, axis_gap(marks, probe.places)):  # as scanned, and with axes in line
+        gaps = (math.remainder(probe.angle + turn - view.angle, math.pi) for view in views)
+        if min(map(abs, gaps)) > _ASKEW:
+            views.append(probe.turned(turn))
     chosen, laid = map(np.concatenate, zip(*(_lay(marks, anchors, v) for v in views), strict=True))
     ink = known["ink"][chosen]
     on_strokes = np.minimum(_ink_at(probe.tracing, laid) / (ink + 1.0), 1).mean(axis=1)

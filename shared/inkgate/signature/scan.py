@@ -2,20 +2,30 @@
 
 import math
 import struct
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
-from inkgate.signature.arrays import Grey
-from inkgate.signature.cleaning.choosing import the_signature
+import msgpack
+
+from inkgate.rules.pages import several_signatures
+from inkgate.signature.arrays import Pixels
+from inkgate.signature.cleaning import MAX_PIECES, Cleaned, clean
 from inkgate.signature.cleaning.finishing import finish
-from inkgate.signature.cleaning.search import Writing, search
-from inkgate.signature.cleaning.windows import Window
-from inkgate.signature.decoding import decode
+from inkgate.signature.cleaning.grouping import is_too_much_writing
+from inkgate.signature.cleaning.lifting import Writing
+from inkgate.signature.cleaning.picture import picture_of_page, picture_of_writing
+from inkgate.signature.decoding import Page, limits, pages_of
 from inkgate.signature.ink import Ink
-from inkgate.vocabulary import Rectangle
+from inkgate.signature.measures import could_be_a_signature
+from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
 
 _FACTS = struct.Struct(">5d4?")
+_NO_INK = bytes(4)  # a shape of nought by nought
 EDGE = 0.01  # of the signature's length: ink this near an edge of the page touches it
+# A second signature has at least these shares of the first one's length and contrast.
+RIVAL_LENGTH, RIVAL_CONTRAST = 0.3, 0.3
+MIN_RIVAL_LENGTH = 75  # pixels; smaller pieces are the crumbs of a faint signature
 
 
 @dataclass(frozen=True)
@@ -27,49 +37,91 @@ class Scan:
     length: float = 0  # the signature's diagonal, in the file's pixels
     fill: float = 0  # that diagonal over the page's
     touches: tuple[bool, ...] = (False,) * 4  # the page's left, top, right and bottom edge
+    hidden: float = 0  # the share of the signature that other ink covers
+    picture: bytes | None = None  # a PNG of what was taken away, if anything was
+    rivals: tuple["Scan", ...] = ()  # the other pieces of handwriting in a named field
+    in_field: bool = False
 
     def to_bytes(self) -> bytes:
         numbers = self.brightness, self.contrast, self.grain, self.length, self.fill
-        facts = _FACTS.pack(*numbers, *self.touches)
-        return facts + (self.ink.to_bytes() if self.ink else b"")
+        rivals = [each.to_bytes() for each in self.rivals]
+        rest = msgpack.packb([self.hidden, self.picture, rivals, self.in_field])
+        ink = self.ink.to_bytes() if self.ink else _NO_INK
+        return b"".join([_FACTS.pack(*numbers, *self.touches), ink, rest])
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
+        """One that was queued before an upgrade may end after its facts, or after its ink."""
         brightness, contrast, grain, length, fill, *touches = _FACTS.unpack_from(packed)
-        ink = Ink.from_bytes(packed[_FACTS.size :]) if len(packed) > _FACTS.size else None
-        return cls(ink, brightness, contrast, grain, length, fill, tuple(touches))
+        ink, rest = Ink.split_from(packed[_FACTS.size :] or _NO_INK)
+        hidden, picture, rivals, in_field = msgpack.unpackb(rest) if rest else (0, None, (), False)
+        facts = brightness, contrast, grain, length, fill, tuple(touches), hidden, picture
+        others = tuple(map(cls.from_bytes, rivals))
+        return cls(ink if ink.darkness.size else None, *facts, others, in_field)
 
 
-def read_scan(file: bytes, field: Rectangle | None = None) -> Scan:
-    """Raises InvalidCapture, and nothing else, when the file is at fault.
+def read_scan(file: bytes, field: Rectangle | None = None, page: int | None = None) -> Scan:
+    """Raises InvalidCapture, and nothing else, when the file is at fault. Pages count from 1.
 
     The field is trusted to lie on the page: protocol/fields.py checks it wherever one comes in.
     """
-    page = decode(file)
-    if field:
-        page = _within(page, field)
-    pieces, brightness = search(Window.whole(page))
-    if not pieces:
-        return Scan(None, brightness)
-    signature = the_signature(pieces)
-    return Scan(
-        ink=finish(signature),
-        brightness=brightness,
-        contrast=signature.pen / 255,
-        grain=signature.floor / 255,
-        length=signature.length,
-        fill=signature.length / math.hypot(*page.shape),
-        touches=_touches(signature, page),
-    )
+    pixels = _chosen(pages_of(file), page)
+    cleaned = clean(_within(pixels, field) if field else pixels)
+    if not cleaned.pieces:
+        return Scan(None, cleaned.view.brightness, picture=picture_of_page(cleaned.view))
+    largest, *others = (_scan_of(piece, cleaned) for piece in cleaned.pieces)
+    rivals = tuple(each for each in others if _is_rival(each, largest))
+    too_much = any(each.ink and is_too_much_writing(each.ink) for each in (largest, *rivals))
+    if too_much or len(rivals) >= (MAX_PIECES if field else 1):
+        raise several_signatures(in_field=field is not None)
+    return replace(largest, rivals=rivals, in_field=field is not None)
 
 
-def _within(page: Grey, field: Rectangle) -> Grey:
+def _chosen(pages: Sequence[Page], number: int | None) -> Pixels:
+    if number is not None:
+        if not 1 <= number <= len(pages):
+            detail = f"The file has no page {number}: its last is page {len(pages)}."
+            raise InvalidCapture(Reason.UNREADABLE, detail)
+        return pages[number - 1]()
+    if len(pages) == 1:
+        return pages[0]()
+    if len(pages) > 2:
+        raise limits.several_pages()
+    # A duplex scan. The side that nobody wrote on is passed over, whatever shows through it.
+    sides = [page() for page in pages]
+    front, back = (max((each.pen for each in clean(side).pieces), default=0) for side in sides)
+    if min(front, back) > RIVAL_CONTRAST * max(front, back):
+        raise limits.several_pages()
+    return sides[back > front]
+
+
+def _within(page: Pixels, field: Rectangle) -> Pixels:
     left, top, right, bottom = field
-    height, width = page.shape
+    height, width = page.shape[:2]
     rows = slice(math.floor(top * height), math.ceil(bottom * height))
     return page[rows, math.floor(left * width) : math.ceil(right * width)]
 
 
-def _touches(signature: Writing, page: Grey) -> tuple[bool, ...]:
-    margins = abs(signature.box - (0, 0, *page.shape[::-1]))
-    return tuple((margins <= EDGE * signature.length).tolist())
+def _scan_of(writing: Writing, cleaned: Cleaned) -> Scan:
+    height, width = cleaned.view.page.shape[:2]
+    margins = abs(writing.box - (0, 0, width, height))
+    return Scan(
+        ink=finish(writing),
+        brightness=cleaned.view.brightness,
+        contrast=writing.pen / 255,
+        grain=writing.floor / 255,
+        length=writing.length,
+        fill=writing.length / math.hypot(height, width),
+        touches=tuple((margins <= EDGE * writing.length).tolist()),
+        hidden=writing.hidden,
+        picture=picture_of_writing(writing),
+    )
+
+
+def _is_rival(piece: Scan, largest: Scan) -> bool:
+    return (
+        piece.length >= max(MIN_RIVAL_LENGTH, RIVAL_LENGTH * largest.length)
+        and piece.contrast >= RIVAL_CONTRAST * largest.contrast
+        and piece.ink is not None
+        and could_be_a_signature(piece.ink)
+    )

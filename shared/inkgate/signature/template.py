@@ -4,20 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-import numpy as np
-
+from inkgate.signature.comparison import Described, model_of
 from inkgate.signature.ink import Ink
-from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.matchers.codec import pack
 from inkgate.signature.matchers.grid import grid_weights
 from inkgate.signature.matchers.morphology import variability_measure
-from inkgate.signature.matchers.strokes.description import Strokes
-from inkgate.signature.replay import fingerprint
 from inkgate.signature.slant import slant_measure
 from inkgate.vocabulary import MatcherName
 
 # Raise it with any change that moves a score: older templates are then rebuilt from their ink.
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -29,14 +25,10 @@ class Template:
 
 
 def build_template(references: Sequence[Ink]) -> Template:
-    models = {
-        name: matcher.enrol([matcher.describe(ink) for ink in references])
-        for name, matcher in MATCHERS.items()
-    }
-    prints = np.array([list(fingerprint(Strokes.of(ink))) for ink in references], np.uint8)
+    models = {name: model_of([Described(ink, name) for ink in references]) for name in MatcherName}
     return Template(
         slant=median(slant_measure(ink) for ink in references),
         variability=variability_measure(models[MatcherName.MORPHOLOGY]),
         grid_weights=grid_weights(models[MatcherName.GRID]),
-        models={name: pack({**model, "fingerprints": prints}) for name, model in models.items()},
+        models={name: pack(model) for name, model in models.items()},
     )

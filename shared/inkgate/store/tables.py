@@ -63,6 +63,7 @@ class Subject(Table):
     slant: Mapped[float | None]
     variability: Mapped[float | None]
     low_assurance: Mapped[bool] = mapped_column(default=False)
+    unfit: Mapped[bool] = mapped_column(default=False)  # the references are not signatures
     sealed_weights: Mapped[bytes | None]
 
     failures: Mapped[int] = mapped_column(default=0)
@@ -159,6 +160,7 @@ class Decision(Table):
     reject_below: Mapped[float | None]
     forged_share: Mapped[float | None]
     genuine_share: Mapped[float | None]
+    doubtful: Mapped[bool | None]
 
     # Shared by the looks of a visit, and by the captures that joined its review.
     visit_id: Mapped[str | None]
@@ -175,7 +177,7 @@ class Decision(Table):
 
 
 class KeptInk(Table):
-    """A capture's ink, until the retention time is up."""
+    """A capture's ink, followed by any picture of its cleaning, until the retention time is up."""
 
     __tablename__ = "kept_inks"
 

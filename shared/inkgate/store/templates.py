@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Sequence
 from functools import partial
 
-from inkgate.signature import ENGINE_VERSION, Ink, build_template
+from inkgate.signature import ENGINE_VERSION, Ink, are_unfit, build_template
 from inkgate.store.cache import CachedModel
 from inkgate.store.subjects import drop_template, references_of
 from inkgate.store.tables import Signature, Subject, TemplateModel
@@ -22,6 +22,9 @@ def rebuild(work: Work, subject: Subject) -> None:
     """Gives the subject a new template, under a new id, from the references' ink."""
     references = inks(work, subject, references_of(work, subject.id))
     template = build_template(references)
+    # Newer references were checked as they came in.
+    if subject.unfit or subject.engine_version == 1:
+        subject.unfit = are_unfit(references)
     key = work.key(subject)
     drop_template(work, subject)
     subject.template_id = template_id = uuid.uuid4().hex

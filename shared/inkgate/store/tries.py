@@ -34,7 +34,7 @@ def _waiting_visit(work: Work, subject: Subject) -> Visit | None:
     asked_again = [each for each in captures if each.reason is Reason.SIGN_AGAIN]
     # Another matcher's scores are on another scale.
     looks = tuple(
-        Look(each.score, each.risk)
+        Look(each.score, each.risk, doubtful=bool(each.doubtful))
         for each in asked_again
         if each.score is not None and each.matcher is work.store.settings.matcher
     )

@@ -21,7 +21,7 @@ def signed():
 
 
 def judge_of(inspections, matcher=MatcherName.GRID):
-    return Judge([describe(each, matcher) for each in inspections], matcher, slant_limit=32)
+    return Judge([describe(each, matcher) for each in inspections], slant_limit=32)
 
 
 def colours(png):

@@ -49,6 +49,14 @@ def resized(page, scale):
     return cv2.resize(page, None, fx=scale, fy=scale, interpolation=method)
 
 
+def beside(left, right, gap):
+    page = paper(max(len(left), len(right)) + 80, left.shape[1] + gap + right.shape[1] + 80)
+    for ink, start in ((left, 40), (right, 40 + left.shape[1] + gap)):
+        on_this_paper = cv2.convertScaleAbs(ink, alpha=page[0, 0] / np.median(ink))
+        page[40 : 40 + len(ink), start : start + ink.shape[1]] = on_this_paper
+    return page
+
+
 def likeness(one, other):
     """Correlation once both are placed by their centre of mass and scaled by their spread."""
     return np.corrcoef(_placed(one.darkness).ravel(), _placed(other.darkness).ravel())[0, 1]

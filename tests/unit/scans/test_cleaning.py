@@ -1,3 +1,5 @@
+import io
+
 import cv2
 import numpy as np
 import pytest
@@ -6,11 +8,13 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from inkgate.evaluation import scenes
+from inkgate.signature.cleaning.picture import KEPT, REMOVED
 from inkgate.signature.gate import assess
 from inkgate.signature.scan import Scan, read_scan
 from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
 from unit.scans.pages import (
     WRITERS,
+    beside,
     defect_of,
     ink_of,
     likeness,
@@ -21,8 +25,8 @@ from unit.scans.pages import (
     tight,
 )
 
-# With no printed line to show the angle, skew is the matcher's to find.
-UNDONE = [name for name in scenes.CLUTTER if name not in ("skew", "busy_counter")]
+# Turning a signature upright is left to the matcher.
+UNDONE = [name for name in scenes.CLUTTER if name not in ("skew", "any_angle", "busy_counter")]
 
 
 def two_signatures(width, height, across, down):
@@ -43,12 +47,19 @@ def test_clutter_is_cleaned_away(scene, writer):
     assert assess(scan).defect is None
 
 
-@pytest.mark.parametrize("scene", [scenes.signing_line, scenes.box])
-@pytest.mark.parametrize("writer", WRITERS)
-def test_a_skewed_form_is_levelled_by_its_lines(scene, writer):
-    rng = np.random.default_rng(writer)
-    page = scenes.skew(scene(signed(writer), rng), rng)
-    assert likeness(ink_of(page), ink_of(signed(writer))) > 0.9
+@pytest.mark.parametrize("scene", [scenes.stamp, scenes.typed_over])
+def test_what_was_taken_away_is_pictured(scene):
+    picture = read_scan(saved(scene(signed(), np.random.default_rng(0)))).picture
+    colours = {colour for _, colour in Image.open(io.BytesIO(picture)).convert("RGB").getcolors()}
+    assert {KEPT, REMOVED} <= colours
+    assert read_scan(saved(signed())).picture is None
+
+
+def test_colour_tells_a_stamp_from_the_pen_under_it():
+    page = scenes.margin(signed(), np.random.default_rng(0))
+    stamped = scenes.stamp(signed(), np.random.default_rng(0))
+    red_on_blue = np.dstack([page, stamped, stamped // 2 + 120])
+    assert likeness(ink_of(red_on_blue), ink_of(signed())) > 0.95
 
 
 def test_strokes_that_cross_a_line_stay_joined():
@@ -87,9 +98,9 @@ def test_ink_and_paper_colour_are_lost(pen):
 
 
 @pytest.mark.parametrize("scene", scenes.CLUTTER)
-def test_an_unsigned_form_is_never_taken_for_a_signature(scene):
+def test_an_unsigned_form_is_blank(scene):
     page = scenes.CLUTTER[scene](paper(300, 600), np.random.default_rng(1))
-    assert defect_of(page) in (Reason.BLANK, Reason.TOO_SIMPLE)
+    assert defect_of(page) is Reason.BLANK
 
 
 @pytest.mark.parametrize(
@@ -106,13 +117,6 @@ def test_two_signatures_need_a_field(layout):
     assert likeness(read_scan(saved(page), field).ink, ink_of(signed(2))) > 0.97
 
 
-def beside(left, right, gap):
-    page = paper(max(len(left), len(right)) + 80, left.shape[1] + gap + right.shape[1] + 80)
-    page[40 : 40 + len(left), 40 : 40 + left.shape[1]] = left
-    page[40 : 40 + len(right), -40 - right.shape[1] : -40] = right
-    return page
-
-
 def test_a_small_signature_beside_a_large_one_is_not_passed_over():
     tall = cv2.resize(tight(signed()), (900, 600))
     low = cv2.erode(cv2.resize(tight(signed(2)), (560, 110)), np.ones((3, 3)))
@@ -121,20 +125,14 @@ def test_a_small_signature_beside_a_large_one_is_not_passed_over():
 
 
 def test_two_large_round_signatures_are_not_two_characters():
-    def scrawl(seed):
-        strokes = np.random.default_rng(seed).integers(400, size=(1, 12, 2))
-        return cv2.polylines(paper(400, 400), list(strokes), False, 50, 2, cv2.LINE_AA)
-
+    one, other = (cv2.resize(tight(signed(writer)), (450, 450)) for writer in (1, 2))
     with pytest.raises(InvalidCapture, match="several"):
-        read_scan(saved(beside(scrawl(1), scrawl(2), 400)))
+        read_scan(saved(beside(one, other, 450)))
 
 
 def test_two_characters_set_well_apart_are_one_signature():
-    page = paper(300, 600)
-    for left, seed in ((80, 1), (370, 2)):
-        strokes = np.random.default_rng(seed).integers(140, size=(5, 3, 2)) + np.array([left, 80])
-        cv2.polylines(page, list(strokes), False, 50, 3, cv2.LINE_AA)
-    assert read_scan(saved(page)).length > 400
+    one, other = (resized(tight(tight(signed(writer))[:, :170]), 0.9) for writer in (1, 2))
+    assert read_scan(saved(beside(one, other, 130))).length > 400
 
 
 @pytest.mark.parametrize("form", ["1", "P"])

@@ -1,1 +1,27 @@
-"""From a grey page to the ink of one signature, a step a file. search.py runs them."""
+"""From a page to the handwriting on it. `clean` is the list of steps, and each has its file."""
+
+from dataclasses import dataclass
+
+from inkgate.signature.arrays import Pixels
+from inkgate.signature.cleaning.grouping import find_pieces
+from inkgate.signature.cleaning.lifting import Writing, lift
+from inkgate.signature.cleaning.pen_finder import find_pen
+from inkgate.signature.cleaning.preparing import dark_on_light, undithered
+from inkgate.signature.cleaning.view import View
+
+MAX_PIECES = 4  # one more is lifted, to show that there are too many
+
+
+@dataclass(frozen=True, eq=False)
+class Cleaned:
+    pieces: list[Writing]  # the largest first
+    view: View
+
+
+def clean(page: Pixels) -> Cleaned:
+    page = undithered(dark_on_light(page))
+    view = View.of(page)
+    pen = find_pen(view.darkness)
+    pieces = find_pieces(pen.strokes)[: MAX_PIECES + 1]
+    lifted = (lift(view, pen, piece) for piece in pieces)
+    return Cleaned([writing for writing in lifted if writing], view)

@@ -1,95 +1,129 @@
-"""Gathering marks into pieces of writing that stand apart from one another."""
+"""Which strokes belong together. Writing is cut along lanes of bare paper, at any angle."""
 
-import math
+from dataclasses import dataclass
+from typing import Self
 
+import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Flags, Integers
-from inkgate.signature.cleaning.marks import Marks
+from inkgate.signature.arrays import NEIGHBOURS, Flags, Floats, Grey, Integers
+from inkgate.signature.ink import Ink
 
-MAX_GROUPS = 6
-# How far a growing group reaches, as shares of its height.
-GAP_ACROSS = 1.5
-GAP_DOWN = 0.35
-FLATTEST = 0.25  # height over width: an underline alone reaches as far as the name above it
-DOT = 0.08  # of the group's diagonal: a smaller mark is kept only this near the larger ones
-# Across and down, in diagonals of the larger part. Within one name they reach 0.30 and 0.13.
-LANES = 0.35, 0.16
-SQUARISH = 1.4
-MAX_SPACE = 35  # a row's mean run of ink: about 2 cm for a ballpoint
+# The widest lane within one name, as shares of the larger part's length, by the tuning writers.
+BESIDE, BELOW = 0.38, 0.2
+CHARACTER_SPACE = 1.1  # an initial or a Chinese character is squarish, and stands well apart
+SQUARISH = 1.5
+MAX_SPACE = 32  # but no further than this many widths of a stroke: about 2 cm
+MARKS_LONG = 2.5  # a name's length counts up to this many of its longest mark
+DOT = 0.08  # of the longest mark or piece: a smaller mark bridges no lane, and is kept if this near
+MINOR = 0.12  # of the largest piece's ink: a piece with less is a tick or a crumb
+# The room that a piece takes, in squares of its usual mark. Block capitals take the most.
+MANY_MARKS, MAX_ROOM = 7, 14
+MAX_MARKS = 400  # the largest; this bounds the work on a crowded page
 
-
-def find_groups(marks: Marks, among: Flags) -> list[Flags]:
-    """Each group grows from the tallest mark left, since writing is taller than print."""
-    groups: list[Flags] = []
-    left = among.copy()
-    while left.any() and len(groups) < MAX_GROUPS:
-        seed = int(np.where(left, marks.heights * np.sqrt(marks.areas), 0).argmax())
-        group = _grow(marks, left, seed)
-        while (side := _seeds_side(marks, group, seed)) is not None:
-            group &= side
-        groups.append(_without_far_dots(marks, group))
-        left &= ~group
-    return groups
+_ANGLES = np.arange(16) * np.pi / 16
+_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
 
 
-def bounds(boxes: Integers) -> Integers:
-    lefts, tops, rights, bottoms = boxes.T.tolist()  # there are few, and lists are then faster
-    return np.array([min(lefts), min(tops), max(rights), max(bottoms)])
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Connected strokes, a row each. Columns are directions over half a turn."""
+
+    outlines: list[np.ndarray]
+    starts: Floats
+    ends: Floats
+    ink: Floats  # the length of each one's outline, which a pen's width does not change
+    stroke_width: float
+
+    @classmethod
+    def of(cls, strokes: Grey) -> Self:
+        found = cv2.findContours(strokes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        outlines = sorted(found, key=len, reverse=True)[:MAX_MARKS]
+        firsts = np.cumsum([0, *map(len, outlines[:-1])])
+        along = np.vstack(outlines)[:, 0].astype(np.float32) @ _DIRECTIONS
+        edges = cv2.countNonZero(cv2.subtract(strokes, cv2.erode(strokes, NEIGHBOURS)))
+        return cls(
+            outlines,
+            np.minimum.reduceat(along, firsts),
+            np.maximum.reduceat(along, firsts) + 1,
+            np.array([cv2.arcLength(each, True) + 1 for each in outlines], np.float32),
+            stroke_width=2 * cv2.countNonZero(strokes) / max(1, edges),
+        )
+
+    def extents(self, some: Integers) -> Floats:
+        return np.asarray(self.ends[some].max(axis=0) - self.starts[some].min(axis=0))
+
+    def major(self) -> Integers:
+        lengths = (self.ends - self.starts).max(axis=1)
+        return np.flatnonzero(lengths >= DOT * lengths.max())
+
+    def with_dots(self, some: Integers, among: Flags) -> list[np.ndarray]:
+        """The outlines of these, and of any of those that are near them."""
+        past = np.maximum(
+            self.starts - self.ends[some].max(0), self.starts[some].min(0) - self.ends
+        )
+        near = among & (past.max(axis=1) < DOT * self.extents(some).max())
+        return [self.outlines[mark] for mark in {*some, *np.flatnonzero(near)}]
 
 
-def diagonal(box: Integers) -> float:
-    left, top, right, bottom = box.tolist()
-    return math.hypot(right - left, bottom - top)
+@dataclass(frozen=True, eq=False)
+class Lane:
+    width: float
+    direction: int
+    sides: tuple[Integers, Integers]
 
 
-def _grow(marks: Marks, among: Flags, seed: int) -> Flags:
-    group: Flags = np.arange(among.size) == seed
-    while (among & ~group).any():
-        box = bounds(marks.boxes[group])
-        width, height = (box[2:] - box[:2]).tolist()
-        across, down = _gaps(marks, box).T
-        scale = max(height, FLATTEST * width)
-        near = among & ~group & (across < GAP_ACROSS * scale) & (down < GAP_DOWN * scale)
-        if not near.any():
-            break
-        group |= near
-    return group
+def find_pieces(strokes: Grey) -> list[list[np.ndarray]]:
+    """The outlines in each piece of writing, the piece with most ink first."""
+    if not strokes.any():
+        return []
+    marks = Marks.of(strokes)
+    waiting, pieces = [marks.major()], []
+    while waiting:
+        some = waiting.pop()
+        if lane := next((each for each in lanes(marks, some) if _divides(marks, each)), None):
+            waiting += lane.sides
+        else:
+            pieces.append(some)
+    pieces.sort(key=lambda some: -marks.ink[some].sum())
+    kept = [some for some in pieces if marks.ink[some].sum() >= MINOR * marks.ink[pieces[0]].sum()]
+    spare = np.ones(len(marks.ink), bool)
+    spare[np.concatenate(kept)] = False
+    return [marks.with_dots(some, spare) for some in kept]
 
 
-def _without_far_dots(marks: Marks, group: Flags) -> Flags:
-    length = diagonal(bounds(marks.boxes[group]))
-    body = group & (marks.lengths >= min(DOT * length, marks.lengths[group].max()))
-    near = _gaps(marks, bounds(marks.boxes[body])).max(axis=1) < DOT * length
-    return np.asarray(group & near)
+def is_too_much_writing(ink: Ink) -> bool:
+    """Rows of words, as on a cheque, which no lane happened to divide."""
+    marks = Marks.of((ink.darkness > 0).view(np.uint8))
+    major = marks.major()
+    whole, lengths = marks.extents(major), (marks.ends - marks.starts).max(axis=1)
+    usual = np.average(lengths[major], weights=marks.ink[major])
+    return bool(len(major) > MANY_MARKS and whole.max() * whole.min() > MAX_ROOM * usual**2)
 
 
-def _gaps(marks: Marks, box: Integers) -> Integers:
-    """From each mark to the box, across and down. Negative where they overlap."""
-    return np.asarray(np.maximum(marks.boxes[:, :2] - box[2:], box[:2] - marks.boxes[:, 2:]))
+def lanes(marks: Marks, some: Integers) -> list[Lane]:
+    """Each straight lane through these marks, at the angle where it is widest. Widest first."""
+    order = some[marks.starts[some].argsort(axis=0)]
+    starts, ends = (np.take_along_axis(each, order, 0) for each in (marks.starts, marks.ends))
+    gaps = starts[1:] - np.maximum.accumulate(ends[:-1])
+    found: dict[frozenset[int], Lane] = {}
+    for place in np.argsort(-gaps, axis=None)[: min(48, np.count_nonzero(gaps > 2))]:
+        last, direction = divmod(int(place), len(_ANGLES))
+        sides = order[: last + 1, direction], order[last + 1 :, direction]
+        with_first = frozenset(sides[some[0] in sides[1]].tolist())
+        found.setdefault(with_first, Lane(float(gaps[last, direction]), direction, sides))
+    return list(found.values())
 
 
-def _character_space(box: Integers) -> float:
-    """A squarish part may be an initial or a Chinese character, and those stand well apart."""
-    width, height = box[2:] - box[:2]
-    return GAP_ACROSS * float(height) if width < SQUARISH * height else 0
-
-
-def _seeds_side(marks: Marks, group: Flags, seed: int) -> Flags | None:
-    """Growing is generous, so a group is cut again along any wide lane of bare paper."""
-    boxes = marks.boxes[group]
-    for axis, lane in enumerate(LANES):
-        ordered = boxes[boxes[:, axis].argsort()]
-        gaps = ordered[1:, axis] - np.maximum.accumulate(ordered[:-1, axis + 2])
-        if gaps.max(initial=0) <= lane * marks.lengths[seed]:
-            continue
-        cut = gaps.argmax() + 1
-        parts = [bounds(part) for part in np.split(ordered, [cut])]
-        widest = lane * max(map(diagonal, parts))
-        if axis == 0:
-            mean_run = marks.areas[group].sum() / marks.runs[group].sum()
-            widest = max(widest, min(MAX_SPACE * mean_run, max(map(_character_space, parts))))
-        if gaps.max() > widest:
-            beyond = marks.boxes[:, axis] >= ordered[cut, axis]
-            return np.asarray(beyond == beyond[seed])
-    return None
+def _divides(marks: Marks, lane: Lane) -> bool:
+    """Whether it is wider than any lane within one signature."""
+    sizes = [marks.extents(side) for side in lane.sides]
+    larger = max(sizes, key=np.max)
+    lengthwise = float(larger[lane.direction] / larger.max()) ** 2
+    both = np.concatenate(lane.sides)
+    # A line of words is long, but stands no further from the next than a name does.
+    length = min(larger.max(), MARKS_LONG * (marks.ends[both] - marks.starts[both]).max())
+    widest = length * (BELOW + (BESIDE - BELOW) * lengthwise)
+    if larger.max() < SQUARISH * larger.min():
+        widest = max(widest, min(CHARACTER_SPACE * length, MAX_SPACE * marks.stroke_width))
+    return bool(lane.width > widest)

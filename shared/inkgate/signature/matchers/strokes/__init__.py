@@ -6,9 +6,9 @@ import numpy as np
 
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Model
-from inkgate.signature.matchers.strokes.cues import among_themselves, measure
+from inkgate.signature.matchers.strokes.cues import among_themselves, measure_upright
 from inkgate.signature.matchers.strokes.description import References, Strokes
-from inkgate.signature.matchers.strokes.orientation import orient_together
+from inkgate.signature.matchers.strokes.orientation import orient, orient_together
 
 # A logistic regression on the tuning writers, so a score of 0 is about even odds of a skilled
 # forgery and each point more multiplies the odds of a genuine signature by about e.
@@ -33,6 +33,13 @@ class StrokeMatcher:
         return {**References.of(oriented).to_model(), "variation": np.array(variation)}
 
     def score(self, model: Model, probe: Strokes) -> float:
-        cues = measure(References.from_model(model), probe)
-        shape = cues.shape - float(model["variation"])
-        return SHAPE * shape + LAYOUT * cues.layout + PRESSURE * cues.pressure + BIAS
+        return match(model, probe)[0]
+
+
+def match(model: Model, probe: Strokes) -> tuple[float, Strokes]:
+    """The score, and the probe as it was turned to get it."""
+    references = References.from_model(model)
+    probe = orient(references, probe)
+    cues = measure_upright(references, probe)
+    shape = cues.shape - float(model["variation"])
+    return SHAPE * shape + LAYOUT * cues.layout + PRESSURE * cues.pressure + BIAS, probe

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgate.signature.arrays import Floats
 from inkgate.signature.matchers.strokes.description import References, Strokes
 from inkgate.signature.matchers.strokes.orientation import orient
 from inkgate.signature.matchers.strokes.pairing import Pairing, pair, trust
-from inkgate.signature.matchers.strokes.tracing import Floats
 
 _LEAST = 1e-3  # keeps the logarithms finite when the probe is a reference
 _FAIRNESS = 0.6  # at 0 every reference has an equal say, whatever its likeness
@@ -23,7 +23,10 @@ class Cues:
 
 
 def measure(references: References, probe: Strokes) -> Cues:
-    probe = orient(references, probe)
+    return measure_upright(references, orient(references, probe))
+
+
+def measure_upright(references: References, probe: Strokes) -> Cues:
     pairing = pair(references, probe)
     votes = trust(pairing.forward) ** _FAIRNESS
     return Cues(

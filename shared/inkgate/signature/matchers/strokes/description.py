@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgate.signature.arrays import Floats
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Model
 from inkgate.signature.matchers.strokes.shapes import (
@@ -18,7 +19,7 @@ from inkgate.signature.matchers.strokes.shapes import (
     expand,
     shapes_at,
 )
-from inkgate.signature.matchers.strokes.tracing import SIZE, Floats, Points, Tracing, trace
+from inkgate.signature.matchers.strokes.tracing import SIZE, Points, Tracing, trace
 
 
 @dataclass(frozen=True, eq=False)

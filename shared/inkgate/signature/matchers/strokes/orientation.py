@@ -1,4 +1,4 @@
-"""Turning a signature to lie as the references do: slips are fed askew, and upside down."""
+"""Turning a signature to lie as the references do: slips are fed at any angle."""
 
 import cmath
 import math
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from inkgate.signature.arrays import Floats
 from inkgate.signature.matchers.strokes.description import References, Strokes
 from inkgate.signature.matchers.strokes.geometry import (
     as_vectors,
@@ -16,11 +17,14 @@ from inkgate.signature.matchers.strokes.geometry import (
 )
 from inkgate.signature.matchers.strokes.pairing import trust
 from inkgate.signature.matchers.strokes.shapes import LENGTH, upside_down
-from inkgate.signature.matchers.strokes.tracing import POINTS, Floats, Points
+from inkgate.signature.matchers.strokes.tracing import POINTS, Points
 
-MAX_SKEW = math.radians(25)  # 15 degrees of feed, and a writer's own sway on top
+SWAY = math.radians(25)  # 15 degrees of feed, and a writer's own sway on top
 NEGLIGIBLE = math.radians(4)  # turning by less measured no better
 _AS_SCANNED = 0.95  # a signature that fits about as well either way is taken as it came
+_POOR = 0.25  # a fit that costs more is tried all the way round
+_ALL_ROUND = [math.radians(degrees) for degrees in range(30, 180, 30)]
+_FAR_OFF = 0.87  # and must be this much better there
 _PLACE_WEIGHT = 0.25
 _SAMPLE = 160  # of the references' points: enough for one angle
 
@@ -38,29 +42,47 @@ def orient_together(signatures: Sequence[Strokes]) -> list[Strokes]:
 
 
 def _angle(references: References, probe: Strokes) -> float:
-    """Starts as scanned and with the long axes in line, each way up, and refines the best."""
+    """A forger's slope is evidence too, so a large turn is made only if it fits clearly better."""
     axes = _worthwhile(axis_gap(references.places, probe.places))
-    starts = [(angle, probe.turned(angle)) for angle in sorted({0, axes}, key=abs)]
-    places = np.concatenate([way * start.places for _, start in starts for way in (1, -1)])
-    shapes = np.vstack([way for _, s in starts for way in (s.shapes, upside_down(s.shapes))])
+    cost, angle = _best_fit(references, probe, sorted({0, _within_sway(axes)}, key=abs))
+    half_turns = round(angle / math.pi) * math.pi
+    near = half_turns + _within_sway(angle - half_turns)
+    if cost < _POOR and max(abs(axes), abs(angle - half_turns)) <= SWAY:
+        return near
+    # A round signature has no long axis to go by.
+    _, rough = _best_fit(references, probe, [axes, angle, *_ALL_ROUND])
+    far_cost, far = _best_fit(references, probe, [rough])
+    return far if far_cost < _FAR_OFF * cost else near
+
+
+def _best_fit(references: References, probe: Strokes, angles: list[float]) -> tuple[float, float]:
+    """The cost of the best of these starts, each either way up, and its angle once refined."""
+    starts = [probe.turned(angle) for angle in angles]
+    places = np.concatenate([way * start.places for start in starts for way in (1, -1)])
+    shapes = np.vstack([way for each in starts for way in (each.shapes, upside_down(each.shapes))])
 
     sample = slice(None, None, references.places.size // _SAMPLE + 1)
     targets = references.places.ravel()[sample]
     known = _placed(references.shapes.reshape(-1, LENGTH)[sample], targets)
     table = squared_distances(known, _placed(shapes, places))
     partners, distances = nearest(table.reshape(len(targets), -1, POINTS))
-    costs = distances.sum(axis=0)
-    costs[0] *= _AS_SCANNED
+    costs = distances.mean(axis=0)
+    costs[0] *= 1 if angles[0] else _AS_SCANNED
     best = int(costs.argmin())
 
     paired = places[best * POINTS + partners[:, best]]
     factor, _ = fit_similarity(paired, targets, trust(distances[:, best]))
     start, inverted = divmod(best, 2)
-    return inverted * math.pi + _worthwhile(starts[start][0] + cmath.phase(factor.item()))
+    refinement = _within_sway(cmath.phase(factor.item()))
+    return float(costs[best]), inverted * math.pi + _worthwhile(angles[start] + refinement)
+
+
+def _within_sway(skew: float) -> float:
+    return max(-SWAY, min(SWAY, skew))
 
 
 def _worthwhile(skew: float) -> float:
-    return max(-MAX_SKEW, min(MAX_SKEW, skew)) if abs(skew) > NEGLIGIBLE else 0
+    return skew if abs(skew) > NEGLIGIBLE else 0
 
 
 def _placed(shapes: Floats, places: Points) -> Floats:

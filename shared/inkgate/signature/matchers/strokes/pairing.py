@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgate.signature.arrays import Floats
 from inkgate.signature.matchers.strokes.description import References, Strokes
 from inkgate.signature.matchers.strokes.geometry import as_vectors, nearest, squared_distances, warp
-from inkgate.signature.matchers.strokes.tracing import POINTS, Floats, Points
+from inkgate.signature.matchers.strokes.tracing import POINTS, Points
 
 # What being out of place adds to the squared distance between two shapes, which is at most 2.
 # All were chosen on the tuning writers.

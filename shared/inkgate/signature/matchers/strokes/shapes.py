@@ -7,7 +7,8 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-from inkgate.signature.matchers.strokes.tracing import POINTS, Floats, Tracing
+from inkgate.signature.arrays import Floats
+from inkgate.signature.matchers.strokes.tracing import POINTS, Tracing
 
 DIRECTIONS = 6  # over half a turn; 8 and 12 measured no better
 _GRID = np.array([complex(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)], np.complex64)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from inkgate.signature.ink import Ink
 
-Floats = NDArray[np.float32]
 Points = NDArray[np.complex64]  # x + iy, so that turning and scaling are one product
 
 # On the tuning writers, larger sizes and more points measured no better than these.

@@ -33,6 +33,7 @@ def _add_columns() -> None:
         "subjects": [
             sa.Column("created_at", TIME, nullable=False, server_default=LONG_AGO),
             sa.Column("edition", NUMBER, nullable=False, server_default="0"),
+            sa.Column("unfit", sa.Boolean(), nullable=False, server_default=sa.false()),
             sa.Column("tries_total", NUMBER, nullable=False, server_default="0"),
         ],
         "signatures": [sa.Column("first_edition", NUMBER), sa.Column("last_edition", NUMBER)],
@@ -51,6 +52,7 @@ def _add_columns() -> None:
             sa.Column("reject_below", sa.Double()),
             sa.Column("forged_share", sa.Double()),
             sa.Column("genuine_share", sa.Double()),
+            sa.Column("doubtful", sa.Boolean()),
             sa.Column("visit_id", sa.String()),
             sa.Column("tries_total", NUMBER),
         ],

@@ -3,6 +3,7 @@
 from inkgate.vocabulary import MAX_FILE_BYTES, MAX_PIXELS, InvalidCapture, Reason
 
 MAX_SIDE = 32_000  # decoders spend memory on each row, however short
+MAX_PAGES = 2000  # later ones are not listed
 MAX_WEBP_PIXELS = 36_000_000  # its decoder holds four colour copies, which must fit in 1 GB
 
 
@@ -14,13 +15,10 @@ def check_bytes(file: bytes) -> None:
         raise InvalidCapture(Reason.TOO_LARGE, detail)
 
 
-def check_pixels(width: int, height: int, already: int = 0) -> None:
-    if already + width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+def check_pixels(width: int, height: int, kind: str | None = None) -> None:
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise too_many_pixels()
-
-
-def check_webp_pixels(width: int, height: int) -> None:
-    if width * height > MAX_WEBP_PIXELS:
+    if kind == "WEBP" and width * height > MAX_WEBP_PIXELS:
         detail = f"A WebP may have {MAX_WEBP_PIXELS // 10**6} megapixels. Save it as PNG or JPEG."
         raise InvalidCapture(Reason.TOO_LARGE, detail)
 

@@ -1,0 +1,67 @@
+"""A small network says which pixels a pen made. docs/pen-finder.md tells what it was trained on."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import cv2
+import numpy as np
+
+from inkgate.signature.arrays import Grey, Pixels, as_grey
+
+STRIDE = 16  # the network halves the image four times
+BARE = 12  # of 255: paper that is no darker than this anywhere is not worth a look
+# Chances, of 255. A stroke is a connected region of the likely, with some of the sure.
+LIKELY, SURE = 100, 215
+MIN_SURE_PIXELS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class PenMap:
+    """For each pixel of the view. Where strokes cross print, it holds both."""
+
+    pen: Grey  # the chance, of 255
+    other: Grey  # the chance of any other ink
+    strokes: Grey  # 1 or 0
+
+
+def find_pen(darkness: Pixels) -> PenMap:
+    pen, other, strokes = np.zeros((3, *darkness.shape[:2]), np.uint8)
+    bare = as_grey(cv2.inRange(darkness, (0,) * 3, (BARE,) * 3))
+    left, top, across, down = cv2.boundingRect(~bare)
+    if across:
+        marked = np.s_[max(0, top - 8) : top + down + 8, max(0, left - 8) : left + across + 8]
+        pen[marked], other[marked] = _chances(darkness[marked])
+        strokes[marked] = seeded(pen[marked] > LIKELY, pen[marked] > SURE, MIN_SURE_PIXELS)
+    return PenMap(pen, other, strokes)
+
+
+def seeded(regions: np.ndarray, seeds: np.ndarray, least: int) -> np.ndarray:
+    """Hysteresis: the connected regions that hold at least this many seeds."""
+    count, labels = cv2.connectedComponents(regions.view(np.uint8))
+    kept = np.bincount(labels[seeds], minlength=count) >= least
+    kept[0] = False
+    return kept.take(np.asarray(labels, np.int32))
+
+
+def _chances(darkness: Pixels) -> tuple[Grey, Grey]:
+    height, width, _ = darkness.shape
+    padding = 0, -height % STRIDE, 0, -width % STRIDE
+    padded = cv2.copyMakeBorder(darkness, *padding, cv2.BORDER_CONSTANT)
+    odds = _network().run(None, {"darkness": padded.transpose(2, 0, 1)[None] / np.float32(255)})
+    pen, other = (255 / (1 + np.exp(-odds[0][0, :, :height, :width].clip(-20, 20)))).astype(
+        np.uint8
+    )
+    return as_grey(pen), as_grey(other)
+
+
+@cache
+def _network() -> Any:
+    import onnxruntime  # only ingest needs it, and it takes a tenth of a second to load
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # or one large page's memory would be kept for good
+    weights = (files(__package__) / "pen_finder.onnx").read_bytes()
+    return onnxruntime.InferenceSession(weights, options)

@@ -1,0 +1,76 @@
+"""The page at the pen finder's scale. Dpi tags are often wrong, so the strokes' width sets it."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from inkgate.signature.arrays import Grey, Pixels, as_grey, quantile
+from inkgate.signature.cleaning.preparing import grey_of
+
+RUN, MAX_RUN = 2.2, 6  # pixels of the view in a row's usual run of ink
+MAX_PIXELS = 2_500_000  # an A4 page at 160 dpi
+MIN_DIAGONAL = 260  # pixels: the pen finder needs some context, even with a broad pen
+MAX_ENLARGEMENT = 2.5  # of a thumbnail, so that it can be told from a blank
+PAPER_QUANTILE = 0.95
+_WIDEST_RUN = 41  # pixels: anything wider is a band or a line, not a stroke
+_ROWS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    page: Pixels
+    darkness: Pixels  # the pen finder's input
+    brightness: float  # of the paper, 0 to 1
+    run: float  # the usual one, in pixels of the view
+
+    @classmethod
+    def of(cls, page: Pixels) -> Self:
+        height, width = page.shape[:2]
+        run = _usual_run(page)
+        scale = max(min(1, RUN / run), min(MIN_DIAGONAL / math.hypot(height, width), MAX_RUN / run))
+        scale = min(scale, MAX_ENLARGEMENT, math.sqrt(MAX_PIXELS / height / width))
+        small = _resized(page, scale)
+        brightness = quantile(grey_of(np.ascontiguousarray(small[::4, ::4])), 0.9) / 255
+        return cls(page, as_input(small), brightness, max(RUN, run * scale))
+
+
+def as_input(image: Pixels) -> Pixels:
+    """Darkness in red, green and blue, each against the brightest paper."""
+    darkness = []
+    for channel in cv2.split(image):
+        paper = max(1, quantile(channel[::4, ::4], PAPER_QUANTILE))
+        darkness.append(cv2.addWeighted(channel, -255 / paper, channel, 0, 255))
+    return as_grey(cv2.merge(darkness * (3 // len(darkness))))
+
+
+def shrunk_to(image: Pixels, pixels: int) -> Pixels:
+    area = image.shape[0] * image.shape[1]
+    return _resized(image, math.sqrt(pixels / area)) if area > pixels else image
+
+
+def _resized(image: Pixels, scale: float) -> Pixels:
+    """Halving is fast, and linear sampling misses no pixel down to half size."""
+    size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
+    while image.shape[1] > 2 * size[0] and image.shape[0] > 2 * size[1]:
+        image = as_grey(cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2)))
+    return as_grey(cv2.resize(image, size))
+
+
+def _usual_run(page: Pixels) -> float:
+    """Through the darker marks, along some rows and some columns, whichever is shorter."""
+    step = min(16, max(1, min(page.shape[:2]) // _ROWS))
+    both = page[::step], page[:, ::step].swapaxes(0, 1)
+    return min(_median_run(grey_of(np.ascontiguousarray(lines))) for lines in both)
+
+
+def _median_run(lines: Grey) -> float:
+    marks = cv2.morphologyEx(lines, cv2.MORPH_BLACKHAT, np.ones((1, _WIDEST_RUN), np.uint8))
+    inked = np.flatnonzero(marks > 0.4 * marks.max())
+    if not inked.size:
+        return _WIDEST_RUN
+    runs = np.diff(np.flatnonzero(np.diff(inked, prepend=-2, append=-2) != 1))
+    # The mean of the middle half, since a median of whole numbers moves in steps.
+    return float(np.sort(runs)[runs.size // 4 : runs.size * 3 // 4 + 1].mean())

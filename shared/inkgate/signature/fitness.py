@@ -1,0 +1,28 @@
+"""Whether stored references are signatures at all. Engine 1 took stamps and whole cheques."""
+
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+
+from inkgate.signature.cleaning.grouping import is_too_much_writing
+from inkgate.signature.cleaning.pen_finder import find_pen
+from inkgate.signature.cleaning.view import View
+from inkgate.signature.ink import Ink
+from inkgate.signature.repeats import with_print
+
+MAX_PRINTED = 0.35  # of the usual reference's ink. Real signatures stay far below it
+
+
+def are_unfit(references: Sequence[Ink]) -> bool:
+    return (
+        any(is_too_much_writing(ink) for ink in references)
+        or median(map(_printed_share, references)) > MAX_PRINTED
+        or bool(with_print(references))
+    )
+
+
+def _printed_share(ink: Ink) -> float:
+    view = View.of(~np.pad(ink.darkness, 24))
+    darkness = view.darkness[..., 0]
+    return float(darkness[find_pen(view.darkness).strokes == 0].sum() / max(1, darkness.sum()))

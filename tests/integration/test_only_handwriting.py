@@ -1,0 +1,86 @@
+"""Print, stamps and other writing, through the four handlers and `import`."""
+
+import numpy as np
+import pytest
+from sqlalchemy import select
+
+from inkgate.evaluation import scenes
+from inkgate.evaluation.synthetic import Writer, as_png
+from inkgate.operations.enrolments import open_enrolment
+from inkgate.operations.evidence import case_of
+from inkgate.operations.importing import Import, ImportState
+from inkgate.operations.subjects import describe_subject
+from inkgate.store.tables import Signature, Subject
+from inkgate.vocabulary import Concern, Outcome, Reason
+from support import cheques, slips
+from support.counter import ADMIN
+
+CUSTOMER = Writer(0)
+
+
+def cheque(number):
+    return as_png(cheques.cheque(CUSTOMER.sign(number), filled_in_by=number))
+
+
+def stamped(number):
+    return as_png(cheques.with_rubber_stamp_of_handwriting(CUSTOMER.sign(number), 3 * number))
+
+
+def test_whole_cheques_enrol_and_verify_only_with_their_field(counter):
+    open_enrolment(counter.store, ADMIN, "s", "till", 3)
+    assert counter.enrol("s", cheque(0)).reason is Reason.SEVERAL_SIGNATURES
+    replies = [counter.enrol("s", cheque(n), field=cheques.FIELD) for n in range(3)]
+    assert replies[-1].outcome is Outcome.ENROLLED
+    unsigned = as_png(cheques.cheque(filled_in_by=0))
+    assert counter.verify("s", unsigned).outcome is Outcome.INVALID
+    assert counter.verify("s", unsigned, field=cheques.FIELD).reason is Reason.BLANK
+    assert counter.verify("s", cheque(5), field=cheques.FIELD).outcome is Outcome.ACCEPTED
+
+
+def test_a_second_signature_in_the_field_stops_an_enrolment_but_not_a_verification(counter):
+    both = slips.one_above_another(slips.stranger(0), slips.genuine(5))
+    open_enrolment(counter.store, ADMIN, "new", "till")
+    assert counter.enrol("new", both, field=cheques.WHOLE).reason is Reason.SEVERAL_SIGNATURES
+    subject = counter.enrolled()
+    assert counter.verify(subject, both, field=cheques.WHOLE).outcome is Outcome.ACCEPTED
+    counter.verify(subject, slips.genuine(5))
+    assert counter.latest().concern is Concern.REPLAY
+
+
+def test_samples_that_share_a_stamp_are_neither_enrolled_nor_imported(counter, tmp_path):
+    open_enrolment(counter.store, ADMIN, "s", "till", 3)
+    last = [counter.enrol("s", stamped(n)) for n in range(3)][-1]
+    assert (last.reason, last.have) == (Reason.OBSCURED, 0)
+
+    files = [tmp_path / f"{n}.png" for n in range(3)]
+    for number, file in enumerate(files):
+        file.write_bytes(stamped(number))
+    imported = Import(counter.store, ADMIN, counter.profile, [None], False).take("other", files)
+    assert imported.result is ImportState.FAILED
+    assert all("repeats exactly" in each.reason for each in imported.left_out)
+
+
+@pytest.mark.parametrize("of_cheques", [True, False])
+def test_an_engine_1_template_of_whole_cheques_refers_until_enrolled_again(counter, of_cheques):
+    subject = counter.enrolled()
+    with counter.store.write() as work:
+        row = work.sql.get(Subject, subject)
+        row.engine_version = 1
+        for number, reference in enumerate(
+            work.sql.scalars(select(Signature)) if of_cheques else ()
+        ):
+            ink = cheques.as_engine_1_kept_it(cheques.cheque(CUSTOMER.sign(number), number))
+            reference.sealed_ink = work.key(row).seal(ink.to_bytes())
+    if of_cheques:
+        for number in (5, 6, 7):
+            assert counter.verify(subject, slips.genuine(number)).outcome is Outcome.REFERRED
+        assert counter.alert_reasons() == {Concern.UNFIT_TEMPLATE}
+        assert not describe_subject(counter.store, subject).locked
+        counter.enrol_again(subject, range(10, 15))
+    assert counter.verify(subject, slips.genuine(8)).outcome is Outcome.ACCEPTED
+
+
+def test_what_was_taken_away_is_kept_with_the_capture(counter):
+    page = scenes.stamp(CUSTOMER.sign(5), np.random.default_rng(0))
+    assert counter.verify(counter.enrolled(), as_png(page)).outcome is Outcome.ACCEPTED
+    assert case_of(counter.store, ADMIN, counter.latest().id).cleaning.startswith(b"\x89PNG")
