@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo quick test check faults
+.PHONY: demo quick test check faults pen-finder
 
 demo: .venv/product
 	$(BIN)/inkgate demo
@@ -22,6 +22,19 @@ check: .venv/tools
 faults: .venv/tools
 	INKGATE_TEST_FAULT_CAPTURES=2000 $(BIN)/pytest --capture=no --quiet \
 		tests/integration/test_fault_run.py tests/integration/test_cluster.py
+
+# Debian's packages of openly licensed fonts. They are unpacked here, not installed.
+FONTS := 3270 blankenburg courier-prime dejavu-core ebgaramond font-awesome gnutypewriter jura \
+	league-spartan liberation2 lobster lohit-deva ocr-a ocr-b oldstandard open-sans oxygen \
+	quicksand sil-scheherazade texgyre wqy-microhei
+
+pen-finder: .venv/tools build/fonts
+	$(BIN)/python -m inkgate.training build/fonts shared/inkgate/signature/cleaning/pen_finder.onnx
+
+build/fonts:
+	mkdir -p $@.part && cd $@.part && apt-get download $(addprefix fonts-,$(FONTS))
+	for package in $@.part/*.deb; do dpkg --extract $$package $@.part; done
+	mv $@.part $@
 
 .venv/product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,1 @@
+"""Trains the pen finder, on pages that are drawn here and on nothing else."""

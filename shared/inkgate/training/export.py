@@ -1,0 +1,48 @@
+"""A trained network as the file that the engine runs."""
+
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import torch
+from onnxruntime import quantization
+
+from inkgate.training.network import Network
+from inkgate.training.pages import HEIGHT, WIDTH, Press
+
+
+class _Samples(quantization.CalibrationDataReader):
+    def __init__(self, press: Press, count: int) -> None:
+        self._crops = (press.crop() for _ in range(count))
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        if (crop := next(self._crops, None)) is None:
+            return None
+        return {"darkness": crop.seen.transpose(2, 0, 1)[None] / np.float32(255)}
+
+
+def export(network: Network, press: Press, samples: int, output: Path) -> None:
+    """In 8 bits. Weights keep to 7 of them, or processors without VNNI would overflow."""
+    sides = {2: "height", 3: "width"}
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        exact = Path(folder) / "exact.onnx"
+        torch.onnx.export(
+            network.eval(),
+            (torch.zeros(1, 3, HEIGHT, WIDTH),),
+            exact,
+            input_names=["darkness"],
+            output_names=["odds"],
+            dynamic_axes={"darkness": sides, "odds": sides},
+            dynamo=False,
+        )
+        quantization.quant_pre_process(exact, exact, skip_symbolic_shape=True)
+        quantization.quantize_static(
+            exact,
+            output,
+            _Samples(press, samples),
+            activation_type=quantization.QuantType.QUInt8,
+            per_channel=True,
+            reduce_range=True,
+            extra_options={"CalibMovingAverage": True},
+        )

@@ -1,0 +1,197 @@
+"""Layers of ink become a scanned crop, and the truth about each of its pixels."""
+
+import colorsys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inkgate.signature.arrays import Grey, as_grey
+from inkgate.signature.cleaning.view import as_input
+from inkgate.training import printing
+from inkgate.training.chance import between, one_of, weighted
+from inkgate.training.handwriting import handwriting
+from inkgate.training.lettering import Fonts, paragraphs
+from inkgate.training.scanning import scanned
+
+HEIGHT, WIDTH = 160, 224  # of a crop, as the network sees it
+STOCK = 400  # layers of each kind that are kept
+REUSE = 10  # times that a layer is used, on average: drawing it costs more than laying it
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    """Each array has its channels last."""
+
+    seen: Grey  # the network's input
+    truth: Grey  # how surely each pixel holds pen, and how surely other ink
+    weights: Grey  # how much each of those answers matters
+
+
+class Stock:
+    """Layers of one kind, which are drawn afresh now and then."""
+
+    def __init__(self, draw: Callable[[Generator], Grey]) -> None:
+        self._draw = draw
+        self._layers: list[Grey] = []
+
+    def take(self, rng: Generator) -> Grey:
+        if not self._layers or rng.random() < 1 / REUSE:
+            self._layers = [*self._layers[-STOCK:], self._draw(rng)]
+        return one_of(rng, self._layers)
+
+
+class Page:
+    """Inks multiply, as filters do."""
+
+    def __init__(self, rng: Generator, coloured: bool) -> None:
+        self._rng, self._coloured = rng, coloured
+        self._zoom = between(rng, 0.27, 0.85)  # the network's pixels to one at 300 dpi
+        self._detail = min(rng.uniform(1, 2.2), 1.1 / self._zoom)  # the scan's to the network's
+        self._angle = weighted(rng, {0.0: 7, 90.0: 1, 180.0: 0.5, 270.0: 1, rng.uniform(0, 360): 1})
+        self.shape = round(HEIGHT * self._detail), round(WIDTH * self._detail)
+        paper = _tint(rng.random(), rng.uniform(0, 0.35) * (rng.random() < 0.5), 1)
+        self.image: Grey = np.full(self.shape, 255, np.uint8)
+        if coloured:
+            self.image = np.dstack([np.full(self.shape, 255 * each, np.uint8) for each in paper])
+        self.pen, self.other = np.zeros((2, *self.shape), np.uint8)
+
+    def placed(self, layer: Grey, tilt: float, stray: float = 0.25) -> Grey:
+        """Turned by about `tilt` degrees, with its middle about `stray` of its size from ours."""
+        rng = self._rng
+        middle = np.array(layer.shape[::-1]) * (0.5 + stray * rng.uniform(-1, 1, 2))
+        scale = self._zoom * self._detail * between(rng, 0.8, 1.25)
+        move = cv2.getRotationMatrix2D(middle.tolist(), self._angle + rng.normal(0, tilt), scale)
+        move[:, 2] += np.array(self.shape[::-1]) * rng.uniform(0.3, 0.7, 2) - middle
+        return as_grey(cv2.warpAffine(layer, move, self.shape[::-1]))
+
+    def write(self, cover: Grey, colour: np.ndarray) -> None:
+        self.tint(cover, colour)
+        self.pen = np.maximum(self.pen, cover)
+
+    def print(self, cover: Grey, colour: np.ndarray) -> None:
+        self.tint(cover, colour)
+        shade = cv2.convertScaleAbs(cover, alpha=1 - colour.mean())
+        self.other = np.maximum(self.other, as_grey(shade))
+
+    def tint(self, cover: Grey, colour: np.ndarray) -> None:
+        shares = colour if self._coloured else [colour @ (0.3, 0.59, 0.11)]
+        passed = [cv2.convertScaleAbs(cover, alpha=share - 1, beta=255) for share in shares]
+        self.image = as_grey(cv2.multiply(self.image, cv2.merge(passed), scale=1 / 255))
+
+
+class Press:
+    """Draws crops without end. The same generator gives the same ones."""
+
+    def __init__(self, fonts: Fonts, rng: Generator) -> None:
+        self._rng = rng
+        self._hands = Stock(handwriting)
+        kinds = paragraphs, printing.rules, printing.ornaments, printing.dust, printing.stamp
+        self._type, self._rules, self._ornaments, self._dust, self._stamps = (
+            Stock(partial(kind, fonts=fonts)) for kind in kinds
+        )
+        self._patterns = Stock(partial(printing.security_pattern, fonts=fonts))
+        self._bands = Stock(partial(printing.bands, fonts=fonts))
+
+    def crop(self) -> Crop:
+        rng = self._rng
+        mode = weighted(rng, {"colour": 4, "grey": 3.5, "black and white": 2.5})
+        page, bilevel = Page(rng, mode == "colour"), mode == "black and white"
+        palest = 0.8 if bilevel else 0.4
+        for _ in range(weighted(rng, {0: 1.7, 1: 7, 2: 1.3})):
+            colour = _pen_colour(rng, palest if rng.random() < 0.9 else palest / 2.5)
+            page.write(
+                page.placed(self._hands.take(rng), tilt=one_of(rng, (3, 15)), stray=0.3), colour
+            )
+        if rng.random() < 0.87:
+            self._clutter(page, palest)
+        return _crop(scanned(page.image, rng, bilevel), page)
+
+    def _clutter(self, page: Page, palest: float) -> None:
+        rng = self._rng
+        printed = (
+            (self._type, 0.55),
+            (self._rules, 0.37),
+            (self._ornaments, 0.2),
+            (self._dust, 0.15),
+        )
+        for stock, chance in printed:
+            if rng.random() < chance:
+                tilt = 1 if rng.random() < 0.92 else 15
+                page.print(page.placed(stock.take(rng), tilt), _print_colour(rng, palest))
+        if rng.random() < 0.15:
+            page.print(_frame(page.shape, rng), _print_colour(rng, palest))
+        if rng.random() < 0.22:
+            hue = one_of(rng, (0, 0, 0.62, 0.68, 0.76, rng.random())) + rng.normal(0, 0.02)
+            colour = _tint(hue, rng.uniform(0.3, 0.9), rng.uniform(0.2, 0.9))
+            page.print(page.placed(self._stamps.take(rng), tilt=15), colour)
+        if rng.random() < 0.27:
+            colour = 1 - (1 - _print_colour(rng, 0.8)) * between(rng, 0.1, 0.7)
+            page.print(page.placed(self._patterns.take(rng), tilt=20, stray=0.1), colour)
+        if rng.random() < 0.15:
+            colour = _tint(rng.random(), rng.uniform(0, 0.75), rng.uniform(0.7, 1))
+            page.tint(page.placed(self._bands.take(rng), tilt=2, stray=0.1), colour)
+        if rng.random() < 0.1:  # show-through
+            behind, darkest = weighted(rng, {(self._type, 0.4): 3, (self._hands, 0.14): 1})
+            mirrored = page.placed(behind.take(rng), tilt=2)[:, ::-1]
+            cover = as_grey(cv2.GaussianBlur(mirrored, (0, 0), rng.uniform(0.6, 2)))
+            page.print(cover, np.full(3, 1 - darkest * rng.uniform(0.3, 1)))
+
+
+def _crop(scan: Grey, page: Page) -> Crop:
+    def shrunk(image: Grey) -> Grey:
+        return as_grey(cv2.resize(image, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA))
+
+    seen = as_input(shrunk(scan))
+    pen, other = shrunk(page.pen) / np.float32(255), shrunk(page.other) / np.float32(255)
+    is_pen, is_other = np.clip(6 * pen - 0.3, 0, 1), np.clip(8 * other - 0.6, 0, 1)
+    # Bare paper hardly matters, since the scan itself says where a stroke ends.
+    paper = cv2.morphologyEx(seen, cv2.MORPH_OPEN, np.ones((11, 11), np.uint8))
+    stands_out = np.sqrt((seen - paper).max(axis=2) / np.float32(255))
+    fringe = cv2.dilate(is_pen, np.ones((3, 3), np.uint8)) * (1 - is_pen) * (1 - is_other)
+    weight = (0.03 + np.maximum(stands_out, 0.5 * is_pen * (stands_out > 0.15))) * (
+        1 - 0.9 * fringe
+    )
+    truth, weights = (
+        np.dstack([is_pen, is_other]),
+        np.dstack([weight, weight * (0.1 + 0.3 * is_pen)]),
+    )
+    return Crop(seen, *(as_grey(cv2.convertScaleAbs(each, alpha=255)) for each in (truth, weights)))
+
+
+def _frame(shape: tuple[int, int], rng: Generator) -> Grey:
+    """A box that the crop was cut along, so that parts of its sides stay in."""
+    frame, size = np.zeros(shape, np.uint8), np.array(shape[::-1])
+    for _ in range(rng.integers(1, 3)):
+        box = size / 2 + rng.normal(0, 4, 2), size - rng.uniform(-4, 24, 2), rng.normal(0, 1)
+        corners = cv2.boxPoints((box[0].tolist(), box[1].tolist(), box[2])) * 16
+        thickness = int(rng.integers(1, 5))
+        cv2.polylines(frame, [corners.astype(np.int32)], True, (255,), thickness, cv2.LINE_AA, 4)
+    return frame
+
+
+def _pen_colour(rng: Generator, palest: float) -> np.ndarray:
+    hue = weighted(rng, {0.65: 6, 0.58: 1.5, 0.75: 0.7, 0.0: 0.7, 0.38: 0.5}) + rng.normal(0, 0.025)
+    black = rng.random() < 0.35
+    full = _tint(
+        hue, rng.uniform(0.3, 1), rng.uniform(0.02, 0.2) if black else rng.uniform(0.2, 0.85)
+    )
+    return np.asarray(1 - (1 - full) * min(1, rng.uniform(palest, 1.4)))
+
+
+def _print_colour(rng: Generator, palest: float) -> np.ndarray:
+    if rng.random() < 0.3:  # or blue alone would come to mean a pen
+        return _pen_colour(rng, palest)
+    black = rng.random() < 0.7
+    full = _tint(
+        rng.random(), rng.random(), rng.uniform(0, 0.15) if black else rng.uniform(0.1, 0.7)
+    )
+    return np.asarray(1 - (1 - full) * min(1, rng.uniform(palest, 1.8)))
+
+
+def _tint(hue: float, saturation: float, value: float) -> np.ndarray:
+    """The shares of red, green and blue light that an ink lets through."""
+    return np.array(colorsys.hsv_to_rgb(hue % 1, saturation, value))
