@@ -10,7 +10,7 @@ import pytest
 import redis
 from sqlalchemy import func, select, update
 
-from inkgate.console.desk import WAITING_FOR_A_STATION
+from inkgate.console.context import WAITING_FOR_A_STATION
 from inkgate.errors import Outage
 from inkgate.operations.alerts import list_alerts, resolve
 from inkgate.operations.evidence import case_of, on_file

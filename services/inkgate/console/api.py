@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import AwareDatetime, BaseModel
 
-from inkgate.console.desk import DeskOf
+from inkgate.console.context import ContextOf
 from inkgate.console.parameters import PAGE_LENGTH, Filter, Limit, RowId
 from inkgate.errors import Forbidden, NotFound
 from inkgate.operations import alerts, enrolments, outcomes, subjects
@@ -44,8 +44,8 @@ Bearer = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
 
 
 def _needs(scope: Scope) -> Any:
-    def check(bearer: Bearer, desk: DeskOf) -> TokenView:
-        token = token_for(desk.store, bearer.credentials)
+    def check(bearer: Bearer, context: ContextOf) -> TokenView:
+        token = token_for(context.store, bearer.credentials)
         if token is None:
             raise HTTPException(401, "Unknown or revoked token.", {"WWW-Authenticate": "Bearer"})
         if scope not in token.scopes:
@@ -67,77 +67,77 @@ ForCaptures = Annotated[TokenView, _needs(Scope.CAPTURES)]
 @router.get("/alerts")
 def list_alerts(
     token: ForAlerts,
-    desk: DeskOf,
+    context: ContextOf,
     include_resolved: bool = False,
     since: AwareDatetime | None = None,
     limit: Limit = 200,
 ) -> list[AlertNotice]:
     """The most recently changed first."""
-    return alerts.list_alerts(desk.store, token.actor, include_resolved, since, limit)
+    return alerts.list_alerts(context.store, token.actor, include_resolved, since, limit)
 
 
 @router.post("/alerts/{alert_id}/acknowledge")
-def acknowledge_alert(token: ForAlerts, desk: DeskOf, alert_id: RowId) -> AlertNotice:
-    return alerts.acknowledge(desk.store, token.actor, alert_id)
+def acknowledge_alert(token: ForAlerts, context: ContextOf, alert_id: RowId) -> AlertNotice:
+    return alerts.acknowledge(context.store, token.actor, alert_id)
 
 
 @router.post("/alerts/{alert_id}/resolve")
-def resolve_alert(token: ForAlerts, desk: DeskOf, alert_id: RowId) -> AlertNotice:
-    return alerts.resolve(desk.store, token.actor, alert_id)
+def resolve_alert(token: ForAlerts, context: ContextOf, alert_id: RowId) -> AlertNotice:
+    return alerts.resolve(context.store, token.actor, alert_id)
 
 
 @router.get("/subjects")
 def list_subjects(
     _: ForSubjects,
-    desk: DeskOf,
+    context: ContextOf,
     search: Filter = "",
     after: Filter = "",
     limit: Limit = PAGE_LENGTH,
 ) -> list[SubjectView]:
     """In order of id. For the next page, pass the last id as `after`."""
-    return subjects.list_subjects(desk.store, search, after, limit)
+    return subjects.list_subjects(context.store, search, after, limit)
 
 
 @router.get("/subjects/{subject:path}")
-def get_subject(_: ForSubjects, desk: DeskOf, subject: Identifier) -> SubjectView:
-    return subjects.describe_subject(desk.store, subject)
+def get_subject(_: ForSubjects, context: ContextOf, subject: Identifier) -> SubjectView:
+    return subjects.describe_subject(context.store, subject)
 
 
 @router.delete("/subjects/{subject:path}")
-def erase_subject(token: ForErase, desk: DeskOf, subject: Identifier) -> Erasure:
+def erase_subject(token: ForErase, context: ContextOf, subject: Identifier) -> Erasure:
     """Cannot be undone. The subject's history stays, under the pseudonym that is returned."""
-    return Erasure(pseudonym=subjects.erase(desk.store, token.actor, subject))
+    return Erasure(pseudonym=subjects.erase(context.store, token.actor, subject))
 
 
 @router.delete("/locks/{subject:path}", status_code=204)
-def unlock_subject(token: ForUnlock, desk: DeskOf, subject: Identifier) -> None:
-    subjects.unlock(desk.store, token.actor, subject)
+def unlock_subject(token: ForUnlock, context: ContextOf, subject: Identifier) -> None:
+    subjects.unlock(context.store, token.actor, subject)
 
 
 @router.post("/enrolments", status_code=201)
-def open_enrolment(token: ForEnrolments, desk: DeskOf, new: NewEnrolment) -> EnrolmentView:
+def open_enrolment(token: ForEnrolments, context: ContextOf, new: NewEnrolment) -> EnrolmentView:
     return enrolments.open_enrolment(
-        desk.store, token.actor, new.subject, new.station, new.samples, new.replace
+        context.store, token.actor, new.subject, new.station, new.samples, new.replace
     )
 
 
 @router.get("/enrolments/{subject:path}")
-def get_enrolment(_: ForEnrolments, desk: DeskOf, subject: Identifier) -> EnrolmentView:
+def get_enrolment(_: ForEnrolments, context: ContextOf, subject: Identifier) -> EnrolmentView:
     """404 once it has finished or expired."""
-    if enrolment := enrolments.enrolment_of(desk.store, subject):
+    if enrolment := enrolments.enrolment_of(context.store, subject):
         return enrolment
     raise NotFound(f"No enrolment is open for {subject}.")
 
 
 @router.delete("/enrolments/{subject:path}", status_code=204)
-def cancel_enrolment(token: ForEnrolments, desk: DeskOf, subject: Identifier) -> None:
-    enrolments.cancel_enrolment(desk.store, token.actor, subject)
+def cancel_enrolment(token: ForEnrolments, context: ContextOf, subject: Identifier) -> None:
+    enrolments.cancel_enrolment(context.store, token.actor, subject)
 
 
 @router.get("/outcomes")
 def find_outcomes(
     token: ForOutcomes,
-    desk: DeskOf,
+    context: ContextOf,
     transaction: Identifier | None = None,
     subject: Identifier | None = None,
     station: Name | None = None,
@@ -146,17 +146,17 @@ def find_outcomes(
 ) -> list[OutcomeView]:
     """The newest first. Act on `final_outcome`, and check that `subject` and `risk` are yours."""
     wanted = {"transaction": transaction, "subject": subject, "capture_id": capture_id}
-    return outcomes.find_outcomes(desk.store, token.actor, limit, station=station, **wanted)
+    return outcomes.find_outcomes(context.store, token.actor, limit, station=station, **wanted)
 
 
 @router.get("/outcomes.csv", response_class=StreamingResponse)
 def export_outcomes(
     token: ForOutcomes,
-    desk: DeskOf,
+    context: ContextOf,
     since: AwareDatetime | None = None,
     until: AwareDatetime | None = None,
 ) -> StreamingResponse:
-    pieces = outcomes.export_csv(desk.store, token.actor, since, until)
+    pieces = outcomes.export_csv(context.store, token.actor, since, until)
     return StreamingResponse(pieces, media_type="text/csv")
 
 
@@ -176,7 +176,10 @@ _SCAN = {
 
 @router.post("/captures", openapi_extra={"requestBody": _SCAN})
 async def submit_capture(
-    token: ForCaptures, desk: DeskOf, request: Request, query: Annotated[CaptureQuery, Query()]
+    token: ForCaptures,
+    context: ContextOf,
+    request: Request,
+    query: Annotated[CaptureQuery, Query()],
 ) -> Reply:
     """The body is the scan. Give a `capture_id`, so that a retry counts nothing."""
     assert token.station
@@ -189,14 +192,18 @@ async def submit_capture(
             query.purpose, query.subject, scan, capture_id=capture_id, field=field, **options
         )
 
-    return await desk.relay(token.station, request, submit) or busy(capture_id, query.transaction)
+    return await context.relay(token.station, request, submit) or busy(
+        capture_id, query.transaction
+    )
 
 
 @router.get("/captures/{capture_id:path}")
 async def look_up_capture(
-    token: ForCaptures, desk: DeskOf, request: Request, capture_id: Name
+    token: ForCaptures, context: ContextOf, request: Request, capture_id: Name
 ) -> Reply:
     """This station's capture as it stands now: a review turns `referred` into a verdict."""
     assert token.station
-    reply = await desk.relay(token.station, request, lambda station, _: station.look_up(capture_id))
+    reply = await context.relay(
+        token.station, request, lambda station, _: station.look_up(capture_id)
+    )
     return reply or busy(capture_id, None)

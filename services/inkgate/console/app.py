@@ -11,7 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
 from inkgate.console import api
-from inkgate.console.desk import Desk, DeskOf
+from inkgate.console.context import Context, ContextOf
 from inkgate.console.guards import Guards
 from inkgate.console.pages import account, alerts, log, reviews, stations, subjects, try_it
 from inkgate.console.viewer import NotLoggedIn, render
@@ -26,7 +26,7 @@ _STATUS = {NotFound: 404, Forbidden: 403, Outage: 503, Refusal: 409}
 def create_app(store: Store, profile: Profile) -> FastAPI:
     # FastAPI's own documentation pages load scripts from the internet.
     app = FastAPI(title="inkgate", version=version("inkgate"), docs_url=None, redoc_url=None)
-    app.state.desk = Desk(store, profile)
+    app.state.context = Context(store, profile)
     app.add_middleware(Guards)
     app.include_router(api.router)
     for pages in PAGES:
@@ -40,13 +40,13 @@ def create_app(store: Store, profile: Profile) -> FastAPI:
     return app
 
 
-def health(desk: DeskOf) -> dict[str, bool]:
+def health(context: ContextOf) -> dict[str, bool]:
     """200 if the database and the master key work, else 503. Needs no token.
 
     While Redis is away, which stops no verdict, it adds `cache`: false.
     """
     try:
-        return {"ok": True} if desk.store.check() else {"ok": True, "cache": False}
+        return {"ok": True} if context.store.check() else {"ok": True, "cache": False}
     except Outage:
         raise HTTPException(503, "A store cannot be used. See the log.") from None
 

@@ -10,7 +10,7 @@ import jinja2
 from fastapi import Depends, Form, Header, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from inkgate.console.desk import DeskOf
+from inkgate.console.context import ContextOf
 from inkgate.errors import Forbidden
 from inkgate.operations.actor import Actor
 from inkgate.operations.alerts import count_alerts
@@ -83,29 +83,29 @@ class Viewer:
     def page(self, template: str, **values: Any) -> HTMLResponse:
         return render(self.request, template, viewer=self, **values)
 
-    def vouched_for(self, token: str) -> "Viewer":
+    def check_csrf(self, token: str) -> "Viewer":
         if not hmac.compare_digest(token.encode(), self.csrf.encode()):
             raise Forbidden("This form has expired. Go back, reload the page and try again.")
         return self
 
 
-def _reading(request: Request, desk: DeskOf) -> Viewer:
+def _reading(request: Request, context: ContextOf) -> Viewer:
     secret = request.cookies.get(COOKIE, "")
-    actor = logged_in(desk.store, secret)
+    actor = logged_in(context.store, secret)
     if actor is None:
         raise NotLoggedIn
-    return Viewer(request, desk.store, actor, secret)
+    return Viewer(request, context.store, actor, secret)
 
 
 Reading = Annotated[Viewer, Depends(_reading)]
 
 
 async def _posting(viewer: Reading, csrf: Annotated[str, Form()] = "") -> Viewer:
-    return viewer.vouched_for(csrf)
+    return viewer.check_csrf(csrf)
 
 
 async def _uploading(viewer: Reading, x_csrf: Annotated[str, Header()] = "") -> Viewer:
-    return viewer.vouched_for(x_csrf)
+    return viewer.check_csrf(x_csrf)
 
 
 Posting = Annotated[Viewer, Depends(_posting)]

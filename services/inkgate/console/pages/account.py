@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Header, Request, Response
 
-from inkgate.console.desk import DeskOf
+from inkgate.console.context import ContextOf
 from inkgate.console.parameters import Text
 from inkgate.console.viewer import COOKIE, Posting, Reading, redirect, render
 from inkgate.errors import Forbidden
@@ -22,7 +22,7 @@ def login_page(request: Request) -> Response:
 @router.post("/login")
 def log_in(
     request: Request,
-    desk: DeskOf,
+    context: ContextOf,
     name: Text,
     password: Password,
     sec_fetch_site: Annotated[str, Header()] = "none",
@@ -31,11 +31,13 @@ def log_in(
     if sec_fetch_site not in ("same-origin", "none"):
         raise Forbidden("Log in from the console's own page.")
     try:
-        secret = operators.log_in(desk.store, name, password)
+        secret = operators.log_in(context.store, name, password)
     except Forbidden as failure:
         return render(request, "login.html", 403, failure=failure, name=name)
     response = redirect("/")
-    https = request.url.scheme == "https" or console_url(desk.store.settings).startswith("https:")
+    https = request.url.scheme == "https" or console_url(context.store.settings).startswith(
+        "https:"
+    )
     response.set_cookie(COOKIE, secret, httponly=True, samesite="lax", secure=https)
     return response
 

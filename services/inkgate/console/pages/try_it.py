@@ -1,6 +1,6 @@
 from fastapi import APIRouter, Request, Response
 
-from inkgate.console.desk import DeskOf
+from inkgate.console.context import ContextOf
 from inkgate.console.pages.subjects import station_choices
 from inkgate.console.parameters import Filter
 from inkgate.console.viewer import Reading, Uploading
@@ -27,7 +27,7 @@ def try_page(
 @router.post("/try/capture")
 async def submit(
     viewer: Uploading,
-    desk: DeskOf,
+    context: ContextOf,
     request: Request,
     purpose: Purpose,
     subject: Identifier,
@@ -40,6 +40,6 @@ async def submit(
             work.audit(viewer.actor.name, "sent a capture", subject, f"{purpose} as {station}")
         return client.submit(purpose, subject, scan)
 
-    if reply := await desk.relay(station, request, through_the_queues):
+    if reply := await context.relay(station, request, through_the_queues):
         return reply
     raise Outage(f"Too many captures of {station} are waiting. Try again.")

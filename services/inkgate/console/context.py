@@ -21,7 +21,7 @@ _WAITING_IN_ALL = 256
 _KEPT_CONNECTIONS = 16
 
 
-class Desk:
+class Context:
     def __init__(self, store: Store, profile: Profile) -> None:
         self.store = store
         self.profile = profile
@@ -76,9 +76,9 @@ class Desk:
                 client.close()
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+async def _context(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
 
 
-DeskOf = Annotated[Desk, Depends(_desk)]
+ContextOf = Annotated[Context, Depends(_context)]
