@@ -1,0 +1,34 @@
+"""Reading and handling alerts."""
+
+from fastapi import APIRouter
+from pydantic import AwareDatetime
+
+from inkgate.console.api.access import ForAlerts
+from inkgate.console.context import ContextOf
+from inkgate.console.parameters import Limit, RowId
+from inkgate.operations import alerts
+from inkgate.protocol.messages import AlertNotice
+
+router = APIRouter()
+
+
+@router.get("/alerts")
+def list_alerts(
+    token: ForAlerts,
+    context: ContextOf,
+    include_resolved: bool = False,
+    since: AwareDatetime | None = None,
+    limit: Limit = 200,
+) -> list[AlertNotice]:
+    """The most recently changed first."""
+    return alerts.list_alerts(context.store, token.actor, include_resolved, since, limit)
+
+
+@router.post("/alerts/{alert_id}/acknowledge")
+def acknowledge_alert(token: ForAlerts, context: ContextOf, alert_id: RowId) -> AlertNotice:
+    return alerts.acknowledge(context.store, token.actor, alert_id)
+
+
+@router.post("/alerts/{alert_id}/resolve")
+def resolve_alert(token: ForAlerts, context: ContextOf, alert_id: RowId) -> AlertNotice:
+    return alerts.resolve(context.store, token.actor, alert_id)
