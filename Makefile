@@ -20,7 +20,7 @@ check: .venv/tools
 	$(BIN)/lint-imports --no-logo
 
 faults: .venv/tools
-	INKGATE_TEST_FAULT_CAPTURES=2000 $(BIN)/pytest --capture=no --quiet \
+	INKGATE_TEST_FAULT_CAPTURES=10000 $(BIN)/pytest --capture=no --quiet \
 		tests/integration/test_fault_run.py tests/integration/test_cluster.py
 
 # Debian's packages of openly licensed fonts. They are unpacked here, not installed.

@@ -4,6 +4,7 @@ import csv
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from typer.testing import CliRunner
 
 from inkgate.cli.main import app
@@ -13,12 +14,24 @@ from inkgate.operations.outcomes import find_outcomes
 from inkgate.operations.subjects import unlock
 from inkgate.runtime.folders import files_in
 from inkgate.station import Outcome, Reason
+from inkgate.store.tables import RegisteredStation
 from support import slips
 from support.counter import ADMIN
 from support.deployment import json_lines
 
 # All of the probes would take a fifth of the suite's time.
 STRIDE = int(os.environ.get("INKGATE_TEST_STRIDE", 8))
+
+
+@pytest.fixture(autouse=True)
+def no_limit_a_minute(lone_deployment):
+    def set_unlimited(value):
+        with lone_deployment.store.write() as work:
+            work.sql.get_one(RegisteredStation, "local").unlimited = value
+
+    set_unlimited(True)
+    yield
+    set_unlimited(False)
 
 
 def enrol(stack, station, files):

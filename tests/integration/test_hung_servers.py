@@ -9,6 +9,7 @@ from sqlalchemy import text
 from inkgate.errors import Contended, Outage
 from inkgate.local.ports import Ports
 from inkgate.monitor.cache import FAILED_LOOKS, CacheWatch
+from inkgate.monitor.tallies import tally_new_decisions
 from inkgate.operations.alerts import list_alerts
 from inkgate.runtime.settings import Settings
 from inkgate.station import Outcome
@@ -42,6 +43,13 @@ def test_a_frozen_process_loses_the_row_that_it_holds_and_commits_nothing(hasty)
             other.lock_subject("s")
         assert eventually(lambda: hasty.verify("s", slips.genuine(5))).outcome is Outcome.ACCEPTED
     assert hasty.verify("s", slips.genuine(6)).outcome is Outcome.ACCEPTED
+
+
+def test_the_monitor_counts_a_held_decision_later_and_does_not_wait_for_it(hasty):
+    with hasty.store.write() as worker:
+        worker.sql.execute(text("SELECT 1 FROM decisions LIMIT 1 FOR UPDATE"))
+        assert len(tally_new_decisions(hasty.store)) == 4
+    assert len(tally_new_decisions(hasty.store)) == 1
 
 
 def test_a_frozen_database_is_an_outage_and_not_an_endless_wait(hasty, servers):

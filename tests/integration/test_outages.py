@@ -10,6 +10,7 @@ import pytest
 import redis
 from sqlalchemy import update
 
+from inkgate.errors import Outage
 from inkgate.operations.alerts import list_alerts
 from inkgate.operations.dead_letters import list_dead_letters, remove_dead_letters
 from inkgate.operations.outcomes import find_outcomes
@@ -133,6 +134,8 @@ def test_a_disk_alarm_holds_captures_back_and_raises_an_alert_until_it_clears(st
                 hasty.verify(subject, slips.BLANK)
             waiting = threads.submit(patient.verify, subject, slips.genuine(5))
             eventually(lambda: "broker_alarm" in alert_reasons(stack))
+            with pytest.raises(Outage, match="low on disk"):
+                ping_workers(stack.broker, 2)
         finally:
             servers.rabbitmq.rabbitmqctl("set_disk_free_limit", "50MB")
         assert waiting.result().outcome is Outcome.ACCEPTED

@@ -74,7 +74,9 @@ def status(as_json: AsJson = False) -> None:
     except Outage as outage:
         if as_json:
             report({"ok": False, "console_url": None, "detail": str(outage)}, "", as_json)
-        raise Outage(str(outage) if NO_STACK in str(outage) else f"{outage} {NO_STACK}") from None
+        if outage.reason or NO_STACK in str(outage):
+            raise
+        raise Outage(f"{outage} {NO_STACK}") from None
     url = console_url(settings)
     answering = {pong.service: f"metrics on port {pong.metrics_port}" for pong in pongs}
     if console_answers(settings):

@@ -28,7 +28,9 @@ def tally_new_decisions(store: Store) -> Sequence[NewDecision]:
         return []
     with store.write() as work:
         work.take_turn("tallies")
-        decisions: Sequence[NewDecision] = work.connection.execute(_NEW_DECISIONS).all()
+        # Waiting for one that a worker is joining to a review could deadlock with that worker.
+        free = _NEW_DECISIONS.with_for_update(skip_locked=True)
+        decisions: Sequence[NewDecision] = work.connection.execute(free).all()
         if decisions:
             _add_to_tallies(work, decisions)
             last_seen = {decision.station: decision.at for decision in decisions}

@@ -5,11 +5,13 @@ import uuid
 
 import httpx
 
+from inkgate.errors import Outage
 from inkgate.protocol.codec import decode, encode
 from inkgate.protocol.messages import Ping, Pong
 from inkgate.protocol.topology import QUEUES, Send, reply_queue
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.settings import Settings
+from inkgate.vocabulary import Concern
 
 
 def ping_workers(broker: Broker, seconds: float, rounds: int = 1) -> list[Pong]:
@@ -29,6 +31,8 @@ def ping_workers(broker: Broker, seconds: float, rounds: int = 1) -> list[Pong]:
             if not (delivery := link.receive(deadline - time.monotonic())):
                 break
             pongs.append(decode(delivery.body, Pong))
+        if link.alarm:
+            raise Outage(f"RabbitMQ takes no captures: it is {link.alarm}.", Concern.BROKER_ALARM)
     return list({pong.process: pong for pong in pongs}.values())
 
 
