@@ -135,6 +135,18 @@ class Scope(StrEnum):
     OUTCOMES = "outcomes"
     ERASE = "erase"
     CAPTURES = "captures"
+    REVIEWS = "reviews"
+    EVIDENCE = "evidence"
+    IMPORTS = "imports"
+
+
+class EventType(StrEnum):
+    """What hosts are told without asking."""
+
+    OUTCOME_FINAL = "outcome.final"
+    REVIEW_OPENED = "review.opened"
+    REVIEW_SETTLED = "review.settled"
+    REVIEW_CORRECTED = "review.corrected"
 
 
 class MatcherName(StrEnum):

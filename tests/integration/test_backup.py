@@ -90,7 +90,9 @@ def test_a_running_system_is_backed_up_and_restored(deployment, tmp_path):
     after = deployment.enrolled()
     assert deployment.command("restore", tmp_path / "backup", "--replace").returncode == 0
     for subject in list_subjects(deployment.store, limit=1000):
-        assert len(on_file(deployment.store, subject.subject).references) == subject.references
+        assert (
+            len(on_file(deployment.store, ADMIN, subject.subject).references) == subject.references
+        )
     with deployment.local() as station:
         assert station.verify(before, slips.genuine(5)).outcome is Outcome.ACCEPTED
         assert station.verify(after, slips.genuine(5)).outcome is Outcome.REFERRED
@@ -141,7 +143,7 @@ def test_a_restore_brings_back_nothing_that_was_erased_or_revoked(
 def assert_opens_whole(settings, folder):
     counter = Counter(prepare_store(settings))
     assert describe_subject(counter.store, "locked").locked
-    assert len(on_file(counter.store, "enrolled").references) == 3
+    assert len(on_file(counter.store, ADMIN, "enrolled").references) == 3
     payment = find_outcomes(counter.store, ADMIN, transaction="payment")[0]
     assert payment.outcome == "accepted"
     assert len(case_of(counter.store, ADMIN, payment.id).references) == 3

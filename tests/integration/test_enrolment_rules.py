@@ -32,7 +32,7 @@ def test_five_samples_enrol_and_each_reply_tells_the_progress(counter):
     assert (subject.references, subject.low_assurance) == (5, False)
     assert subject.slant > 0
     assert subject.variability >= 0
-    weights = on_file(counter.store, "s").grid_weights
+    weights = on_file(counter.store, ADMIN, "s").grid_weights
     assert sorted(weight for row in weights for weight in row) == list(range(1, 10))
 
 
@@ -122,7 +122,7 @@ def test_workers_racing_to_finish_one_subject_enrol_it_once(counter):
         replies = list(threads.map(lambda sample: counter.enrol("s", sample), samples))
     assert sorted(reply.have for reply in replies if reply.have) == [1, 2, 3, 4, 5]
     assert [reply.reason for reply in replies].count(Reason.NO_ENROLMENT) == 3
-    assert len(on_file(counter.store, "s").references) == 5
+    assert len(on_file(counter.store, ADMIN, "s").references) == 5
 
 
 def test_the_same_hand_enrols_again_with_no_alert(counter):

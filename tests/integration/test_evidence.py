@@ -32,7 +32,10 @@ def as_bytes(specimens):
 
 def test_new_references_and_thresholds_leave_an_old_decision_as_it_was(counter):
     store, subject = counter.store, counter.enrolled()
-    references, policy = on_file(store, subject).references, counter.profile.policies[Risk.LOW]
+    references, policy = (
+        on_file(store, ADMIN, subject).references,
+        counter.profile.policies[Risk.LOW],
+    )
     counter.verify(subject, slips.genuine(5))
     then = counter.latest()
     assert then.file_sha256 == hashlib.sha256(slips.genuine(5)).hexdigest()

@@ -239,7 +239,7 @@ def test_a_damaged_key_refers_its_own_subject_and_stops_nothing(counter):
     # The operator's pages open, and the way out works.
     for outcome in find_outcomes(store, ADMIN, subject=damaged):
         assert case_of(store, ADMIN, outcome.id).ink is None
-    assert on_file(store, damaged).references == []
+    assert on_file(store, ADMIN, damaged).references == []
     erase(store, ADMIN, damaged)
     assert counter.verify(counter.enrolled(damaged), slips.genuine(5)).outcome == "accepted"
 

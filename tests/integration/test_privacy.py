@@ -50,7 +50,7 @@ def middle(data):
 def test_no_ink_or_template_is_held_in_the_clear(counter):
     subject = counter.enrolled()
     counter.verify(subject, slips.genuine(5))
-    references = [each.ink for each in on_file(counter.store, subject).references]
+    references = [each.ink for each in on_file(counter.store, ADMIN, subject).references]
     _, probe = kept_capture(counter.store, ADMIN, find_outcomes(counter.store, ADMIN)[0].id)
     secrets = [ink.to_bytes() for ink in [*references, probe]]
     secrets += build_template(references).models.values()

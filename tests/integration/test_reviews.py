@@ -29,7 +29,7 @@ def referred(counter, subject, number):
 
 
 def origins(counter, subject):
-    return [reference.origin for reference in on_file(counter.store, subject).references]
+    return [reference.origin for reference in on_file(counter.store, ADMIN, subject).references]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_confirmed_references_are_bounded_audited_and_reversible(counter):
             counter.store, ADMIN, referred(counter, subject, number).id, Review.CONFIRMED, True
         )
     assert origins(counter, subject) == ["enrolled"] * 5 + ["confirmed"] * 5
-    first, *_, last = on_file(counter.store, subject).references
+    first, *_, last = on_file(counter.store, ADMIN, subject).references
     remove_reference(counter.store, ADMIN, subject, last.id)
     assert describe_subject(counter.store, subject).references == 9
     with pytest.raises(NotFound):

@@ -96,7 +96,7 @@ def export(since: Day = None, until: Day = None) -> None:
     from inkgate.operations.outcomes import export_csv
 
     start, end = (day and day.replace(tzinfo=UTC) for day in (since, until))
-    for piece in export_csv(context.store(), context.actor(), start, end):
+    for piece in export_csv(context.store(), context.actor(), since=start, until=end):
         sys.stdout.buffer.write(piece.encode())
 
 

@@ -5,9 +5,10 @@ from datetime import timedelta
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import aliased
 
-from inkgate.store.reviews import lapse_reviews, overdue
+from inkgate.store.holds import HELD
+from inkgate.store.reviews import lapse_reviews, overdue, review_life
 from inkgate.store.subjects import abandon_enrolment, drop_unneeded_references
-from inkgate.store.tables import Decision, KeptInk, Login, StoredEnrolment, Tally
+from inkgate.store.tables import Decision, KeptInk, Login, Replacement, StoredEnrolment, Tally
 from inkgate.store.work import Store
 from inkgate.vocabulary import Review
 
@@ -22,6 +23,7 @@ def delete_expired(store: Store) -> None:
     with store.write() as work:
         lapse_reviews(work, overdue(work))
         work.sql.execute(delete(Login).where(Login.expires_at < work.now))
+        work.sql.execute(delete(Replacement).where(Replacement.at < work.now - review_life(work)))
         work.sql.execute(delete(Tally).where(Tally.hour < work.now - _TALLY_LIFE))
         expired = select(StoredEnrolment.subject).where(StoredEnrolment.expires_at < work.now)
         subject_ids = work.sql.scalars(expired).all()
@@ -47,7 +49,7 @@ def _delete_old_ink(store: Store) -> int:
         old = work.connection.execute(
             select(Decision.id, Decision.subject)
             .join(KeptInk, KeptInk.decision_id == Decision.id)
-            .where(KeptInk.at < cutoff, ~in_review)
+            .where(KeptInk.at < cutoff, ~in_review, ~HELD)
             .limit(_BATCH)
         ).all()
         if old:

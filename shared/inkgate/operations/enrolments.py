@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from inkgate.errors import NotFound, Refusal
 from inkgate.operations.actor import Actor
+from inkgate.operations.replacements import may_replace, needs_approval
 from inkgate.operations.stations import active_station
 from inkgate.operations.subjects import existing_subject
 from inkgate.protocol.fields import IDENTIFIER, checked
@@ -20,7 +21,7 @@ from inkgate.store.subjects import (
     lock_or_add,
     samples_of,
 )
-from inkgate.store.tables import RegisteredStation, StoredEnrolment
+from inkgate.store.tables import RegisteredStation, Replacement, StoredEnrolment, Subject
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, Origin, Purpose
 
@@ -40,32 +41,46 @@ def open_enrolment(
     station: str,
     samples: int = DEFAULT_REFERENCES,
     replace: bool = False,
+    operator: str | None = None,
 ) -> EnrolmentView:
-    """A template that is being replaced serves until the new one is made."""
+    """A template that is being replaced serves until the new one is made.
+
+    `operator` is the person who asks, where the actor is a host that speaks for one.
+    """
     checked("subject", IDENTIFIER, subject_id)
     life = timedelta(minutes=store.settings.enrolment_minutes)
     with store.write() as work:
-        active_station(work, actor, station)
+        site = active_station(work, actor, station).site
         subject = lock_or_add(work, subject_id)
         present = load_enrolment(work, subject_id)
         new = enrolments.begin(present, station, samples, work.now, life)
         enrolments.check_replacing(subject_id, bool(subject.template_id), replace)
-        if present:
-            close_enrolment(work, subject_id)
-            work.audit(actor.name, "closed an enrolment", subject_id, f"{present.have} samples")
-        work.sql.add(
-            StoredEnrolment(
-                subject=subject_id,
-                station=new.station,
-                need=new.need,
-                opened_at=new.opened_at,
-                expires_at=new.expires_at,
-            )
+        terms = {"station": station, "site": site, "digest": None, "samples": samples}
+        wish = Replacement(subject=subject_id, asked_by=operator or actor.name, **terms)
+        if not subject.template_id or may_replace(work, actor, wish):
+            return _open(work, actor, subject, present, new)
+    raise needs_approval(subject_id)
+
+
+def _open(
+    work: Work, actor: Actor, subject: Subject, present: Enrolment | None, new: Enrolment
+) -> EnrolmentView:
+    if present:
+        close_enrolment(work, subject.id)
+        work.audit(actor.name, "closed an enrolment", subject.id, f"{present.have} samples")
+    work.sql.add(
+        StoredEnrolment(
+            subject=subject.id,
+            station=new.station,
+            need=new.need,
+            opened_at=new.opened_at,
+            expires_at=new.expires_at,
         )
-        work.after_commit.append(partial(work.cache.end_recaptures, subject_id, Purpose.ENROL))
-        action = "opened a re-enrolment" if subject.template_id else "opened an enrolment"
-        work.audit(actor.name, action, subject_id, f"{samples} samples at {station}")
-        return EnrolmentView(subject=subject_id, **vars(new))
+    )
+    work.after_commit.append(partial(work.cache.end_recaptures, subject.id, Purpose.ENROL))
+    action = "opened a re-enrolment" if subject.template_id else "opened an enrolment"
+    work.audit(actor.name, action, subject.id, f"{new.need} samples at {new.station}")
+    return EnrolmentView(subject=subject.id, **vars(new))
 
 
 def enrolment_of(store: Store, subject_id: str) -> EnrolmentView | None:

@@ -2,24 +2,29 @@
 
 import json
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+
+from pydantic import BaseModel
+from sqlalchemy import select
 
 from inkgate.errors import NotFound
 from inkgate.operations.actor import Actor
 from inkgate.operations.outcomes import OutcomeView
-from inkgate.operations.reviews import load_referral, visible_decision
+from inkgate.operations.reviews import load_referral, steps_of, visible_decision
 from inkgate.operations.subjects import existing_subject
 from inkgate.rules import reviews
 from inkgate.signature import Ink
 from inkgate.store.decisions import captures_of_visit
 from inkgate.store.references import change_references
 from inkgate.store.subjects import references_in, references_of, samples_of
-from inkgate.store.tables import Decision, KeptInk, Signature, Subject
+from inkgate.store.tables import AuditEntry, Decision, KeptInk, Signature, Subject
 from inkgate.store.templates import inks
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import Origin, Review
+from inkgate.vocabulary import Origin, Outcome, Review
 
 _SHOWN_OF_A_VISIT = 12
+# A page that is reloaded, and each picture on it, make one entry.
+_ONE_VIEWING = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,15 @@ class OnFile:
     grid_weights: list[list[int]]
 
 
+class StepView(BaseModel, from_attributes=True):
+    at: datetime
+    kind: reviews.Step
+    answer: Review
+    reviewer: str
+    actor: str
+    note: str | None
+
+
 @dataclass(frozen=True)
 class Case:
     """One capture, and what it was judged by."""
@@ -47,51 +61,83 @@ class Case:
     references: list[Specimen]
     visit: list[tuple[OutcomeView, Ink | None]]  # its other captures, the newest first
     answers: tuple[Review, ...]  # those that its review can be given now
+    corrections: tuple[Review, ...]  # those that it can be corrected to
+    history: list[StepView]  # the oldest first
 
 
-def on_file(store: Store, subject_id: str) -> OnFile:
+def on_file(store: Store, actor: Actor, subject_id: str) -> OnFile:
     with store.read() as work:
         subject = work.sql.get(Subject, subject_id)
         if subject is None or not work.can_open(subject):
             return OnFile([], [], [])
         sealed = subject.sealed_weights
-        return OnFile(
+        found = OnFile(
             _specimens(work, subject, references_of(work, subject_id)),
             _specimens(work, subject, samples_of(work, subject_id)),
             json.loads(work.key(subject).open(sealed)) if sealed else [],
         )
+    if found.references or found.samples:
+        _audit_viewing(store, actor, subject_id, None)
+    return found
 
 
 def kept_capture(store: Store, actor: Actor, decision_id: str) -> tuple[OutcomeView, Ink | None]:
     with store.read() as work:
-        return _with_ink(work, visible_decision(work, actor, decision_id))
+        capture, ink = _with_ink(work, visible_decision(work, actor, decision_id))
+    if ink:
+        _audit_viewing(store, actor, capture.subject, capture.id)
+    return capture, ink
 
 
 def case_of(store: Store, actor: Actor, decision_id: str) -> Case:
     with store.read() as work:
-        decision = visible_decision(work, actor, decision_id)
-        subject = work.sql.get(Subject, decision.subject) if decision.subject else None
-        capture, ink = _with_ink(work, decision)
-        references = []
-        # Once the ink has gone some of them may have too, and a part of them would mislead.
-        if subject and decision.edition and (ink or decision.edition == subject.edition):
-            then = references_in(work, subject.id, decision.edition)
-            references = _specimens(work, subject, then)
-        visit = (
-            captures_of_visit(work, decision.subject, decision.visit_id)
-            if decision.visit_id
-            else []
-        )
-        others = [each for each in reversed(visit) if each is not decision][:_SHOWN_OF_A_VISIT]
-        referral = load_referral(work, decision, subject)
-        return Case(
-            capture.model_copy(update={"review": referral and referral.review}),
-            ink,
-            _kept(work, decision)[1],
-            references,
-            [_with_ink(work, each) for each in others if actor.sees(each.site)],
-            reviews.answers(referral) if referral and referral.review is Review.PENDING else (),
-        )
+        case = load_case(work, actor, visible_decision(work, actor, decision_id))
+    if case.ink or case.references or any(ink for _, ink in case.visit):
+        _audit_viewing(store, actor, case.capture.subject, decision_id)
+    return case
+
+
+def load_case(work: Work, actor: Actor, decision: Decision) -> Case:
+    """The caller audits the viewing."""
+    subject = work.sql.get(Subject, decision.subject) if decision.subject else None
+    capture, ink = _with_ink(work, decision)
+    references = []
+    # Once the ink has gone some of them may have too, and a part of them would mislead.
+    if subject and decision.edition and (ink or decision.edition == subject.edition):
+        then = references_in(work, subject.id, decision.edition)
+        references = _specimens(work, subject, then)
+    visit = (
+        captures_of_visit(work, decision.subject, decision.visit_id) if decision.visit_id else []
+    )
+    others = [each for each in reversed(visit) if each is not decision][:_SHOWN_OF_A_VISIT]
+    referral = load_referral(work, decision, subject)
+    corrections: tuple[Review, ...] = ()
+    if referral and referral.review in reviews.ANSWERS:
+        corrections = tuple(each for each in reviews.answers(referral) if each != referral.review)
+    elif decision.outcome is Outcome.REJECTED and ink and references:
+        corrections = (Review.CONFIRMED,)
+    return Case(
+        capture.model_copy(update={"review": referral and referral.review}),
+        ink,
+        _kept(work, decision)[1],
+        references,
+        [_with_ink(work, each) for each in others if actor.sees(each.site)],
+        reviews.answers(referral) if referral and referral.review is Review.PENDING else (),
+        corrections,
+        [StepView.model_validate(step) for step in steps_of(work, decision.id)],
+    )
+
+
+def _audit_viewing(store: Store, actor: Actor, subject: str | None, capture: str | None) -> None:
+    entry = {"actor": actor.name, "action": "viewed signatures", "subject": subject}
+    latest = select(AuditEntry.at).filter_by(**entry, detail=capture).order_by(AuditEntry.id.desc())
+    seen = store.row(latest.limit(1))
+    if seen and datetime.now(UTC) - seen.at < _ONE_VIEWING:
+        return
+    with store.write() as work:
+        # An erasure may have come between, and must leave the id nowhere.
+        if subject and work.lock_subject(subject):
+            work.audit(actor.name, "viewed signatures", subject, capture)
 
 
 def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: int) -> None:

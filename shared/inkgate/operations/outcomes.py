@@ -3,12 +3,16 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, and_, or_, select
 
+from inkgate.errors import NotFound
 from inkgate.operations.actor import Actor
+from inkgate.rules.reviews import JUDGEMENTS
 from inkgate.store.tables import AuditEntry, Decision
 from inkgate.store.work import Store
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Review, Risk
@@ -47,6 +51,7 @@ class OutcomeView(BaseModel, from_attributes=True):
     reject_below: float | None
     forged_share: float | None
     genuine_share: float | None
+    proposed_by: str | None
 
 
 class AuditView(BaseModel, from_attributes=True):
@@ -58,26 +63,66 @@ class AuditView(BaseModel, from_attributes=True):
     detail: str | None
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """Which decisions. `until` is the first moment left out, and `outcome` is the final one."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+    station: str | None = None
+    subject: str | None = None
+    transaction: str | None = None
+    capture_id: str | None = None
+    outcome: Outcome | None = None
+    reviewer: str | None = None
+
+    def conditions(self) -> Iterator[ColumnElement[bool]]:
+        if self.since:
+            yield Decision.at >= self.since
+        if self.until:
+            yield Decision.at < self.until
+        if self.outcome:
+            yield _finally(self.outcome)
+        for column, value in (
+            (Decision.station, self.station),
+            (Decision.subject, self.subject),
+            (Decision.transaction, self.transaction),
+            (Decision.capture_id, self.capture_id),
+            (Decision.reviewed_by, self.reviewer),
+        ):
+            if value is not None:
+                yield column == value
+
+
+def _finally(outcome: Outcome) -> ColumnElement[bool]:
+    unjudged = or_(Decision.review.is_(None), Decision.review.not_in(JUDGEMENTS))
+    judged_so = [review for review, result in JUDGEMENTS.items() if result is outcome]
+    return or_(and_(Decision.outcome == outcome, unjudged), Decision.review.in_(judged_so))
+
+
 def find_outcomes(
-    store: Store, actor: Actor, limit: int = 50, **wanted: str | None
+    store: Store, actor: Actor, limit: int = 50, cursor: str | None = None, **wanted: Any
 ) -> list[OutcomeView]:
-    """The newest decisions with the given transaction, subject, station or capture_id."""
-    given = {name: value for name, value in wanted.items() if value is not None}
-    query = select(Decision).filter_by(**given).where(actor.within(Decision.site))
+    """The newest first, by the fields of Wanted. The last id of a page is the next's `cursor`."""
+    query = select(Decision).where(actor.within(Decision.site), *Wanted(**wanted).conditions())
     with store.read() as work:
-        found = work.sql.scalars(query.order_by(Decision.at.desc()).limit(limit))
+        if cursor:
+            last = work.sql.get(Decision, cursor)
+            if last is None or not actor.sees(last.site):
+                raise NotFound("cursor: there is no outcome with this id.", "bad_cursor")
+            query = query.where(
+                Decision.at <= last.at, (Decision.at < last.at) | (Decision.id < cursor)
+            )
+        found = work.sql.scalars(
+            query.order_by(Decision.at.desc(), Decision.id.desc()).limit(limit)
+        )
         return [OutcomeView.model_validate(decision) for decision in found]
 
 
-def export_csv(
-    store: Store, actor: Actor, since: datetime | None = None, until: datetime | None = None
-) -> Iterator[str]:
+def export_csv(store: Store, actor: Actor, **wanted: Any) -> Iterator[str]:
     """The decision log, oldest first, in pieces. The byte order mark tells Excel it is UTF-8."""
-    query = select(Decision).where(actor.within(Decision.site)).order_by(Decision.id).limit(_BATCH)
-    if since:
-        query = query.where(Decision.at >= since)
-    if until:
-        query = query.where(Decision.at < until)
+    query = select(Decision).where(actor.within(Decision.site), *Wanted(**wanted).conditions())
+    query = query.order_by(Decision.id).limit(_BATCH)
     with store.write() as work:
         work.audit(actor.name, "exported the decision log")
     yield "\N{BYTE ORDER MARK}" + _csv([OutcomeView.model_fields])

@@ -1,5 +1,6 @@
 """A person's decision on a referred capture."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlalchemy import func, select
@@ -7,18 +8,22 @@ from sqlalchemy import func, select
 from inkgate.errors import NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.outcomes import OutcomeView
+from inkgate.protocol.fields import IDENTIFIER, NOTE, checked
 from inkgate.rules import references, reviews
-from inkgate.rules.reviews import Referral
+from inkgate.rules.four_eyes import confirmation_waits
+from inkgate.rules.reviews import Referral, Step
 from inkgate.rules.tries import Tries
 from inkgate.signature import Ink
+from inkgate.store.decisions import captures_of_visit
+from inkgate.store.events import tell_of_review
 from inkgate.store.fingerprints import count_as_accepted
 from inkgate.store.references import add_sample, change_references
 from inkgate.store.reviews import PENDING, review_life
 from inkgate.store.subjects import references_of
-from inkgate.store.tables import Decision, KeptInk, Subject
+from inkgate.store.tables import Decision, KeptInk, ReviewStep, Subject
 from inkgate.store.tries import load_tries, save_tries
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import Review
+from inkgate.vocabulary import Outcome, Review, Risk
 
 _AUDITED_AS = {
     Review.CONFIRMED: "confirmed a signature",
@@ -29,10 +34,14 @@ _AUDITED_AS = {
 
 
 def pending_reviews(
-    store: Store, actor: Actor, before: str = "", limit: int = 50
+    store: Store, actor: Actor, before: str = "", limit: int = 50, proposed: bool = False
 ) -> list[OutcomeView]:
-    """The newest first, since that customer is still at the counter."""
-    query = select(Decision).where(PENDING, actor.within(Decision.site))
+    """The newest first, since that customer is still at the counter.
+
+    With `proposed`, the confirmations that wait for a second person, of rejections too.
+    """
+    waiting = Decision.proposed_by.is_not(None) if proposed else PENDING
+    query = select(Decision).where(waiting, actor.within(Decision.site))
     if before:
         query = query.where(Decision.id < before)
     with store.read() as work:
@@ -57,8 +66,7 @@ def visible_decision(work: Work, actor: Actor, decision_id: str) -> Decision:
 def load_referral(work: Work, decision: Decision, subject: Subject | None) -> Referral | None:
     if decision.review is None:
         return None
-    comparable = bool(decision.edition and work.sql.get(KeptInk, decision.id))
-    referral = Referral(decision.review, decision.at, comparable, decision.tries_total)
+    referral = _referral(work, decision, decision.review)
     enrolled_at = subject.enrolled_at if subject else None
     return replace(
         referral, review=reviews.state(referral, enrolled_at, work.now, review_life(work))
@@ -66,25 +74,135 @@ def load_referral(work: Work, decision: Decision, subject: Subject | None) -> Re
 
 
 def settle(
-    store: Store, actor: Actor, decision_id: str, answer: Review, add_reference: bool = False
+    store: Store,
+    actor: Actor,
+    decision_id: str,
+    answer: Review,
+    add_reference: bool = False,
+    note: str | None = None,
+    reviewer: str | None = None,
 ) -> OutcomeView:
+    """`reviewer` is the person, where the actor is a host that speaks for one.
+
+    A confirmation that needs a second person leaves the review waiting, with `proposed_by` set.
+    """
     with store.write() as work:
-        decision = visible_decision(work, actor, decision_id)
-        subject = work.lock_subject(decision.subject) if decision.subject else None
-        work.sql.refresh(decision, with_for_update=True)
-        referral = load_referral(work, decision, subject)
+        decision, subject, referral = _locked(work, actor, decision_id)
         if referral is None:
-            raise Refusal("This capture is not waiting for a review.")
+            raise Refusal("This capture is not waiting for a review.", "no_review")
         tries = reviews.settle(referral, answer, load_tries(work, subject) if subject else Tries())
-        decision.review, decision.reviewed_by, decision.reviewed_at = answer, actor.name, work.now
-        work.audit(actor.name, _AUDITED_AS[answer], decision.subject, decision.id)
-        if subject:
-            save_tries(work, subject, tries, actor.name)
-        if subject and answer is Review.CONFIRMED:
-            count_as_accepted(work, subject, decision.visit_id, decision.id)
-            if add_reference:
-                _add_reference(work, actor, subject, decision)
+        step = _step(work, actor, Step.SETTLED, answer, note, reviewer)
+        if _take(work, decision, subject, step, tries) and subject and add_reference:
+            _add_reference(work, actor, subject, decision)
         return OutcomeView.model_validate(decision)
+
+
+def correct(
+    store: Store,
+    actor: Actor,
+    decision_id: str,
+    answer: Review,
+    note: str | None,
+    reviewer: str | None = None,
+) -> OutcomeView:
+    """Changes someone else's answer, or overturns a rejection by confirming it."""
+    with store.write() as work:
+        decision, subject, referral = _locked(work, actor, decision_id)
+        if referral is None and decision.outcome is Outcome.REJECTED:
+            referral = _referral(work, decision, Review.REFUSED)
+        if referral is None:
+            raise Refusal("Only a review or a rejection can be corrected.", "nothing_to_correct")
+        step = _step(work, actor, Step.CORRECTED, answer, note, reviewer)
+        earlier = steps_of(work, decision.id)
+        tries = reviews.correct(
+            referral,
+            answer,
+            load_tries(work, subject) if subject else Tries(),
+            max((each.failures for each in earlier), default=0),
+            store.settings.lock_after,
+        )
+        if answer is referral.review and not decision.proposed_by:
+            raise Refusal(f"This capture is {decision.review or 'rejected'} already.", "no_change")
+        # Once a colleague has proposed the correction, the first reviewer may be the second.
+        first = None if decision.proposed_by else decision.reviewed_by
+        reviews.check_corrector(step.reviewer, step.note, first)
+        if subject and referral.review is Review.CONFIRMED:
+            _take_back_references(work, actor, subject, earlier)
+        _take(work, decision, subject, step, tries)
+        return OutcomeView.model_validate(decision)
+
+
+def steps_of(work: Work, decision_id: str) -> Sequence[ReviewStep]:
+    query = select(ReviewStep).filter_by(decision_id=decision_id)
+    return work.sql.scalars(query.order_by(ReviewStep.id)).all()
+
+
+def _referral(work: Work, decision: Decision, review: Review) -> Referral:
+    comparable = bool(decision.edition and work.sql.get(KeptInk, decision.id))
+    return Referral(review, decision.at, comparable, decision.tries_total)
+
+
+def _locked(
+    work: Work, actor: Actor, decision_id: str
+) -> tuple[Decision, Subject | None, Referral | None]:
+    decision = visible_decision(work, actor, decision_id)
+    subject = work.lock_subject(decision.subject) if decision.subject else None
+    work.sql.refresh(decision, with_for_update=True)
+    return decision, subject, load_referral(work, decision, subject)
+
+
+def _step(
+    work: Work, actor: Actor, kind: Step, answer: Review, note: str | None, reviewer: str | None
+) -> ReviewStep:
+    person = checked("reviewer", IDENTIFIER, actor.name if reviewer is None else reviewer).strip()
+    note = checked("note", NOTE, note or "").strip() or None
+    return ReviewStep(
+        at=work.now, kind=kind, answer=answer, reviewer=person, actor=actor.name, note=note
+    )
+
+
+def _take(
+    work: Work, decision: Decision, subject: Subject | None, step: ReviewStep, tries: Tries
+) -> bool:
+    """Records the step, and says whether the signature now stands confirmed."""
+    step.decision_id, step.failures = decision.id, subject.failures if subject else 0
+    work.sql.add(step)
+    by = step.actor if step.reviewer == step.actor else f"{step.reviewer} via {step.actor}"
+    if work.store.settings.four_eyes and confirmation_waits(
+        step.answer, _risk_of_visit(work, decision), step.reviewer, decision.proposed_by
+    ):
+        step.kind, decision.proposed_by = Step.PROPOSED, step.reviewer
+        work.audit(by, "proposed a confirmation", decision.subject, decision.id)
+        return False
+    corrected = step.kind is Step.CORRECTED
+    if corrected:
+        action = "corrected a review" if decision.review else "overturned a rejection"
+        work.audit(by, action, decision.subject, decision.id)
+    work.audit(by, _AUDITED_AS[step.answer], decision.subject, decision.id)
+    decision.review, decision.proposed_by = step.answer, None
+    decision.reviewed_by, decision.reviewed_at = step.reviewer, work.now
+    tell_of_review(work, decision.id, step.answer, step.reviewer, corrected)
+    if subject:
+        save_tries(work, subject, tries, by)
+    if subject and step.answer is Review.CONFIRMED:
+        count_as_accepted(work, subject, decision.visit_id, decision.id)
+    return step.answer is Review.CONFIRMED
+
+
+def _risk_of_visit(work: Work, decision: Decision) -> Risk:
+    visit = captures_of_visit(work, decision.subject, decision.visit_id or decision.id)
+    return Risk.highest(decision.risk, *(each.risk for each in visit))
+
+
+def _take_back_references(
+    work: Work, actor: Actor, subject: Subject, steps: Sequence[ReviewStep]
+) -> None:
+    """One that a step added bears that step's time."""
+    times = {step.at for step in steps}
+    for reference in references_of(work, subject.id):
+        if reference.at in times:
+            change_references(work, subject, retired=[reference])
+            work.audit(actor.name, "removed a reference", subject.id, str(reference.id))
 
 
 def _add_reference(work: Work, actor: Actor, subject: Subject, decision: Decision) -> None:

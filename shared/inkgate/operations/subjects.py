@@ -5,16 +5,17 @@ from functools import partial
 from secrets import token_hex
 
 from pydantic import BaseModel, Field
-from sqlalchemy import exists, select, update
+from sqlalchemy import delete, exists, select, update
 
 from inkgate.errors import NotFound
 from inkgate.operations.actor import Actor
+from inkgate.operations.holds import refuse_if_held
 from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.store import database
 from inkgate.store.reviews import lapse_reviews
 from inkgate.store.revocations import Revoked, note_revocation
 from inkgate.store.subjects import remove_subject
-from inkgate.store.tables import Alert, AuditEntry, Decision, Subject
+from inkgate.store.tables import Alert, AuditEntry, Decision, Hold, Replacement, ReviewStep, Subject
 from inkgate.store.tries import reset_tries
 from inkgate.store.work import Store, Work
 
@@ -82,7 +83,9 @@ def erase(store: Store, actor: Actor, subject_id: str) -> str:
     """
     actor.require_administrator("erase a subject")
     with store.write() as work:
-        pseudonym = erase_within(work, actor, checked("subject", IDENTIFIER, subject_id))
+        work.lock_subject(checked("subject", IDENTIFIER, subject_id))
+        refuse_if_held(work, subject_id)
+        pseudonym = erase_within(work, actor, subject_id)
         note_revocation(work, Revoked.SUBJECT, subject_id)
         work.after_commit.insert(0, partial(database.scrub, store.engine))
     return pseudonym
@@ -97,7 +100,12 @@ def erase_within(work: Work, actor: Actor, subject_id: str) -> str:
     theirs = Decision.subject == subject_id
     lapse_reviews(work, theirs)
     # A file's hash would tie the pseudonym to the bank's own copy of the scan.
+    # So might what a reviewer wrote.
+    reviewed = ReviewStep.decision_id.in_(select(Decision.id).where(theirs))
     for rename in (
+        update(ReviewStep).where(reviewed).values(note=None),
+        delete(Hold).filter_by(subject=subject_id),
+        delete(Replacement).filter_by(subject=subject_id),
         update(Decision).where(theirs).values(subject=pseudonym, slant=None, file_sha256=None),
         update(Alert).filter_by(subject=subject_id).values(subject=pseudonym, episode=None),
         update(AuditEntry).filter_by(subject=subject_id).values(subject=pseudonym),

@@ -11,11 +11,14 @@ from inkgate.errors import NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.passwords import digest_of
 from inkgate.operations.stations import active_station
-from inkgate.protocol.fields import NAME, checked
+from inkgate.protocol.fields import IDENTIFIER, NAME, checked
 from inkgate.store.revocations import Revoked, note_revocation
 from inkgate.store.tables import Token
 from inkgate.store.work import Store
 from inkgate.vocabulary import Scope
+
+# The first two act on a subject, who belongs to no site. The last has its station's.
+_OF_NO_SITE = {Scope.ERASE, Scope.IMPORTS, Scope.CAPTURES}
 
 
 class TokenView(BaseModel, from_attributes=True):
@@ -23,20 +26,29 @@ class TokenView(BaseModel, from_attributes=True):
     scopes: list[Scope]
     station: str | None
     created_at: datetime
+    sites: list[str] | None
 
     @property
     def actor(self) -> Actor:
-        return Actor.administrator(f"token {self.name}")
+        return Actor(f"token {self.name}", tuple(self.sites) if self.sites else None)
 
 
 def add_token(
-    store: Store, actor: Actor, name: str, scopes: Sequence[Scope], station: str | None = None
+    store: Store,
+    actor: Actor,
+    name: str,
+    scopes: Sequence[Scope],
+    station: str | None = None,
+    sites: Sequence[str] = (),
 ) -> str:
-    """Returns the token, which is not kept."""
+    """Returns the token, which is not kept. With no `sites`, it sees them all."""
     checked("token", NAME, name)
     # A station must not be able to open its own enrolments or read scores.
     if (Scope.CAPTURES in scopes or station) and not (station and set(scopes) == {Scope.CAPTURES}):
         raise Refusal("A token for captures names its station, and has no other scope.")
+    if sites and (everywhere := _OF_NO_SITE.intersection(scopes)):
+        raise Refusal(f"A token with the scope {min(everywhere)} cannot be limited to sites.")
+    sites = [checked("site", IDENTIFIER, site) for site in sites]
     secret = f"inkgate_{token_urlsafe(32)}"
     with store.write() as work:
         if work.sql.get(Token, name):
@@ -49,10 +61,12 @@ def add_token(
                 secret_hash=digest_of(secret),
                 scopes=list(scopes),
                 station=station,
+                sites=sites or None,
                 created_at=work.now,
             )
         )
-        work.audit(actor.name, "added a token", detail=f"{name}: {', '.join(scopes)}")
+        reach = f" at {', '.join(sites)}" if sites else ""
+        work.audit(actor.name, "added a token", detail=f"{name}: {', '.join(scopes)}{reach}")
     return secret
 
 

@@ -34,10 +34,12 @@ def _on_the_page(field: Rectangle) -> Rectangle:
 
 Identifier = Annotated[str, Field(strict=True, max_length=128), AfterValidator(_printable)]
 Name = Annotated[Identifier, AfterValidator(_fits_a_queue_name)]
+Note = Annotated[str, Field(strict=True, max_length=2000, pattern=r"^[^\x00]*$")]
 FieldRectangle = Annotated[Rectangle, AfterValidator(_on_the_page)]
 
 IDENTIFIER: TypeAdapter[str] = TypeAdapter(Identifier)
 NAME: TypeAdapter[str] = TypeAdapter(Name)
+NOTE: TypeAdapter[str] = TypeAdapter(Note)
 _FIELD: TypeAdapter[Rectangle] = TypeAdapter(FieldRectangle)
 
 

@@ -48,6 +48,7 @@ class Settings(BaseSettings):
     enrolment_minutes: PositiveFloat = 15
     capture_minutes: PositiveFloat = 5
     review_hours: PositiveFloat = 24
+    four_eyes: bool = False
     retention_days: PositiveFloat = 30
     wording_file: FilePath | None = None
 
@@ -56,8 +57,21 @@ class Settings(BaseSettings):
     console_url: str | None = None
     metrics_port: int = Field(0, ge=0, le=65535)
     webhook_url: SecretStr | None = None
+    events_url: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
     silent_hours: PositiveFloat = 24
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_ca_file: FilePath | None = None
+    oidc_scopes: str = "openid profile"
+    oidc_name_claim: str = "preferred_username"
+    oidc_roles_claim: str = "roles"
+    oidc_sites_claim: str = "sites"
+    oidc_operator_role: str = "inkgate-operator"
+    oidc_administrator_role: str = "inkgate-administrator"
 
     def __init__(self, **overrides: Any) -> None:
         try:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, select, update
 
 from inkgate.rules import reviews
+from inkgate.store.events import tell_of_review
 from inkgate.store.tables import Decision
 from inkgate.store.work import Work
 from inkgate.vocabulary import Concern, Review
@@ -27,11 +28,14 @@ def join_review(
     query = select(Decision).filter_by(subject=subject, station=station)
     for waiting in work.sql.scalars(query.where(PENDING, ~overdue(work)).with_for_update()).all():
         if reviews.joins(concern, waiting.concern):
-            waiting.review = Review.JOINED
+            waiting.review, waiting.reviewed_at, waiting.proposed_by = Review.JOINED, work.now, None
+            tell_of_review(work, waiting.id, Review.JOINED)
             return waiting.visit_id
     return None
 
 
 def lapse_reviews(work: Work, which: ColumnElement[bool]) -> None:
-    lapse = update(Decision).where(PENDING, which)
-    work.connection.execute(lapse.values(review=Review.LAPSED, reviewed_at=work.now))
+    lapse = update(Decision).where(PENDING, which).returning(Decision.id)
+    lapse = lapse.values(review=Review.LAPSED, reviewed_at=work.now, proposed_by=None)
+    for decision_id in work.connection.scalars(lapse).all():
+        tell_of_review(work, decision_id, Review.LAPSED)

@@ -14,7 +14,17 @@ from sqlalchemy.orm import Mapped, mapped_column
 from inkgate.rules import reviews
 from inkgate.rules.replays import Standing
 from inkgate.store.columns import Table
-from inkgate.vocabulary import Concern, MatcherName, Origin, Outcome, Purpose, Reason, Review, Risk
+from inkgate.vocabulary import (
+    Concern,
+    EventType,
+    MatcherName,
+    Origin,
+    Outcome,
+    Purpose,
+    Reason,
+    Review,
+    Risk,
+)
 
 # The station name on the whole fleet's tallies.
 FLEET = ""
@@ -124,6 +134,7 @@ class Decision(Table):
         _index_where_set("transaction_id", "at"),
         _index_where_set("review", "id"),
         _index_where_set("untallied", "id"),
+        _index_where_set("proposed_by", "id"),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -168,12 +179,75 @@ class Decision(Table):
     review: Mapped[Review | None]
     reviewed_by: Mapped[str | None]
     reviewed_at: Mapped[datetime | None]
+    # Who has confirmed it, while that waits for a second person.
+    proposed_by: Mapped[str | None]
     # True until the monitor has counted it, and then null, which takes it out of the index.
     untallied: Mapped[bool | None] = mapped_column(default=True)
 
     @property
     def final_outcome(self) -> Outcome:
         return reviews.final_outcome(self.outcome, self.review)
+
+
+class ReviewStep(Table):
+    """One person's answer to a review. A correction adds a step, and changes none."""
+
+    __tablename__ = "review_steps"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    decision_id: Mapped[str] = mapped_column(index=True)
+    at: Mapped[datetime]
+    kind: Mapped[reviews.Step]
+    answer: Mapped[Review]
+    reviewer: Mapped[str]
+    actor: Mapped[str]  # the reviewer, or the token or command that spoke for them
+    note: Mapped[str | None]
+    # The subject's failed tries before it, for a correction to bring back.
+    failures: Mapped[int]
+
+
+class Replacement(Table):
+    """A wish to replace a subject's references, which waits for a second person."""
+
+    __tablename__ = "replacements"
+
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime]
+    asked_by: Mapped[str]
+    # An enrolment has a station and a site. An import has a digest of its signatures.
+    station: Mapped[str | None]
+    site: Mapped[str | None]
+    digest: Mapped[str | None]
+    samples: Mapped[int]
+    approved_by: Mapped[str | None]
+
+
+class Hold(Table):
+    """Keeps one subject's or one transaction's evidence past the retention time."""
+
+    __tablename__ = "holds"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime]
+    placed_by: Mapped[str]
+    subject: Mapped[str | None] = mapped_column(unique=True)
+    transaction: Mapped[str | None] = mapped_column("transaction_id", unique=True)
+    note: Mapped[str | None]
+
+
+class Event(Table):
+    """Something that hosts are still owed, with the review as it stood at that moment."""
+
+    __tablename__ = "events"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime]
+    type: Mapped[EventType]
+    decision_id: Mapped[str]
+    review: Mapped[Review | None]
+    reviewed_by: Mapped[str | None]
+    announce_at: Mapped[datetime | None] = mapped_column(index=True)
+    webhook_due_at: Mapped[datetime | None] = mapped_column(index=True)
 
 
 class KeptInk(Table):
@@ -281,6 +355,9 @@ class Login(Table):
     secret_hash: Mapped[str] = mapped_column(primary_key=True)
     operator: Mapped[str]
     expires_at: Mapped[datetime]
+    # From the provider's claims, for someone who signed on and so has no account here.
+    role: Mapped[Role | None]
+    sites: Mapped[list[str] | None]
 
 
 class Token(Table):
@@ -291,6 +368,7 @@ class Token(Table):
     scopes: Mapped[list[str]]
     station: Mapped[str | None]
     created_at: Mapped[datetime]
+    sites: Mapped[list[str] | None]  # with none, it sees them all
 
 
 class Revocation(Table):

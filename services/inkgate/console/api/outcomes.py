@@ -36,5 +36,5 @@ def export_outcomes(
     since: AwareDatetime | None = None,
     until: AwareDatetime | None = None,
 ) -> StreamingResponse:
-    pieces = outcomes.export_csv(context.store, token.actor, since, until)
+    pieces = outcomes.export_csv(context.store, token.actor, since=since, until=until)
     return StreamingResponse(pieces, media_type="text/csv")

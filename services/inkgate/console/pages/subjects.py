@@ -40,7 +40,7 @@ def subject_page(viewer: Reading, id: Identifier) -> Response:
         id=id,
         subject=subjects.describe_id(viewer.store, id),
         enrolment=enrolments.enrolment_of(viewer.store, id),
-        file=evidence.on_file(viewer.store, id),
+        file=evidence.on_file(viewer.store, viewer.actor, id),
         history=find_outcomes(viewer.store, viewer.actor, 25, subject=id),
         changes=audit_trail(viewer.store, id, limit=10),
         stations=station_choices(viewer),

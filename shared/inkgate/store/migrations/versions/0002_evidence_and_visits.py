@@ -18,6 +18,7 @@ def upgrade() -> None:
     _add_columns()
     _number_editions()
     _carry_visits_over()
+    _add_reviews_holds_and_events()
     op.create_table(
         "revocations",
         sa.Column("id", sa.String(), nullable=False),
@@ -55,11 +56,81 @@ def _add_columns() -> None:
             sa.Column("doubtful", sa.Boolean()),
             sa.Column("visit_id", sa.String()),
             sa.Column("tries_total", NUMBER),
+            sa.Column("proposed_by", sa.String()),
         ],
+        "logins": [sa.Column("role", WORD), sa.Column("sites", sa.JSON())],
+        "tokens": [sa.Column("sites", sa.JSON())],
     }
     for table, columns in added.items():
         for column in columns:
             op.add_column(table, column)
+
+
+def _add_reviews_holds_and_events() -> None:
+    op.create_table(
+        "review_steps",
+        sa.Column("id", NUMBER, nullable=False),
+        sa.Column("decision_id", sa.String(), nullable=False),
+        sa.Column("at", TIME, nullable=False),
+        sa.Column("kind", WORD, nullable=False),
+        sa.Column("answer", WORD, nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("note", sa.String()),
+        sa.Column("failures", NUMBER, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_review_steps"),
+    )
+    op.create_index("ix_review_steps_decision_id", "review_steps", ["decision_id"])
+    op.execute("""INSERT INTO review_steps
+        (decision_id, at, kind, answer, reviewer, actor, failures)
+        SELECT id, reviewed_at, 'settled', review, reviewed_by, reviewed_by, 0 FROM decisions
+        WHERE review IS NOT NULL AND reviewed_by IS NOT NULL AND reviewed_at IS NOT NULL""")
+    proposed = sa.text("proposed_by IS NOT NULL")
+    op.create_index(
+        "ix_decisions_proposed_by_id",
+        "decisions",
+        ["proposed_by", "id"],
+        sqlite_where=proposed,
+        postgresql_where=proposed,
+    )
+    op.create_table(
+        "replacements",
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("at", TIME, nullable=False),
+        sa.Column("asked_by", sa.String(), nullable=False),
+        sa.Column("station", sa.String()),
+        sa.Column("site", sa.String()),
+        sa.Column("digest", sa.String()),
+        sa.Column("samples", NUMBER, nullable=False),
+        sa.Column("approved_by", sa.String()),
+        sa.PrimaryKeyConstraint("subject", name="pk_replacements"),
+    )
+    op.create_table(
+        "holds",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("at", TIME, nullable=False),
+        sa.Column("placed_by", sa.String(), nullable=False),
+        sa.Column("subject", sa.String()),
+        sa.Column("transaction_id", sa.String()),
+        sa.Column("note", sa.String()),
+        sa.PrimaryKeyConstraint("id", name="pk_holds"),
+        sa.UniqueConstraint("subject", name="uq_holds_subject"),
+        sa.UniqueConstraint("transaction_id", name="uq_holds_transaction_id"),
+    )
+    op.create_table(
+        "events",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("at", TIME, nullable=False),
+        sa.Column("type", WORD, nullable=False),
+        sa.Column("decision_id", sa.String(), nullable=False),
+        sa.Column("review", WORD),
+        sa.Column("reviewed_by", sa.String()),
+        sa.Column("announce_at", TIME),
+        sa.Column("webhook_due_at", TIME),
+        sa.PrimaryKeyConstraint("id", name="pk_events"),
+    )
+    for column in ("announce_at", "webhook_due_at"):
+        op.create_index(f"ix_events_{column}", "events", [column])
 
 
 def _number_editions() -> None:
