@@ -103,7 +103,17 @@ class Origin(StrEnum):
     SAMPLE = "sample"  # taken by an open enrolment, and not yet a reference
     ENROLLED = "enrolled"
     IMPORTED = "imported"
-    CONFIRMED = "confirmed"
+    ADDED = "added"  # a further specimen, such as an old cheque
+    CONFIRMED = "confirmed"  # by an operator, at a review
+    VOUCHED = "vouched"  # by a host that checked the customer another way
+    LEARNED = "learned"  # it cleared the bar for learning, and nobody disputed it
+
+
+class Attestation(StrEnum):
+    """What a host or an operator said afterwards of who signed at a visit."""
+
+    VOUCHED = "vouched"
+    DISPUTED = "disputed"
 
 
 class Risk(StrEnum):
@@ -138,6 +148,7 @@ class Scope(StrEnum):
     REVIEWS = "reviews"
     EVIDENCE = "evidence"
     IMPORTS = "imports"
+    VISITS = "visits"
 
 
 class EventType(StrEnum):

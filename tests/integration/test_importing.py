@@ -9,8 +9,8 @@ from support import slips
 from support.counter import ADMIN
 
 
-def run_import(counter, folder, dry_run=False, fields=(None,)):
-    job = Import(counter.store, ADMIN, counter.profile, fields, dry_run)
+def run_import(counter, folder, dry_run=False, fields=(None,), add=False):
+    job = Import(counter.store, ADMIN, counter.profile, fields, dry_run, add)
     return {subject: job.take(subject, files) for subject, files in specimens_in(folder).items()}
 
 
@@ -67,6 +67,28 @@ def test_two_holders_cards_are_not_merged(counter, tmp_path, first, second):
     report = run_import(counter, card(tmp_path, *files))["s"]
     assert (report.result, len(report.left_out)) == ("failed", first + second)
     assert list_subjects(counter.store) == []
+
+
+def test_specimens_are_added_to_an_enrolled_subject_only_on_request_and_only_once(
+    counter, tmp_path
+):
+    counter.enrolled("s", samples=3)
+    card(tmp_path, *map(slips.genuine, (2, 3, 4)))
+    assert run_import(counter, tmp_path)["s"].result == "already_enrolled"
+    assert run_import(counter, tmp_path, dry_run=True, add=True)["s"].result == "would_add"
+    assert describe_subject(counter.store, "s").references == 3
+
+    report = run_import(counter, tmp_path, add=True)["s"]
+    assert (report.result, [each.reason for each in report.left_out]) == ("added", ["duplicate"])
+    assert run_import(counter, tmp_path, add=True)["s"].result == "already_enrolled"
+    assert describe_subject(counter.store, "s").references == report.references == 5
+
+
+def test_another_persons_specimens_are_not_added(counter, tmp_path):
+    counter.enrolled("s", samples=3)
+    report = run_import(counter, card(tmp_path, *map(slips.stranger, range(2))), add=True)["s"]
+    assert (report.result, report.references) == ("failed", 3)
+    assert {each.reason for each in report.left_out} == {"inconsistent"}
 
 
 def test_a_low_assurance_import_raises_an_alert(counter, tmp_path):

@@ -107,6 +107,7 @@ def import_(
         typer.Option("--field", metavar="LEFT,TOP,RIGHT,BOTTOM", help="Once for each box."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
+    add: Annotated[bool, typer.Option("--add", help="Add to enrolled subjects too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Enrol from existing specimen scans. Run it again to go on where it stopped."""
@@ -117,7 +118,7 @@ def import_(
     from inkgate.protocol.fields import parse_field
 
     rectangles = [parse_field(field) for field in fields or [""]]
-    job = Import(context.store(), context.actor(), start_engine(), rectangles, dry_run)
+    job = Import(context.store(), context.actor(), start_engine(), rectangles, dry_run, add)
     subjects = specimens_in(folder).items()
     failed = 0
     for subject, files in track(

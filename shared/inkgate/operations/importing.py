@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from inkgate.errors import Outage, Refusal
 from inkgate.operations.actor import Actor
+from inkgate.operations.specimens import FULL, add_specimens
 from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.runtime.folders import entries_in, files_in, inspect_path, printable
 from inkgate.signature import (
@@ -34,6 +35,8 @@ _PRINTED = "obscured: some ink repeats exactly in another specimen, so it is pri
 class ImportState(StrEnum):
     IMPORTED = "imported"
     WOULD_IMPORT = "would_import"
+    ADDED = "added"
+    WOULD_ADD = "would_add"
     ALREADY_ENROLLED = "already_enrolled"
     FAILED = "failed"
 
@@ -86,6 +89,7 @@ class Import:
     profile: Profile
     fields: Sequence[Rectangle | None]
     dry_run: bool
+    add: bool = False  # to the references of subjects who are enrolled already
 
     def take(self, subject_id: str, files: Sequence[Path]) -> Imported:
         """One transaction for each subject, so an import can stop anywhere and go on later."""
@@ -96,8 +100,9 @@ class Import:
                 subject=ascii(subject_id), result=ImportState.FAILED, detail=str(refusal)
             )
         with self.store.read() as work:
-            if (known := work.sql.get(Subject, subject_id)) and known.template_id:
-                return Imported(subject=subject_id, result=ImportState.ALREADY_ENROLLED)
+            enrolled = (known := work.sql.get(Subject, subject_id)) and known.template_id
+        if enrolled and not self.add:
+            return Imported(subject=subject_id, result=ImportState.ALREADY_ENROLLED)
         specimens, left_out = self._sift(files)
         detail: str | None
         if not specimens:
@@ -106,6 +111,8 @@ class Import:
             result = ImportState.FAILED
         else:
             try:
+                if enrolled:
+                    return self._add(subject_id, specimens, left_out)
                 result = (
                     ImportState.WOULD_IMPORT if self.dry_run else self._keep(subject_id, specimens)
                 )
@@ -113,7 +120,9 @@ class Import:
                 raise
             except Refusal as refusal:
                 return Imported(subject=subject_id, result=ImportState.FAILED, detail=str(refusal))
-            few = f"Every probe is referred until confirmed ones make {MIN_REFERENCES}."
+            few = (
+                f"With fewer than {MIN_REFERENCES}, many visits are referred until more are added."
+            )
             detail = few if len(specimens) < MIN_REFERENCES else None
         return Imported(
             subject=subject_id,
@@ -142,6 +151,23 @@ class Import:
         left_out += [LeftOut(file=each.name, reason=Reason.INCONSISTENT) for each in strangers]
         return kept, left_out
 
+    def _add(self, subject_id: str, new: list[_Specimen], left_out: list[LeftOut]) -> Imported:
+        inks = [each.ink for each in new]
+        done = add_specimens(self.store, self.actor, self.profile, subject_id, inks, self.dry_run)
+        objections = zip(new, done.objections, strict=True)
+        left_out = left_out + [
+            LeftOut(file=each.name, reason=why) for each, why in objections if why
+        ]
+        if None in done.objections:
+            result = ImportState.WOULD_ADD if self.dry_run else ImportState.ADDED
+        elif {Reason.DUPLICATE, FULL}.issuperset(done.objections):
+            result = ImportState.ALREADY_ENROLLED
+        else:
+            result = ImportState.FAILED
+        return Imported(
+            subject=subject_id, result=result, references=done.references, left_out=left_out
+        )
+
     def _keep(self, subject_id: str, specimens: list[_Specimen]) -> ImportState:
         with self.store.write() as work:
             subject = lock_or_add(work, subject_id)
@@ -168,5 +194,5 @@ def _objection(found: Inspection, kept: list[_Specimen]) -> str | None:
     if found.defect or not found.ink:
         return found.defect
     if len(kept) == MAX_REFERENCES:
-        return f"a template holds {MAX_REFERENCES} references"
+        return FULL
     return Reason.DUPLICATE if is_duplicate(found.ink, [each.ink for each in kept]) else None

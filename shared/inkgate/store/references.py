@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from inkgate.rules import enrolments
 from inkgate.rules.replays import Standing
-from inkgate.signature import Profile, compare, fingerprint_of
+from inkgate.signature import Ink, Profile, compare, fingerprint_of
 from inkgate.store.fingerprints import keep_fingerprint
 from inkgate.store.reviews import lapse_reviews
 from inkgate.store.subjects import close_enrolment, drop_unneeded_references, references_of
@@ -50,6 +50,11 @@ def replace_references(
     reset_tries(work, subject, "new references")
     lapse_reviews(work, Decision.subject == subject.id)
     return enrolments.concerns(subject.low_assurance, scores, profile.policies[Risk.LOW])
+
+
+def add_references(work: Work, subject: Subject, added: Sequence[Ink], origin: Origin) -> None:
+    samples = [add_sample(work, subject, ink.to_bytes()) for ink in added]
+    change_references(work, subject, added=samples, origin=origin)
 
 
 def change_references(
