@@ -36,7 +36,10 @@ def clone_subject(store: Store, original: str, numbers: range) -> None:
     while batch := list(islice(names, _BATCH)):
         with store.write() as work:
             for table, rows in {
-                Subject: [{**subject, "id": name, "template_id": name} for name in batch],
+                Subject: [
+                    {**subject, "id": name, "folded_id": name, "template_id": name}
+                    for name in batch
+                ],
                 TemplateModel: [{**row, "template_id": name} for name in batch for row in models],
                 Signature: [{**row, "id": None, "subject": name} for name in batch for row in inks],
             }.items():

@@ -13,10 +13,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from inkgate.console.context import ContextOf
 from inkgate.errors import Forbidden
 from inkgate.operations.actor import Actor
-from inkgate.operations.alerts import count_alerts
 from inkgate.operations.operators import logged_in
 from inkgate.operations.passwords import digest_of
-from inkgate.operations.reviews import count_reviews
+from inkgate.operations.waiting import count_waiting
 from inkgate.signature import ink_png
 from inkgate.store.work import Store
 
@@ -75,10 +74,7 @@ class Viewer:
 
     @property
     def waiting(self) -> dict[str, int]:
-        return {
-            "alerts": count_alerts(self.store, self.actor),
-            "reviews": count_reviews(self.store, self.actor),
-        }
+        return count_waiting(self.store, self.actor)
 
     def page(self, template: str, **values: Any) -> HTMLResponse:
         return render(self.request, template, viewer=self, **values)

@@ -66,5 +66,7 @@ class EnrolmentModel:
         concerns = replace_references(
             work, subject, taken, Origin.ENROLLED, enrolment.need, self.profile
         )
-        work.audit(f"station {ticket.station}", "enrolled", subject.id, f"{len(taken)} references")
+        work.audit(
+            f"station {ticket.station}", "enrolled", subject.id, f"{len(taken)} references", ticket
+        )
         return replace(finding, alerts=concerns)

@@ -8,13 +8,21 @@ from sqlalchemy.orm import aliased
 from inkgate.store.holds import HELD
 from inkgate.store.reviews import lapse_reviews, overdue, review_life
 from inkgate.store.subjects import abandon_enrolment, drop_unneeded_references
-from inkgate.store.tables import Decision, KeptInk, Login, Replacement, StoredEnrolment, Tally
+from inkgate.store.tables import (
+    Decision,
+    KeptInk,
+    Login,
+    Replacement,
+    SiteTally,
+    StoredEnrolment,
+    Tally,
+)
 from inkgate.store.work import Store
 from inkgate.vocabulary import Review
 
 # Small enough that a backlog never holds up a verdict.
 _BATCH = 500
-_TALLY_LIFE = timedelta(days=90)
+TALLY_LIFE = timedelta(days=90)
 
 
 def delete_expired(store: Store) -> None:
@@ -24,7 +32,8 @@ def delete_expired(store: Store) -> None:
         lapse_reviews(work, overdue(work))
         work.sql.execute(delete(Login).where(Login.expires_at < work.now))
         work.sql.execute(delete(Replacement).where(Replacement.at < work.now - review_life(work)))
-        work.sql.execute(delete(Tally).where(Tally.hour < work.now - _TALLY_LIFE))
+        for table in (Tally, SiteTally):
+            work.sql.execute(delete(table).where(table.hour < work.now - TALLY_LIFE))
         expired = select(StoredEnrolment.subject).where(StoredEnrolment.expires_at < work.now)
         subject_ids = work.sql.scalars(expired).all()
     for subject_id in subject_ids:

@@ -13,7 +13,9 @@ from inkgate.monitor.broker import SWEEP_EVERY_SECONDS, look_for_alarm, sweep
 from inkgate.monitor.cache import CacheWatch
 from inkgate.monitor.expiry import delete_expired
 from inkgate.monitor.notices import announce_changes, call_webhook
+from inkgate.monitor.outages import OutageWatch
 from inkgate.monitor.queues import QueueWatch
+from inkgate.monitor.sites import tally_sites
 from inkgate.monitor.stations import count_new_decisions, watch_for_silence
 from inkgate.monitor.tallies import BATCH
 from inkgate.runtime.broker import Broker
@@ -26,11 +28,15 @@ class Monitor:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._queues = QueueWatch()
+        self._outages = OutageWatch()
 
     def start(self) -> None:
         self._every(1, self._count)
         self._every(1, self._mind_the_broker)
         self._every(1, self._listen_for_alarms)
+        self._every(1, self._listen_for_workers)
+        self._every(1, partial(self._outages.look, self._store))
+        self._every(10, partial(tally_sites, self._store))
         self._every(SWEEP_EVERY_SECONDS, partial(sweep, Broker.of(self._store.settings)))
         self._every(2, partial(CacheWatch().look, self._store))
         self._every(10, partial(watch_for_silence, self._store))
@@ -54,6 +60,12 @@ class Monitor:
         with Broker.of(self._store.settings).connect() as link:
             while True:
                 look_for_alarm(self._store, link)
+
+    def _listen_for_workers(self) -> None:
+        with Broker.of(self._store.settings).connect() as link:
+            while True:
+                self._outages.listen(link)
+                link.wait(lambda: False, 1)
 
     def _every(self, seconds: float, duty: Callable[[], None]) -> None:
         def repeat() -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import timedelta
 
 import msgpack
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 
 from inkgate.monitor.conditions import update_conditions
 from inkgate.monitor.health import (
@@ -56,9 +56,8 @@ def count_new_decisions(store: Store) -> int:
 def watch_for_silence(store: Store) -> None:
     hours = store.settings.silent_hours
     with store.read() as work:
-        silent = (
-            RegisteredStation.last_seen_at < work.now - timedelta(hours=hours)
-        ) & ~RegisteredStation.revoked
+        since = func.coalesce(RegisteredStation.last_seen_at, RegisteredStation.added_at)
+        silent = (since < work.now - timedelta(hours=hours)) & ~RegisteredStation.revoked
         stations = work.sql.execute(
             select(RegisteredStation.name, silent).where(RegisteredStation.name != LOCAL_STATION)
         )

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Row, select, true, update
 
 from inkgate.store.tables import FLEET, Decision, RegisteredStation, Tally
+from inkgate.store.visits import hour_of
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern, Outcome
 
@@ -44,7 +45,7 @@ def tally_new_decisions(store: Store) -> Sequence[NewDecision]:
 def _add_to_tallies(work: Work, decisions: Sequence[NewDecision]) -> None:
     groups: defaultdict[tuple[str, datetime, str], list[NewDecision]] = defaultdict(list)
     for decision in decisions:
-        hour = decision.at.replace(minute=0, second=0, microsecond=0)
+        hour = hour_of(decision.at)
         for station in (decision.station, FLEET):
             groups[station, hour, _result(decision)].append(decision)
     stations, hours, _ = map(set, zip(*groups, strict=True))
@@ -63,7 +64,7 @@ def _add_to_tallies(work: Work, decisions: Sequence[NewDecision]) -> None:
 
 
 def _result(decision: NewDecision) -> str:
-    if decision.outcome is Outcome.RECAPTURE:
+    if decision.outcome in (Outcome.RECAPTURE, Outcome.INVALID):
         return str(decision.reason)
     if decision.concern is Concern.TOO_MANY_RECAPTURES:
         return str(decision.concern)

@@ -1,12 +1,21 @@
-"""Who is acting, and how far they may see."""
+"""Who is acting, and how far they may see. Sites are enforced here, and nowhere else."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
 
-from sqlalchemy import ColumnElement, true
-from sqlalchemy.orm import InstrumentedAttribute
+from sqlalchemy import ColumnElement, exists, inspect, select, true
 
 from inkgate.errors import Forbidden
+from inkgate.store.columns import Table
+from inkgate.store.tables import Alert, AuditEntry, RegisteredStation, StoredEnrolment
+from inkgate.store.work import Work
+
+Row = TypeVar("Row", bound=Table)
+
+# About the servers, and so about every site.
+OF_THE_SYSTEM = Alert.site.is_(None) & Alert.subject.is_(None)
+# These say nothing of where or how the subject signed.
+_ABOUT_THE_SUBJECT = ("unlocked", "imported", "added specimens", "removed a reference", "erased")
 
 
 @dataclass(frozen=True)
@@ -23,13 +32,28 @@ class Actor:
     def is_administrator(self) -> bool:
         return self.sites is None
 
-    def sees(self, site: str | None) -> bool:
-        return self.sites is None or site in self.sites
+    def narrowed_to(self, site: str) -> Self:
+        return replace(self, sites=(site,) if self.sites is None or site in self.sites else ())
 
-    def within(
-        self, site: InstrumentedAttribute[str] | InstrumentedAttribute[str | None]
-    ) -> ColumnElement[bool]:
-        return true() if self.sites is None else site.in_(self.sites)
+    def may_see(self, table: Any) -> ColumnElement[bool]:
+        """Which rows of a table. Subjects and their references are everyone's, and need none."""
+        if self.sites is None:
+            return true()
+        if table is StoredEnrolment:
+            its_station = RegisteredStation.name == StoredEnrolment.station
+            return exists().where(its_station, self.may_see(RegisteredStation))
+        at_their_site: ColumnElement[bool] = table.site.in_(self.sites)
+        if table is Alert:
+            return at_their_site | OF_THE_SYSTEM
+        if table is AuditEntry:
+            shared = AuditEntry.action.in_(_ABOUT_THE_SUBJECT) | (AuditEntry.actor == self.name)
+            return at_their_site | (AuditEntry.site.is_(None) & shared)
+        return at_their_site
+
+    def get(self, work: Work, table: type[Row], key: object, lock: bool = False) -> Row | None:
+        """Another site's row is as good as missing."""
+        query = select(table).where(inspect(table).primary_key[0] == key, self.may_see(table))
+        return work.sql.scalar(query.with_for_update() if lock else query)
 
     def require_administrator(self, action: str) -> None:
         if not self.is_administrator:

@@ -1,16 +1,33 @@
 """Reading and handling alerts."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
-from inkgate.errors import NotFound
+from inkgate.errors import NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.protocol.messages import AlertNotice
-from inkgate.store.tables import Alert, AlertState
+from inkgate.protocol.topology import QUEUES
+from inkgate.store.alerts import RECOVERY, STATION_TROUBLES, episode_of
+from inkgate.store.tables import Alert, AlertState, Decision
 from inkgate.store.work import Store
+from inkgate.vocabulary import Concern
 
-_UNRESOLVED = Alert.state.in_([AlertState.OPEN, AlertState.ACKNOWLEDGED])
+UNRESOLVED = Alert.state.in_([AlertState.OPEN, AlertState.ACKNOWLEDGED])
+_OUTAGES = (
+    episode_of(Concern.BROKER_AWAY, "broker"),
+    episode_of(Concern.BROKER_ALARM, "broker"),
+    episode_of(Concern.CACHE_AWAY, "redis"),
+    *(episode_of(Concern.WORKER_AWAY, service) for service in QUEUES),
+    *(episode_of(Concern.QUEUE_GROWING, queue) for queue in QUEUES.values()),
+)
+_AUDITED_AS = {
+    AlertState.OPEN: "reopened an alert",
+    AlertState.ACKNOWLEDGED: "acknowledged an alert",
+    AlertState.RESOLVED: "resolved an alert",
+}
 
 
 def list_alerts(
@@ -21,37 +38,79 @@ def list_alerts(
     limit: int | None = None,
 ) -> list[AlertNotice]:
     """The most recently changed first."""
-    query = select(Alert).where(actor.within(Alert.site)).order_by(Alert.updated_at.desc())
+    query = select(Alert).where(actor.may_see(Alert)).order_by(Alert.updated_at.desc())
     if not include_resolved:
-        query = query.where(_UNRESOLVED)
+        query = query.where(UNRESOLVED)
     if since:
         query = query.where(Alert.updated_at >= since)
     with store.read() as work:
         return [AlertNotice.model_validate(alert) for alert in work.sql.scalars(query.limit(limit))]
 
 
-def count_alerts(store: Store, actor: Actor) -> int:
+def lately_resolved(store: Store, actor: Actor, since: datetime, limit: int) -> list[AlertNotice]:
+    query = select(Alert).where(
+        Alert.state == AlertState.RESOLVED, Alert.updated_at >= since, actor.may_see(Alert)
+    )
     with store.read() as work:
-        return (
-            work.sql.scalar(select(func.count()).where(_UNRESOLVED, actor.within(Alert.site))) or 0
-        )
+        found = work.sql.scalars(query.order_by(Alert.updated_at.desc()).limit(limit))
+        return [AlertNotice.model_validate(alert) for alert in found]
+
+
+def latest_captures(store: Store, alerts: Sequence[AlertNotice]) -> dict[str, datetime]:
+    """When each one's capture came. An alert's `updated_at` also moves when it is handled."""
+    ids = [alert.decision_id for alert in alerts if alert.decision_id]
+    with store.read() as work:
+        found = work.sql.execute(select(Decision.id, Decision.at).where(Decision.id.in_(ids)))
+        return {row.id: row.at for row in found}
+
+
+def current_outages(store: Store) -> list[AlertNotice]:
+    """What is down now, even if someone has resolved its alert."""
+    query = select(Alert).where(Alert.episode.in_(_OUTAGES)).order_by(Alert.id)
+    with store.read() as work:
+        return [AlertNotice.model_validate(alert) for alert in work.sql.scalars(query)]
+
+
+def station_troubles(store: Store, stations: Sequence[str]) -> dict[str, list[str]]:
+    """A fault or a silence stands until it is over. The others stand until they are resolved."""
+    episodes = [episode_of(reason, name) for name in stations for reason in STATION_TROUBLES]
+    lasting = Alert.reason.in_([Concern.STATION_FAULT, Concern.STATION_SILENT])
+    query = select(Alert).where(Alert.episode.in_(episodes), lasting | UNRESOLVED)
+    troubles = defaultdict(list)
+    with store.read() as work:
+        for alert in work.sql.scalars(query.order_by(Alert.reason)):
+            troubles[str(alert.station)].append(alert.reason)
+    return troubles
 
 
 def acknowledge(store: Store, actor: Actor, alert_id: int) -> AlertNotice:
-    return _move(store, actor, alert_id, AlertState.ACKNOWLEDGED)
+    return _move(store, actor, alert_id, AlertState.ACKNOWLEDGED, AlertState.OPEN)
 
 
 def resolve(store: Store, actor: Actor, alert_id: int) -> AlertNotice:
-    return _move(store, actor, alert_id, AlertState.RESOLVED)
+    return _move(
+        store, actor, alert_id, AlertState.RESOLVED, AlertState.OPEN, AlertState.ACKNOWLEDGED
+    )
 
 
-def _move(store: Store, actor: Actor, alert_id: int, state: AlertState) -> AlertNotice:
+def reopen(store: Store, actor: Actor, alert_id: int) -> AlertNotice:
+    return _move(store, actor, alert_id, AlertState.OPEN, AlertState.RESOLVED)
+
+
+def _move(
+    store: Store, actor: Actor, alert_id: int, state: AlertState, *earlier: AlertState
+) -> AlertNotice:
     with store.write() as work:
-        alert = work.sql.get(Alert, alert_id, with_for_update=True)
-        if alert is None or not actor.sees(alert.site):
+        alert = actor.get(work, Alert, alert_id, lock=True)
+        if alert is None:
             raise NotFound(f"There is no alert {alert_id}.")
+        if alert.site is None:
+            actor.require_administrator("handle an alert about the whole system")
+        if state is AlertState.OPEN and alert.handled_by == RECOVERY:
+            raise Refusal("This fault is over, so its alert cannot be reopened.")
         # Of two operators who press at once, the first is on record.
-        if alert.state not in (state, AlertState.RESOLVED):
-            alert.move(state, actor.name, work.now)
-            work.audit(actor.name, f"{state} an alert", detail=f"{alert.id}: {alert.reason}")
+        if alert.state in earlier:
+            alert.move(state, None if state is AlertState.OPEN else actor.name, work.now)
+            detail = f"{alert.id}: {alert.reason}"
+            work.audit(actor.name, _AUDITED_AS[state], detail=detail, place=alert)
         return AlertNotice.model_validate(alert)

@@ -50,24 +50,29 @@ def open_enrolment(
     checked("subject", IDENTIFIER, subject_id)
     life = timedelta(minutes=store.settings.enrolment_minutes)
     with store.write() as work:
-        site = active_station(work, actor, station).site
+        place = active_station(work, actor, station)
         subject = lock_or_add(work, subject_id)
         present = load_enrolment(work, subject_id)
         new = enrolments.begin(present, station, samples, work.now, life)
         enrolments.check_replacing(subject_id, bool(subject.template_id), replace)
-        terms = {"station": station, "site": site, "digest": None, "samples": samples}
+        terms = {"station": station, "site": place.site, "digest": None, "samples": samples}
         wish = Replacement(subject=subject_id, asked_by=operator or actor.name, **terms)
         if not subject.template_id or may_replace(work, actor, wish):
-            return _open(work, actor, subject, present, new)
+            return _open(work, actor, subject, present, new, place)
     raise needs_approval(subject_id)
 
 
 def _open(
-    work: Work, actor: Actor, subject: Subject, present: Enrolment | None, new: Enrolment
+    work: Work,
+    actor: Actor,
+    subject: Subject,
+    present: Enrolment | None,
+    new: Enrolment,
+    place: RegisteredStation,
 ) -> EnrolmentView:
     if present:
         close_enrolment(work, subject.id)
-        work.audit(actor.name, "closed an enrolment", subject.id, f"{present.have} samples")
+        work.audit(actor.name, "closed an enrolment", subject.id, f"{present.have} samples", place)
     work.sql.add(
         StoredEnrolment(
             subject=subject.id,
@@ -79,7 +84,7 @@ def _open(
     )
     work.after_commit.append(partial(work.cache.end_recaptures, subject.id, Purpose.ENROL))
     action = "opened a re-enrolment" if subject.template_id else "opened an enrolment"
-    work.audit(actor.name, action, subject.id, f"{new.need} samples at {new.station}")
+    work.audit(actor.name, action, subject.id, f"{new.need} samples at {new.station}", place)
     return EnrolmentView(subject=subject.id, **vars(new))
 
 
@@ -94,9 +99,9 @@ def enrolment_of(store: Store, subject_id: str) -> EnrolmentView | None:
 def cancel_enrolment(store: Store, actor: Actor, subject_id: str) -> None:
     with store.write() as work:
         subject = existing_subject(work, subject_id)
-        _visible_enrolment(work, actor, subject_id)
+        place = work.sql.get(RegisteredStation, _existing(work, actor, subject_id).station)
         abandon_enrolment(work, subject)
-        work.audit(actor.name, "cancelled an enrolment", subject_id)
+        work.audit(actor.name, "cancelled an enrolment", subject_id, place=place)
 
 
 def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
@@ -113,7 +118,7 @@ def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
     profile = load_profile(store.settings)
     with store.write() as work:
         subject = existing_subject(work, subject_id)
-        enrolment = _visible_enrolment(work, actor, subject_id)
+        enrolment = _existing(work, actor, subject_id)
         station = active_station(work, actor, enrolment.station)
         taken = samples_of(work, subject_id)
         samples, _ = sift(taken, inks(work, subject, taken))
@@ -122,22 +127,23 @@ def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
                 work, subject, samples, Origin.ENROLLED, enrolment.need, profile
             ):
                 alerts.raise_event(work, concern, station.site, station.name, subject_id)
-            work.audit(actor.name, "enrolled", subject_id, f"{len(samples)} references")
+            work.audit(actor.name, "enrolled", subject_id, f"{len(samples)} references", station)
             return len(samples)
         abandon_enrolment(work, subject)
-        work.audit(actor.name, "cancelled an enrolment", subject_id)
+        work.audit(actor.name, "cancelled an enrolment", subject_id, place=station)
     raise Refusal(
         f"An enrolment needs {MIN_REFERENCES} usable samples that agree, and had {len(samples)}.",
         "too_few_samples",
     )
 
 
-def _visible_enrolment(work: Work, actor: Actor, subject_id: str) -> Enrolment:
-    enrolment = load_enrolment(work, subject_id)
-    if (
-        enrolment
-        and enrolment.is_open(work.now)
-        and actor.sees(work.sql.get_one(RegisteredStation, enrolment.station).site)
-    ):
+def visible_enrolment(work: Work, actor: Actor, subject_id: str) -> Enrolment | None:
+    visible = actor.get(work, StoredEnrolment, subject_id)
+    enrolment = load_enrolment(work, subject_id) if visible else None
+    return enrolment if enrolment and enrolment.is_open(work.now) else None
+
+
+def _existing(work: Work, actor: Actor, subject_id: str) -> Enrolment:
+    if enrolment := visible_enrolment(work, actor, subject_id):
         return enrolment
     raise NotFound(f"No enrolment is open for {subject_id}.", "no_enrolment")

@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from inkgate.errors import NotFound
 from inkgate.operations.actor import Actor
+from inkgate.operations.enrolments import visible_enrolment
 from inkgate.operations.outcomes import OutcomeView
 from inkgate.operations.reviews import load_referral, steps_of, visible_decision
 from inkgate.operations.subjects import existing_subject
@@ -71,9 +72,10 @@ def on_file(store: Store, actor: Actor, subject_id: str) -> OnFile:
         if subject is None or not work.can_open(subject):
             return OnFile([], [], [])
         sealed = subject.sealed_weights
+        samples = samples_of(work, subject_id) if visible_enrolment(work, actor, subject_id) else []
         found = OnFile(
             _specimens(work, subject, references_of(work, subject_id)),
-            _specimens(work, subject, samples_of(work, subject_id)),
+            _specimens(work, subject, samples),
             json.loads(work.key(subject).open(sealed)) if sealed else [],
         )
     if found.references or found.samples:
@@ -85,7 +87,7 @@ def kept_capture(store: Store, actor: Actor, decision_id: str) -> tuple[OutcomeV
     with store.read() as work:
         capture, ink = _with_ink(work, visible_decision(work, actor, decision_id))
     if ink:
-        _audit_viewing(store, actor, capture.subject, capture.id)
+        _audit_viewing(store, actor, capture.subject, capture)
     return capture, ink
 
 
@@ -93,7 +95,7 @@ def case_of(store: Store, actor: Actor, decision_id: str) -> Case:
     with store.read() as work:
         case = load_case(work, actor, visible_decision(work, actor, decision_id))
     if case.ink or case.references or any(ink for _, ink in case.visit):
-        _audit_viewing(store, actor, case.capture.subject, decision_id)
+        _audit_viewing(store, actor, case.capture.subject, case.capture)
     return case
 
 
@@ -121,23 +123,26 @@ def load_case(work: Work, actor: Actor, decision: Decision) -> Case:
         ink,
         _kept(work, decision)[1],
         references,
-        [_with_ink(work, each) for each in others if actor.sees(each.site)],
+        [_with_ink(work, each) for each in others if actor.get(work, Decision, each.id)],
         reviews.answers(referral) if referral and referral.review is Review.PENDING else (),
         corrections,
         [StepView.model_validate(step) for step in steps_of(work, decision.id)],
     )
 
 
-def _audit_viewing(store: Store, actor: Actor, subject: str | None, capture: str | None) -> None:
+def _audit_viewing(
+    store: Store, actor: Actor, subject: str | None, capture: OutcomeView | None
+) -> None:
+    detail = capture.id if capture else None
     entry = {"actor": actor.name, "action": "viewed signatures", "subject": subject}
-    latest = select(AuditEntry.at).filter_by(**entry, detail=capture).order_by(AuditEntry.id.desc())
+    latest = select(AuditEntry.at).filter_by(**entry, detail=detail).order_by(AuditEntry.id.desc())
     seen = store.row(latest.limit(1))
     if seen and datetime.now(UTC) - seen.at < _ONE_VIEWING:
         return
     with store.write() as work:
         # An erasure may have come between, and must leave the id nowhere.
         if subject and work.lock_subject(subject):
-            work.audit(actor.name, "viewed signatures", subject, capture)
+            work.audit(actor.name, "viewed signatures", subject, detail, capture)
 
 
 def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: int) -> None:

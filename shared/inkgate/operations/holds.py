@@ -37,7 +37,7 @@ def place_hold(
         raise Refusal("A hold names a subject or a transaction, and not both.", "bad_hold")
     note = checked("note", NOTE, note or "").strip() or None
     with store.write() as work:
-        captured = select(Decision.subject).filter_by(**named).where(actor.within(Decision.site))
+        captured = select(Decision.subject).filter_by(**named).where(actor.may_see(Decision))
         people = work.sql.scalars(captured.distinct().order_by(Decision.subject)).all()
         # The locks make an erasure come wholly before the hold, or meet it.
         enrolled = [work.lock_subject(each) for each in people or [subject] if each]
@@ -64,7 +64,7 @@ def release_hold(store: Store, actor: Actor, hold_id: str) -> None:
 def list_holds(store: Store, actor: Actor, subject: str | None = None) -> list[HoldView]:
     """The newest first. With a subject, those on them or on one of their transactions."""
     query = select(Hold).order_by(Hold.at.desc())
-    captured = exists().where(Decision.transaction == Hold.transaction, actor.within(Decision.site))
+    captured = exists().where(Decision.transaction == Hold.transaction, actor.may_see(Decision))
     if subject:
         query = query.where(
             or_(Hold.subject == subject, captured.where(Decision.subject == subject))

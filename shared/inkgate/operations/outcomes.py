@@ -104,11 +104,11 @@ def find_outcomes(
     store: Store, actor: Actor, limit: int = 50, cursor: str | None = None, **wanted: Any
 ) -> list[OutcomeView]:
     """The newest first, by the fields of Wanted. The last id of a page is the next's `cursor`."""
-    query = select(Decision).where(actor.within(Decision.site), *Wanted(**wanted).conditions())
+    query = select(Decision).where(actor.may_see(Decision), *Wanted(**wanted).conditions())
     with store.read() as work:
         if cursor:
-            last = work.sql.get(Decision, cursor)
-            if last is None or not actor.sees(last.site):
+            last = actor.get(work, Decision, cursor)
+            if last is None:
                 raise NotFound("cursor: there is no outcome with this id.", "bad_cursor")
             query = query.where(
                 Decision.at <= last.at, (Decision.at < last.at) | (Decision.id < cursor)
@@ -121,7 +121,7 @@ def find_outcomes(
 
 def export_csv(store: Store, actor: Actor, **wanted: Any) -> Iterator[str]:
     """The decision log, oldest first, in pieces. The byte order mark tells Excel it is UTF-8."""
-    query = select(Decision).where(actor.within(Decision.site), *Wanted(**wanted).conditions())
+    query = select(Decision).where(actor.may_see(Decision), *Wanted(**wanted).conditions())
     query = query.order_by(Decision.id).limit(_BATCH)
     with store.write() as work:
         work.audit(actor.name, "exported the decision log")

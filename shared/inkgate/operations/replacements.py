@@ -47,12 +47,12 @@ def may_replace(work: Work, actor: Actor, wish: Replacement) -> bool:
         return True
     wish.at, wish.approved_by = work.now, None
     work.sql.merge(wish)
-    work.audit(actor.name, "asked to replace a signature", wish.subject, wish.asked_by)
+    work.audit(actor.name, "asked to replace a signature", wish.subject, wish.asked_by, wish)
     return False
 
 
 def waiting_replacements(store: Store, actor: Actor) -> list[ReplacementView]:
-    query = select(Replacement).where(actor.within(Replacement.site))
+    query = select(Replacement).where(actor.may_see(Replacement))
     with store.read() as work:
         fresh = query.where(Replacement.at >= work.now - review_life(work))
         found = work.sql.scalars(fresh.order_by(Replacement.at.desc()))
@@ -76,8 +76,9 @@ def approve(
 
 def decline(store: Store, actor: Actor, subject: str) -> None:
     with store.write() as work:
-        work.sql.delete(_waiting(work, actor, subject))
-        work.audit(actor.name, "declined a replacement", subject)
+        wish = _waiting(work, actor, subject)
+        work.sql.delete(wish)
+        work.audit(actor.name, "declined a replacement", subject, place=wish)
 
 
 def _terms(wish: Replacement) -> tuple[object, ...]:
@@ -86,12 +87,12 @@ def _terms(wish: Replacement) -> tuple[object, ...]:
 
 def _approve(work: Work, wish: Replacement, actor: Actor, person: str) -> None:
     wish.approved_by = person
-    work.audit(actor.name, "approved a replacement", wish.subject, person)
+    work.audit(actor.name, "approved a replacement", wish.subject, person, wish)
 
 
 def _waiting(work: Work, actor: Actor, subject: str) -> Replacement:
     work.lock_subject(checked("subject", IDENTIFIER, subject))
-    wish = work.sql.get(Replacement, subject)
-    if wish is None or not actor.sees(wish.site) or wish.at < work.now - review_life(work):
+    wish = actor.get(work, Replacement, subject)
+    if wish is None or wish.at < work.now - review_life(work):
         raise NotFound(f"No replacement waits for {subject}.")
     return wish

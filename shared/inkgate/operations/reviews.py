@@ -41,7 +41,7 @@ def pending_reviews(
     With `proposed`, the confirmations that wait for a second person, of rejections too.
     """
     waiting = Decision.proposed_by.is_not(None) if proposed else PENDING
-    query = select(Decision).where(waiting, actor.within(Decision.site))
+    query = select(Decision).where(waiting, actor.may_see(Decision))
     if before:
         query = query.where(Decision.id < before)
     with store.read() as work:
@@ -51,14 +51,12 @@ def pending_reviews(
 
 def count_reviews(store: Store, actor: Actor) -> int:
     with store.read() as work:
-        return (
-            work.sql.scalar(select(func.count()).where(PENDING, actor.within(Decision.site))) or 0
-        )
+        return work.sql.scalar(select(func.count()).where(PENDING, actor.may_see(Decision))) or 0
 
 
 def visible_decision(work: Work, actor: Actor, decision_id: str) -> Decision:
-    decision = work.sql.get(Decision, decision_id)
-    if decision is None or not actor.sees(decision.site):
+    decision = actor.get(work, Decision, decision_id)
+    if decision is None:
         raise NotFound("There is no such capture.")
     return decision
 
@@ -172,13 +170,13 @@ def _take(
         step.answer, _risk_of_visit(work, decision), step.reviewer, decision.proposed_by
     ):
         step.kind, decision.proposed_by = Step.PROPOSED, step.reviewer
-        work.audit(by, "proposed a confirmation", decision.subject, decision.id)
+        work.audit(by, "proposed a confirmation", decision.subject, decision.id, decision)
         return False
     corrected = step.kind is Step.CORRECTED
     if corrected:
         action = "corrected a review" if decision.review else "overturned a rejection"
-        work.audit(by, action, decision.subject, decision.id)
-    work.audit(by, _AUDITED_AS[step.answer], decision.subject, decision.id)
+        work.audit(by, action, decision.subject, decision.id, decision)
+    work.audit(by, _AUDITED_AS[step.answer], decision.subject, decision.id, decision)
     decision.review, decision.proposed_by = step.answer, None
     decision.reviewed_by, decision.reviewed_at = step.reviewer, work.now
     tell_of_review(work, decision.id, step.answer, step.reviewer, corrected)
@@ -216,4 +214,4 @@ def _add_reference(work: Work, actor: Actor, subject: Subject, decision: Decisio
     kept = work.key(subject).open(work.sql.get_one(KeptInk, decision.id).sealed_ink)
     ink = Ink.from_bytes(kept).to_bytes()  # without the picture
     change_references(work, subject, retired, [add_sample(work, subject, ink)])
-    work.audit(actor.name, "added a reference", subject.id, decision.id)
+    work.audit(actor.name, "added a reference", subject.id, decision.id, decision)

@@ -1,8 +1,9 @@
-"""Adding, listing and revoking stations."""
+"""Adding, changing, listing and revoking stations."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from secrets import token_urlsafe
 from urllib.parse import quote, urlsplit
 
@@ -16,7 +17,9 @@ from inkgate.protocol.fields import IDENTIFIER, NAME, checked, parse_field
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.runtime.broker import Broker
 from inkgate.station.credentials import StationFile
+from inkgate.store.alerts import follow_station
 from inkgate.store.revocations import Revoked, note_revocation
+from inkgate.store.spelling import folded
 from inkgate.store.tables import RegisteredStation, Token
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import DEFAULT_SITE, Risk
@@ -49,7 +52,10 @@ def add_station(
     broker, password = Broker.of(store.settings), token_urlsafe(24)
     with store.read() as work:
         if (known := work.sql.get(RegisteredStation, name)) and not known.revoked:
-            raise Refusal(f"There is a station {name} already. Revoke it to add it afresh.")
+            raise Refusal(
+                f"There is a station {name} already. Use `inkgate station change`, or revoke it "
+                "to add it afresh."
+            )
     create_account(store.settings, name, password)
     with store.write() as work:
         station = RegisteredStation(
@@ -59,9 +65,12 @@ def add_station(
             field=field,
             revoked=False,
             unlimited=unlimited,
+            added_at=work.now,
+            last_seen_at=None,
         )
         work.sql.merge(station)
-        work.audit(actor.name, "added a station", detail=f"{name} at {site}")
+        follow_station(work, name, site)
+        work.audit(actor.name, "added a station", detail=f"{name} at {site}", place=station)
     nodes = [urlsplit(url) for url in broker.urls]
     hosts = addresses or [node.netloc.rpartition("@")[2] for node in nodes]
     login = f"{quote(name, safe='')}:{password}"
@@ -69,14 +78,45 @@ def add_station(
     return StationFile(station=name, urls=urls, ca=broker.ca, key=store.vault.public_key().hex())
 
 
+def change_station(
+    store: Store,
+    actor: Actor,
+    name: str,
+    site: str | None = None,
+    risk_floor: Risk | None = None,
+    field: str | None = None,
+    unlimited: bool | None = None,
+) -> StationView:
+    """What is None stays as it is, and an empty `field` takes it away. Its file keeps working."""
+    actor.require_administrator("change a station")
+    if site is not None:
+        checked("site", IDENTIFIER, site)
+    parse_field(field)
+    given = {"site": site, "risk_floor": risk_floor, "field": field, "unlimited": unlimited}
+    wanted = {
+        key: None if value == "" else value for key, value in given.items() if value is not None
+    }
+    with store.write() as work:
+        station = active_station(work, actor, name)
+        changes = {key: value for key, value in wanted.items() if getattr(station, key) != value}
+        for key, value in changes.items():
+            setattr(station, key, value)
+        if changes:
+            follow_station(work, name, station.site)
+            told = (f"{key.replace('_', ' ')} to {value}" for key, value in changes.items())
+            work.audit(actor.name, "changed a station", detail=", ".join(told), place=station)
+        return StationView.model_validate(station)
+
+
 def revoke_station(store: Store, actor: Actor, name: str) -> None:
     if name == LOCAL_STATION:
         raise Refusal(f"{LOCAL_STATION} is the command line's own station, and has no account.")
     # The record comes first: ingest then refuses the station even if the broker is out of reach.
     with store.write() as work:
-        _visible_station(work, actor, name).revoked = True
+        station = _visible_station(work, actor, name)
+        station.revoked = True
         work.sql.execute(delete(Token).where(Token.station == name))
-        work.audit(actor.name, "revoked a station", detail=name)
+        work.audit(actor.name, "revoked a station", detail=name, place=station)
         work.after_commit.append(partial(delete_account, store.settings, name))
         note_revocation(work, Revoked.STATION, name)
 
@@ -85,13 +125,14 @@ def list_stations(
     store: Store, actor: Actor, search: str = "", after: str = "", limit: int | None = None
 ) -> list[StationView]:
     query = select(RegisteredStation).where(
-        actor.within(RegisteredStation.site), RegisteredStation.name > after
+        actor.may_see(RegisteredStation), RegisteredStation.name > after
     )
-    if search:
-        query = query.where(RegisteredStation.name.icontains(search, autoescape=True))
     with store.read() as work:
-        found = work.sql.scalars(query.order_by(RegisteredStation.name).limit(limit))
-        return [StationView.model_validate(station) for station in found]
+        found = work.sql.scalars(
+            query.order_by(RegisteredStation.name).limit(None if search else limit)
+        )
+        matching = (station for station in found if folded(search) in folded(station.name))
+        return [StationView.model_validate(station) for station in islice(matching, limit)]
 
 
 def describe_station(store: Store, actor: Actor, name: str) -> StationView:
@@ -107,7 +148,7 @@ def active_station(work: Work, actor: Actor, name: str) -> RegisteredStation:
 
 
 def _visible_station(work: Work, actor: Actor, name: str) -> RegisteredStation:
-    station = work.sql.get(RegisteredStation, checked("station", NAME, name))
-    if station is None or not actor.sees(station.site):
+    station = actor.get(work, RegisteredStation, checked("station", NAME, name))
+    if station is None:
         raise NotFound(f"There is no station {name}.")
     return station

@@ -14,6 +14,7 @@ from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.store import database
 from inkgate.store.reviews import lapse_reviews
 from inkgate.store.revocations import Revoked, note_revocation
+from inkgate.store.spelling import folded
 from inkgate.store.subjects import remove_subject
 from inkgate.store.tables import Alert, AuditEntry, Decision, Hold, Replacement, ReviewStep, Subject
 from inkgate.store.tries import reset_tries
@@ -44,7 +45,7 @@ def list_subjects(
         query = query.where(Subject.id > checked("after", IDENTIFIER, after))
     if search:
         text = checked("search", IDENTIFIER, search)
-        query = query.where(Subject.id.icontains(text, autoescape=True))
+        query = query.where(Subject.folded_id.contains(folded(text), autoescape=True))
     with store.read() as work:
         return [SubjectView.model_validate(subject) for subject in work.sql.scalars(query)]
 

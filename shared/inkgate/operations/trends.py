@@ -8,10 +8,14 @@ from datetime import datetime, timedelta
 from sqlalchemy import select
 
 from inkgate.store.tables import FLEET, Tally
+from inkgate.store.visits import HOUR, hour_of
 from inkgate.store.work import Store
 from inkgate.vocabulary import Outcome, Reason
 
-_NOT_RECAPTURES = {*Outcome, Reason.SIGN_AGAIN}
+# A second look is normal service, and a wait in a queue is not the station's fault.
+_NOT_RECAPTURES = {*Outcome, Reason.SIGN_AGAIN, Reason.EXPIRED} - {Outcome.INVALID}
+# A healthy station asks for one capture in twenty again. One or two slips prove nothing.
+_HIGH_RATE, _LEAST_UNUSABLE = 0.25, 3
 
 
 @dataclass
@@ -44,6 +48,11 @@ class Totals:
         return sum(self.recaptures.values()) if self.captures else None
 
     @property
+    def fails_often(self) -> bool:
+        rate = self.recapture_rate or 0
+        return rate >= _HIGH_RATE and round(rate * self.captures) >= _LEAST_UNUSABLE
+
+    @property
     def slant(self) -> float | None:
         return self.slant_sum / self.measured if self.measured else None
 
@@ -58,15 +67,19 @@ class Trend:
     steps: dict[datetime, Totals]
 
 
+def step_starts(now: datetime, steps: int, step: timedelta) -> list[datetime]:
+    """The last step ends with this hour."""
+    return [hour_of(now) + HOUR - step * back for back in range(steps, 0, -1)]
+
+
 def trends(store: Store, stations: Sequence[str], steps: int, step: timedelta) -> dict[str, Trend]:
-    """Each station's, and the fleet's under FLEET, in steps that end with this hour."""
+    """Each station's, and the fleet's under FLEET."""
     with store.read() as work:
-        end = work.now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)
-        starts = [end - step * back for back in range(steps, 0, -1)]
+        starts = step_starts(work.now, steps, step)
         names = [*stations, FLEET]
         found = {name: Trend(Totals(), {start: Totals() for start in starts}) for name in names}
         query = select(Tally).where(
-            Tally.station.in_(names), Tally.hour >= starts[0], Tally.hour < end
+            Tally.station.in_(names), Tally.hour >= starts[0], Tally.hour < starts[-1] + step
         )
         for tally in work.sql.scalars(query):
             found[tally.station].total.add(tally)

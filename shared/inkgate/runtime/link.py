@@ -122,6 +122,9 @@ class Link:
     def depth(self, queue: str) -> int:
         return int(self.call(self.channel.queue_declare, queue, passive=True).message_count)
 
+    def consumers(self, queue: str) -> int:
+        return int(self.call(self.channel.queue_declare, queue, passive=True).consumer_count)
+
     def publish(self, send: Send, on_confirm: Callable[[bool], None]) -> None:
         """`on_confirm` hears whether the broker took the message. A full queue does not."""
         self._raise_failure()

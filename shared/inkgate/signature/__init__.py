@@ -3,8 +3,9 @@
 The product uses only these names. The lab, which studies the engine, also reaches inside.
 """
 
+from inkgate.signature.alignment import align
 from inkgate.signature.comparison import Comparison, compare, fingerprint_of
-from inkgate.signature.drawing import departures_png, ink_png
+from inkgate.signature.drawing import departures_png, ink_png, marked_png
 from inkgate.signature.fitness import are_unfit
 from inkgate.signature.gate import assess, screen, slant_too_high
 from inkgate.signature.ink import Ink
@@ -24,6 +25,7 @@ __all__ = [
     "Judge",
     "Profile",
     "Scan",
+    "align",
     "are_unfit",
     "assess",
     "build_template",
@@ -35,6 +37,7 @@ __all__ = [
     "ink_png",
     "inspect_file",
     "is_duplicate",
+    "marked_png",
     "read_scan",
     "screen",
     "sift",

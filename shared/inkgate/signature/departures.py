@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.strokes.description import References, Strokes
 from inkgate.signature.matchers.strokes.orientation import orient, orient_together
-from inkgate.signature.matchers.strokes.pairing import pair
+from inkgate.signature.matchers.strokes.pairing import Pairing, pair
 
 # Squared distances: most of a genuine signature is under the first, and a stranger's over the last.
 FAMILIAR, FOREIGN = 0.15, 0.5
@@ -18,6 +18,10 @@ def departures(references: Sequence[Ink], probe: Ink) -> NDArray[np.float32]:
     """Rows of x, y in the probe's pixels, and an amount from 0 (seen before) to 1 (unlike any)."""
     known = References.of(orient_together([Strokes.of(ink) for ink in references]))
     strokes = orient(known, Strokes.of(probe))
-    amounts = np.interp(pair(known, strokes).forward.min(axis=0), [FAMILIAR, FOREIGN], [0, 1])
+    amounts = amounts_of(pair(known, strokes))
     pixels = strokes.tracing.ink_pixels
     return np.column_stack([pixels.real, pixels.imag, amounts]).astype(np.float32)
+
+
+def amounts_of(pairing: Pairing) -> NDArray[np.float64]:
+    return np.asarray(np.interp(pairing.forward.min(axis=0), [FAMILIAR, FOREIGN], [0, 1]))

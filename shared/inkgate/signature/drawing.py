@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgate.signature.alignment import AlignedProbe
 from inkgate.signature.departures import departures
 from inkgate.signature.ink import Ink
 
@@ -17,6 +18,7 @@ UNFAMILIAR = (240, 68, 16)
 HALO = (255, 214, 170)
 _HALO_SHARE = 0.02  # of the longer side
 _MARGIN_SHARE = 0.04
+_SHADES: Picture = np.linspace((255, 255, 255), FAMILIAR, 256).round().astype(np.uint8)
 
 
 def ink_png(ink: Ink) -> bytes:
@@ -27,15 +29,23 @@ def departures_png(references: Sequence[Ink], probe: Ink) -> bytes:
     return _png(departures_picture(references, probe))
 
 
+def marked_png(probe: AlignedProbe) -> bytes:
+    return _png(_marked(probe.ink, probe.departures))
+
+
 def ink_picture(ink: Ink) -> Picture:
     """Red, green and blue, on white with a margin."""
-    return _blend(np.full(3, 255), np.array(FAMILIAR), _with_margin(ink.darkness) / 255)
+    return _SHADES[_with_margin(ink.darkness).astype(np.uint8)]
 
 
 def departures_picture(references: Sequence[Ink], probe: Ink) -> Picture:
+    return _marked(probe, departures(references, probe))
+
+
+def _marked(probe: Ink, points: NDArray[np.float32]) -> Picture:
     """Strokes unlike any reference turn vermilion, and glow so that thin ones are noticed."""
     cover = _with_margin(probe.darkness) / 255
-    amounts = _with_margin(_spread(departures(references, probe), probe))
+    amounts = _with_margin(_spread(points, probe))
     radius = max(1, _HALO_SHARE * max(cover.shape))
     widened = cv2.dilate(amounts, np.ones((round(radius),) * 2, np.uint8))
     paper = _blend(np.full(3, 255), np.array(HALO), cv2.GaussianBlur(widened, (0, 0), radius / 2))

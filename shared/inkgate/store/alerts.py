@@ -10,6 +10,8 @@ from inkgate.store.tables import Alert, AlertCause, AlertState, Decision, Regist
 from inkgate.store.work import Work
 from inkgate.vocabulary import Concern, Reason
 
+# Who resolves an alert when its fault ends.
+RECOVERY = "recovery"
 # After this long without an event, the next one starts a new episode.
 _EPISODE_GAP = timedelta(hours=1)
 # These are about a person, wherever they sign. The rest are about a station.
@@ -22,6 +24,13 @@ _PERSONAL = {
     Concern.TOO_MANY_RECAPTURES,
 }
 _OF_A_STATION = {Concern.STATION_FAULT, Concern.STATION_SILENT}
+# These describe the station itself, and not the customers who came to it.
+STATION_TROUBLES = {*_OF_A_STATION, Concern.STATION_FLOODING, Concern.STATION_SUSPECT}
+
+
+def episode_of(reason: Concern, about: str) -> str:
+    """For an alert about a station, a queue or a server, and no one person."""
+    return f"{reason}::{about}"
 
 
 def raise_for_capture(work: Work, reason: Reason | Concern, ticket: Ticket) -> Alert:
@@ -42,7 +51,11 @@ def raise_event(
     person = blind(subject) if subject and reason in _PERSONAL else ""
     episode = f"{reason}:{person}:{station or ''}"
     alert = _running(work, episode)
-    if alert and (alert.state is AlertState.RESOLVED or work.now - alert.updated_at > _EPISODE_GAP):
+    if alert and (
+        alert.state is AlertState.RESOLVED
+        or work.now - alert.updated_at > _EPISODE_GAP
+        or alert.site != site
+    ):
         alert.episode = None
         work.sql.flush()
         alert = None
@@ -60,7 +73,7 @@ def set_condition(work: Work, reason: Concern, about: str, detail: str | None) -
 
     One that an operator resolved stays so while the fault lasts.
     """
-    episode = f"{reason}::{about}"
+    episode = episode_of(reason, about)
     alert = _running(work, episode)
     if detail and not alert:
         station = work.sql.get(RegisteredStation, about) if reason in _OF_A_STATION else None
@@ -68,7 +81,7 @@ def set_condition(work: Work, reason: Concern, about: str, detail: str | None) -
         _new(work, episode, reason, *place).detail = detail
     elif alert and not detail:
         alert.episode = None
-        _resolve(work, alert, "recovery")
+        _resolve(work, alert, RECOVERY)
 
 
 def standing_conditions(work: Work, reason: Concern) -> set[str]:
@@ -79,7 +92,16 @@ def standing_conditions(work: Work, reason: Concern) -> set[str]:
 
 
 def running_alert(work: Work, reason: Concern, station: str) -> Alert | None:
-    return work.sql.scalar(select(Alert).where(Alert.episode == f"{reason}::{station}"))
+    return work.sql.scalar(select(Alert).where(Alert.episode == episode_of(reason, station)))
+
+
+def follow_station(work: Work, station: str, site: str) -> None:
+    """Its standing troubles go with it to the new site. What its customers did stays behind."""
+    episodes = [episode_of(reason, station) for reason in STATION_TROUBLES]
+    standing = update(Alert).where(Alert.episode.in_(episodes), Alert.site != site)
+    work.sql.execute(
+        standing.values(site=site, capture_id=None, transaction=None, decision_id=None)
+    )
 
 
 def owe_notice(work: Work, alert_id: int) -> None:

@@ -26,6 +26,9 @@ _PATIENCE_SECONDS = 0.5
 _TEMPLATE_LIFE = timedelta(days=1)
 _WINDOW_LIFE = timedelta(days=90)
 _FLEET = "inkgate:fleet"
+_OPEN_REVIEWS = "inkgate:open-reviews"
+# A page asks each second, and a browser slows that in a tab that is out of sight.
+_OPEN_SECONDS = 6
 
 
 def connect(settings: Settings) -> redis.Redis:
@@ -131,6 +134,19 @@ class Cache:
         steps.set(key, 0, ex=seconds, nx=True)
         steps.incr(key)
         return int(steps.execute()[-1])
+
+    @_optional
+    def note_open_review(self, decision_id: str, operator: str) -> None:
+        steps = self._redis.pipeline()
+        steps.zadd(_OPEN_REVIEWS, {f"{decision_id} {operator}": time.time()})
+        steps.zremrangebyscore(_OPEN_REVIEWS, 0, time.time() - _OPEN_SECONDS)
+        steps.execute()
+
+    @_optional
+    def open_reviews(self) -> list[list[str]]:
+        """Each decision's id, with an operator who has its page open."""
+        fresh = self._redis.zrangebyscore(_OPEN_REVIEWS, time.time() - _OPEN_SECONDS, "+inf")
+        return [each.decode().split(" ", 1) for each in cast(list[bytes], fresh)]
 
     def window(self, station: str) -> bytes | None:
         return cast(bytes | None, self._redis.get(f"inkgate:window:{station}"))

@@ -4,8 +4,10 @@ from functools import partial
 
 from sqlalchemy import ColumnElement, delete, select
 
+from inkgate.errors import Refusal
 from inkgate.protocol.messages import Ticket
 from inkgate.rules.enrolments import Enrolment
+from inkgate.store.spelling import folded, plain
 from inkgate.store.tables import (
     Decision,
     Fingerprint,
@@ -24,11 +26,24 @@ _SAMPLE = Signature.origin == Origin.SAMPLE
 def lock_or_add(work: Work, subject_id: str) -> Subject:
     subject = work.lock_subject(subject_id)
     if subject is None:
+        work.take_turn(f"new subject {folded(subject_id)}")
+        if twin := lookalike(work, subject_id):
+            raise Refusal(
+                f'There is a subject "{twin}" already. This id differs from it only by outer '
+                "spaces or Unicode form, so nobody could tell the two apart.",
+                "lookalike_subject",
+            )
         key = work.store.vault.new_wrapped_key()
         subject = Subject(id=subject_id, wrapped_key=key, created_at=work.now)
         work.sql.add(subject)
         work.sql.flush()
     return subject
+
+
+def lookalike(work: Work, subject_id: str) -> str | None:
+    near = select(Subject.id).where(Subject.folded_id == folded(subject_id))
+    others = work.sql.scalars(near.where(Subject.id != subject_id)).all()
+    return next((other for other in others if plain(other) == plain(subject_id)), None)
 
 
 def references_of(work: Work, subject_id: str) -> list[Signature]:

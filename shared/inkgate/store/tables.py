@@ -1,6 +1,6 @@
 """The record. Columns named `sealed_*` are encrypted with their subject's key."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 
 from sqlalchemy import (
@@ -14,6 +14,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from inkgate.rules import reviews
 from inkgate.rules.replays import Standing
 from inkgate.store.columns import Table
+from inkgate.store.spelling import folded
 from inkgate.vocabulary import (
     Concern,
     EventType,
@@ -26,7 +27,7 @@ from inkgate.vocabulary import (
     Risk,
 )
 
-# The station name on the whole fleet's tallies.
+# The station name on the whole fleet's tallies, and the site that marks an hour as tallied.
 FLEET = ""
 
 
@@ -41,9 +42,9 @@ class Role(StrEnum):
     ADMINISTRATOR = "administrator"
 
 
-def _index_where_set(column: str, then: str) -> Index:
+def _index_where_set(column: str, *then: str) -> Index:
     is_set = text(f"{column} IS NOT NULL")
-    return Index(None, column, then, sqlite_where=is_set, postgresql_where=is_set)
+    return Index(None, column, *then, sqlite_where=is_set, postgresql_where=is_set)
 
 
 class KeyCheck(Table):
@@ -61,6 +62,9 @@ class Subject(Table):
     __tablename__ = "subjects"
 
     id: Mapped[str] = mapped_column(primary_key=True)
+    folded_id: Mapped[str] = mapped_column(
+        index=True, default=lambda row: folded(row.get_current_parameters()["id"])
+    )
     wrapped_key: Mapped[bytes]
     created_at: Mapped[datetime]
 
@@ -131,8 +135,14 @@ class Decision(Table):
     __table_args__ = (
         UniqueConstraint("station", "capture_id"),
         Index(None, "subject", "at"),
+        Index(None, "site", "at"),
+        Index(None, "station", "at"),
+        Index(None, "capture_id", "at"),
         _index_where_set("transaction_id", "at"),
         _index_where_set("review", "id"),
+        _index_where_set("review", "site", "id"),
+        _index_where_set("reviewed_by", "at"),
+        _index_where_set("reviewed_at"),
         _index_where_set("untallied", "id"),
         _index_where_set("proposed_by", "id"),
     )
@@ -321,7 +331,12 @@ class RegisteredStation(Table):
     revoked: Mapped[bool] = mapped_column(default=False)
     # Neither limited to so many captures a minute, nor slowed on suspicion.
     unlimited: Mapped[bool] = mapped_column(default=False, server_default=false())
+    added_at: Mapped[datetime] = mapped_column(default=lambda: datetime.now(UTC))
     last_seen_at: Mapped[datetime | None]
+
+    @property
+    def station(self) -> str:
+        return self.name
 
 
 class Tally(Table):
@@ -336,6 +351,23 @@ class Tally(Table):
     measured: Mapped[int]
     slant_sum: Mapped[float]
     quality_sum: Mapped[int]
+
+
+class SiteTally(Table):
+    """One hour of one site's visits and reviews."""
+
+    __tablename__ = "site_tallies"
+
+    site: Mapped[str] = mapped_column(primary_key=True)
+    hour: Mapped[datetime] = mapped_column(primary_key=True, index=True)
+    accepted: Mapped[int]
+    referred: Mapped[int]
+    rejected: Mapped[int]
+    unfinished: Mapped[int]
+    answered: Mapped[int]
+    lapsed: Mapped[int]
+    waited_seconds: Mapped[float]
+    longest_seconds: Mapped[float]
 
 
 class Operator(Table):
@@ -389,7 +421,9 @@ class AuditEntry(Table):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     at: Mapped[datetime]
-    actor: Mapped[str]
+    actor: Mapped[str] = mapped_column(index=True)
     action: Mapped[str]
     subject: Mapped[str | None] = mapped_column(index=True)
     detail: Mapped[str | None]
+    station: Mapped[str | None] = mapped_column(index=True)
+    site: Mapped[str | None]

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import redis
 import sqlalchemy.exc
@@ -39,7 +39,8 @@ def outages() -> Iterator[None]:
     except _DATABASE_AWAY as error:
         if database.is_lock_timeout(getattr(error, "orig", None)):
             raise Contended("Another process is holding this record. Try again.") from error
-        raise Outage(f"The database cannot be used: {getattr(error, 'orig', error)}") from error
+        cause = getattr(error, "orig", error)
+        raise Outage(f"The database cannot be used: {cause}", Concern.DATABASE_AWAY) from error
     except sqlalchemy.exc.IntegrityError as error:
         raise Conflict("Another change to the same record came first. Try again.") from error
     except redis.RedisError as error:
@@ -88,6 +89,16 @@ class Store:
         return self.cache.answers()
 
 
+class Place(Protocol):
+    """Where something happened: a decision, an alert, a ticket or a station."""
+
+    @property
+    def station(self) -> str | None: ...
+
+    @property
+    def site(self) -> str | None: ...
+
+
 @dataclass(frozen=True)
 class Work:
     store: Store
@@ -133,8 +144,15 @@ class Work:
         return self.sql.scalar(_LOCK_SUBJECT, {"id": subject_id})
 
     def audit(
-        self, actor: str, action: str, subject: str | None = None, detail: str | None = None
+        self,
+        actor: str,
+        action: str,
+        subject: str | None = None,
+        detail: str | None = None,
+        place: Place | None = None,
     ) -> None:
-        self.sql.add(
-            AuditEntry(at=self.now, actor=actor, action=action, subject=subject, detail=detail)
-        )
+        """Without a place, the entry is shown to no site's operators."""
+        entry = AuditEntry(at=self.now, actor=actor, action=action, subject=subject, detail=detail)
+        if place:
+            entry.station, entry.site = place.station, place.site
+        self.sql.add(entry)

@@ -36,8 +36,10 @@ async def submit(
     def through_the_queues(client: Station, scan: bytes) -> Reply:
         # The decision will name the station, so the trail must say who really sent it.
         with viewer.store.write() as work:
-            active_station(work, viewer.actor, station)
-            work.audit(viewer.actor.name, "sent a capture", subject, f"{purpose} as {station}")
+            place = active_station(work, viewer.actor, station)
+            work.audit(
+                viewer.actor.name, "sent a capture", subject, f"{purpose} as {station}", place
+            )
         return client.submit(purpose, subject, scan)
 
     if reply := await context.relay(station, request, through_the_queues):

@@ -1,5 +1,6 @@
 """Evidence with each decision, visits, retired references and lasting revocations."""
 
+import unicodedata
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,6 +20,10 @@ def upgrade() -> None:
     _number_editions()
     _carry_visits_over()
     _add_reviews_holds_and_events()
+    _fold_ids()
+    _place_audit_entries()
+    _add_site_tallies()
+    _add_indexes()
     op.create_table(
         "revocations",
         sa.Column("id", sa.String(), nullable=False),
@@ -33,14 +38,17 @@ def _add_columns() -> None:
     added: dict[str, list[sa.Column[Any]]] = {
         "subjects": [
             sa.Column("created_at", TIME, nullable=False, server_default=LONG_AGO),
+            sa.Column("folded_id", sa.String(), nullable=False, server_default=""),
             sa.Column("edition", NUMBER, nullable=False, server_default="0"),
             sa.Column("unfit", sa.Boolean(), nullable=False, server_default=sa.false()),
             sa.Column("tries_total", NUMBER, nullable=False, server_default="0"),
         ],
         "signatures": [sa.Column("first_edition", NUMBER), sa.Column("last_edition", NUMBER)],
         "stations": [
-            sa.Column("unlimited", sa.Boolean(), nullable=False, server_default=sa.false())
+            sa.Column("unlimited", sa.Boolean(), nullable=False, server_default=sa.false()),
+            sa.Column("added_at", TIME, nullable=False, server_default=LONG_AGO),
         ],
+        "audit": [sa.Column("station", sa.String()), sa.Column("site", sa.String())],
         "enrolments": [sa.Column("opened_at", TIME, nullable=False, server_default=LONG_AGO)],
         "fingerprints": [sa.Column("standing", WORD, nullable=False, server_default="unaccepted")],
         "decisions": [
@@ -131,6 +139,52 @@ def _add_reviews_holds_and_events() -> None:
     )
     for column in ("announce_at", "webhook_due_at"):
         op.create_index(f"ix_events_{column}", "events", [column])
+
+
+def _fold_ids() -> None:
+    def plain(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).strip()
+
+    connection = op.get_bind()
+    ids = connection.scalars(sa.text("SELECT id FROM subjects"))
+    if rows := [{"id": each, "folded": plain(plain(each).casefold())} for each in ids]:
+        connection.execute(sa.text("UPDATE subjects SET folded_id = :folded WHERE id = :id"), rows)
+
+
+def _place_audit_entries() -> None:
+    """Those about a capture have its id as their detail. Of the others, no site was recorded."""
+    op.execute("""UPDATE audit SET (station, site) =
+        (SELECT station, site FROM decisions WHERE decisions.id = audit.detail)
+        WHERE subject IS NOT NULL AND detail IS NOT NULL""")
+
+
+def _add_site_tallies() -> None:
+    counts = ("accepted", "referred", "rejected", "unfinished", "answered", "lapsed")
+    op.create_table(
+        "site_tallies",
+        sa.Column("site", sa.String(), nullable=False),
+        sa.Column("hour", TIME, nullable=False),
+        *(sa.Column(name, NUMBER, nullable=False) for name in counts),
+        sa.Column("waited_seconds", sa.Double(), nullable=False),
+        sa.Column("longest_seconds", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("site", "hour", name="pk_site_tallies"),
+    )
+
+
+def _add_indexes() -> None:
+    for table, *columns in (
+        ("subjects", "folded_id"),
+        ("audit", "actor"),
+        ("audit", "station"),
+        ("site_tallies", "hour"),
+        ("decisions", "site", "at"),
+        ("decisions", "station", "at"),
+        ("decisions", "capture_id", "at"),
+    ):
+        op.create_index("_".join(["ix", table, *columns]), table, columns)
+    for columns in (["review", "site", "id"], ["reviewed_by", "at"], ["reviewed_at"]):
+        name, is_set = "_".join(["ix_decisions", *columns]), sa.text(f"{columns[0]} IS NOT NULL")
+        op.create_index(name, "decisions", columns, sqlite_where=is_set, postgresql_where=is_set)
 
 
 def _number_editions() -> None:

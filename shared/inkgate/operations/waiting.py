@@ -1,0 +1,23 @@
+"""How much waits for an operator. Every open page asks each second, so counting stops early."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, literal, select
+
+from inkgate.operations.actor import Actor
+from inkgate.operations.alerts import UNRESOLVED
+from inkgate.store.reviews import PENDING
+from inkgate.store.tables import Alert, Decision
+from inkgate.store.work import Store
+
+MOST_COUNTED = 1000
+
+
+def count_waiting(store: Store, actor: Actor) -> dict[str, int]:
+    with store.read() as work:
+
+        def count(table: Any, which: ColumnElement[bool]) -> int:
+            rows = select(literal(1)).where(which, actor.may_see(table)).limit(MOST_COUNTED)
+            return work.sql.scalar(select(func.count()).select_from(rows.subquery())) or 0
+
+        return {"alerts": count(Alert, UNRESOLVED), "reviews": count(Decision, PENDING)}
