@@ -1,6 +1,7 @@
 """Each part fails in turn, with the rest running."""
 
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -14,9 +15,13 @@ from inkgate.errors import Outage
 from inkgate.operations.alerts import list_alerts
 from inkgate.operations.dead_letters import list_dead_letters, remove_dead_letters
 from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.setup import declare_queues
 from inkgate.operations.status import ping_workers
 from inkgate.operations.subjects import describe_subject
 from inkgate.protocol.topology import DEAD_LETTERS, QUEUE_LIMIT, QUEUES, Send
+from inkgate.runtime import worker
+from inkgate.runtime.broker import Broker
+from inkgate.runtime.vitals import Vitals
 from inkgate.station import NoAnswer, Outcome
 from inkgate.store.cache import CachedModel
 from inkgate.store.tables import Decision, Subject
@@ -159,6 +164,33 @@ def test_a_full_queue_gives_busy_at_once_and_counts_nothing(stack, service):
                 link.call(link.channel.queue_purge, queue)
         again = station.verify(subject, slips.genuine(5), capture_id=subject)
     assert again.outcome is Outcome.ACCEPTED
+
+
+def test_a_worker_that_has_just_connected_waits_for_room_in_the_next_queue(servers, monkeypatch):
+    monkeypatch.setattr(worker, "_RECONNECTING_SECONDS", 60)
+    broker, handled = Broker([servers.everything("sqlite")["amqp_url"]]), threading.Event()
+    declare_queues(broker)
+    own, onward = QUEUES[Service.QUALITY_GATE], QUEUES[Service.VERIFIER]
+
+    def pass_on(delivery):
+        handled.set()
+        return [Send(onward, delivery.body, if_full=Send("turned away", b""))]
+
+    duties = worker.Duties(pass_on, dict, print)
+    gate = worker.Worker(Service.QUALITY_GATE, broker, duties, Vitals(Service.QUALITY_GATE, bool))
+    with broker.connect() as link, ThreadPoolExecutor() as threads:
+        while link.publish_now(Send(onward, b"backlog")):
+            pass
+        link.publish_now(Send(own, b"capture"))
+        threads.submit(gate.run)
+        try:
+            assert handled.wait(30)
+            link.wait(lambda: False, 0.5)
+            link.consume(onward)
+            while link.receive(10).body != b"capture":
+                pass
+        finally:
+            gate.stopping.set()
 
 
 def test_a_message_that_keeps_crashing_is_set_aside_and_can_be_retried_or_dropped(stack):

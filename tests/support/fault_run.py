@@ -125,6 +125,8 @@ class FaultRun:
                 while long_rounds or not self.kills or self.sent < captures:
                     ending = long_rounds.pop(0) if long_rounds else None
                     for name, victim in victims:
+                        if not ending and self.kills[name] and self.sent >= captures:
+                            break
                         self._await_progress(loads, stride)
                         # Frozen first, as a machine hangs before it dies, so that work is surely
                         # in its hands.
@@ -150,11 +152,14 @@ class FaultRun:
         recorded = self._recorded()
         with self.store.read() as work:
             subjects = [work.sql.get_one(Subject, subject) for subject in self.subjects]
+        replies = [reply for forger in self.forgers for reply in forger.replies]
+        busy = {reply.capture_id for reply in replies if reply.outcome is Outcome.BUSY}
         decisions = [decision for group in recorded.values() for decision in group]
         rejections = Counter(each.subject for each in decisions if each.outcome is Outcome.REJECTED)
         progress = Counter((each.subject, each.have) for each in decisions if each.have)
         return +Counter(
-            lost=sum(key not in recorded for key in expected),
+            lost=sum(key not in recorded and key[1] not in busy for key in expected),
+            turned_away=len(busy),
             decided_twice=sum(len(group) > 1 for group in recorded.values()),
             told_otherwise=sum(
                 recorded[key][0].outcome is not reply.outcome

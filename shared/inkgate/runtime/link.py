@@ -96,6 +96,9 @@ class Link:
             if self.is_open:
                 self._loop.add_callback_threadsafe(lambda: step() if self.is_open else None)
 
+    def later(self, seconds: float, step: Callable[[], None]) -> None:
+        self._loop.call_later(seconds, lambda: step() if self.is_open else None)
+
     def call(self, method: Callable[..., object], *arguments: object, **options: object) -> Any:
         """Calls one of the channel's methods, and returns the broker's answer."""
         answers: list[Any] = []

@@ -33,6 +33,9 @@ CRASHES_BEFORE_DEAD_LETTER = 3
 # The broker gives a frozen worker's messages to another after two or three of these.
 HEARTBEAT_SECONDS = 5
 _CONTENDED_PAUSE_SECONDS = 2
+# A broker that restarts takes back all that workers had fetched. One station's backlog can then
+# fill a queue, until its workers have connected again.
+_RECONNECTING_SECONDS = 6
 # Left alone, a quiet queue's log keeps some 250 MB of handled pages.
 _COMPACT_AFTER_BYTES = 16 * 2**20
 _PING = encode(Ping())
@@ -66,6 +69,7 @@ class Worker:
         self._backlog = Backlog()
         self._heap = Heap()
         self._logged_bytes = 0
+        self._connected_at = 0.0
 
     def run(self) -> None:
         for _ in range(self._duties.threads):
@@ -87,7 +91,7 @@ class Worker:
             time.sleep(0.05)
 
     def _consume(self, link: Link) -> None:
-        self._vitals.connected = True
+        self._vitals.connected, self._connected_at = True, time.monotonic()
         try:
             while not self.stopping.is_set():
                 link.wait(lambda: bool(link.inbox), 0.25)
@@ -181,7 +185,10 @@ class Worker:
         def confirmed(send: Send, taken: bool) -> None:
             nonlocal outstanding
             if not taken and send.if_full:
-                link.publish(send.if_full, partial(confirmed, send.if_full))
+                if time.monotonic() - self._connected_at < _RECONNECTING_SECONDS:
+                    link.later(0.25, partial(link.publish, send, partial(confirmed, send)))
+                else:
+                    link.publish(send.if_full, partial(confirmed, send.if_full))
                 return
             if not taken and send.exchange == topology.ALERTS:
                 refused.append(send)
