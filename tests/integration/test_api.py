@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import httpx
 import pytest
 
@@ -21,7 +23,7 @@ def test_every_route_needs_a_token_with_its_scope_but_health_is_open(deployment)
     )
     narrow = deployment.api(Scope.ALERTS)
     for method, path in routes:
-        url = path.removeprefix("/api/v1").format(alert_id=1, subject="s", capture_id="c")
+        url = path.removeprefix("/api/v1").format_map(defaultdict(lambda: "1"))
         assert nobody.request(method, url).status_code == 401
         assert revoked.request(method, url).status_code == 401
         assert (narrow.request(method, url).status_code == 403) != url.startswith("/alerts")

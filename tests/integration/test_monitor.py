@@ -1,10 +1,6 @@
-import json
-import threading
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import cv2
-import httpx
 import msgpack
 import redis
 from sqlalchemy import update
@@ -21,6 +17,7 @@ from inkgate.runtime.broker import Broker
 from inkgate.store.tables import FLEET, RegisteredStation
 from support import slips
 from support.counter import ADMIN
+from support.hosts import receiving
 from support.servers import eventually
 
 
@@ -134,19 +131,9 @@ def test_a_notice_that_the_broker_refused_is_sent_again(lone_deployment):
 
 
 def test_the_webhook_is_tried_again_until_it_takes_the_alert(counter):
-    heard = []
-
-    class FailsOnce(BaseHTTPRequestHandler):
-        def do_POST(self):
-            heard.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-            self.send_response(204 if len(heard) > 1 else 500)
-            self.end_headers()
-
     counter.verify("a", slips.BLANK)
-    with HTTPServer(("127.0.0.1", 0), FailsOnce) as server, httpx.Client(trust_env=False) as client:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        eventually(lambda: call_webhook(counter.store, client, url) or len(heard) == 2)
-        call_webhook(counter.store, client, url)
-        server.shutdown()
-    assert [(alert["reason"], alert["station"]) for alert in heard] == [("blank", "till")] * 2
+    with receiving(refusals=1) as receiver:
+        eventually(lambda: call_webhook(counter.store, receiver.webhook) or receiver.taken)
+        call_webhook(counter.store, receiver.webhook)
+    assert [(alert["reason"], alert["station"]) for alert in receiver.taken] == [("blank", "till")]
+    assert len(receiver.ids) == 2

@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from inkgate.evaluation import scenes
 from inkgate.evaluation.synthetic import Writer, as_png
+from inkgate.operations.archives import Source
 from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.evidence import case_of
 from inkgate.operations.importing import Import, ImportState
@@ -55,7 +56,9 @@ def test_samples_that_share_a_stamp_are_neither_enrolled_nor_imported(counter, t
     files = [tmp_path / f"{n}.png" for n in range(3)]
     for number, file in enumerate(files):
         file.write_bytes(stamped(number))
-    imported = Import(counter.store, ADMIN, counter.profile, [None], False).take("other", files)
+    imported = Import(counter.store, ADMIN, counter.profile, [None], False).take(
+        "other", [*map(Source, files)]
+    )
     assert imported.result is ImportState.FAILED
     assert all("repeats exactly" in each.reason for each in imported.left_out)
 

@@ -142,12 +142,15 @@ def add_token(
     name: str,
     scopes: Annotated[list[Scope], typer.Option("--scope", help="Once for each scope.")],
     station: Annotated[str | None, typer.Option(help="For captures: whose they are.")] = None,
+    sites: Annotated[
+        list[str] | None, typer.Option("--site", help="Once for each site.", show_default="all")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a token, and show it once."""
     from inkgate.operations import tokens
 
-    secret = tokens.add_token(context.store(), context.actor(), name, scopes, station)
+    secret = tokens.add_token(context.store(), context.actor(), name, scopes, station, sites or [])
     report({"name": name, "token": secret}, secret, as_json)
 
 
@@ -157,7 +160,7 @@ def list_tokens(as_json: AsJson = False) -> None:
     from inkgate.operations import tokens
 
     rows = (each.model_dump() for each in tokens.list_tokens(context.store()))
-    report_rows(rows, ["name", "scopes", "station", "created_at"], "No tokens.", as_json)
+    report_rows(rows, ["name", "scopes", "station", "sites", "created_at"], "No tokens.", as_json)
 
 
 @token.command("revoke")

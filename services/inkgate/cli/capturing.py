@@ -8,7 +8,7 @@ import typer
 
 from inkgate.cli import context
 from inkgate.cli.offline import Field, Files, RiskLevel
-from inkgate.cli.output import AsJson, report, stderr
+from inkgate.cli.output import AsJson, report
 from inkgate.errors import Refusal
 from inkgate.runtime.files import scan_in
 from inkgate.vocabulary import Outcome, Purpose, Reason, Rectangle, Risk
@@ -98,37 +98,6 @@ def enrol(
             fields = {"file": None, "outcome": Outcome.INVALID, "reason": refusal.reason}
             report({**fields, "detail": str(refusal)}, f"not enrolled: {refusal}", as_json)
             raise typer.Exit(EXIT_CODES[Outcome.INVALID]) from None
-
-
-def import_(
-    folder: Annotated[Path, typer.Argument(help="A folder, or one scan, named for each subject.")],
-    fields: Annotated[
-        list[str] | None,
-        typer.Option("--field", metavar="LEFT,TOP,RIGHT,BOTTOM", help="Once for each box."),
-    ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
-    add: Annotated[bool, typer.Option("--add", help="Add to enrolled subjects too.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Enrol from existing specimen scans. Run it again to go on where it stopped."""
-    from rich.progress import track
-
-    from inkgate.cli.offline import start_engine
-    from inkgate.operations.importing import Import, ImportState, specimens_in
-    from inkgate.protocol.fields import parse_field
-
-    rectangles = [parse_field(field) for field in fields or [""]]
-    job = Import(context.store(), context.actor(), start_engine(), rectangles, dry_run, add)
-    subjects = specimens_in(folder).items()
-    failed = 0
-    for subject, files in track(
-        subjects, "Importing", console=stderr, disable=not stderr.is_terminal
-    ):
-        done = job.take(subject, files)
-        report(done.model_dump(), done.as_text(), as_json)
-        failed += done.result is ImportState.FAILED
-    stderr.print(f"{len(subjects)} subjects, of whom {failed} could not be imported.")
-    raise typer.Exit(1 if failed else 0)
 
 
 def report_reply(file: str, reply: "Reply", as_json: bool) -> None:

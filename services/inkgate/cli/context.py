@@ -29,7 +29,7 @@ def store() -> "Store":
 def actor() -> "Actor":
     from inkgate.operations.actor import Actor
 
-    return Actor.administrator(f"command line ({_user()})")
+    return Actor.administrator(f"command line ({user()})")
 
 
 def station(file: Path | None) -> "Station":
@@ -68,7 +68,7 @@ def connected_station(file: Path | None) -> "Station":
     return client
 
 
-def _user() -> str:
+def user() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container may run under a bare number

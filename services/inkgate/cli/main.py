@@ -10,19 +10,32 @@ from typing import Annotated
 
 import typer
 
-from inkgate.cli import access, capturing, lab, maintenance, offline, records, stack
+from inkgate.cli import (
+    access,
+    capturing,
+    disputes,
+    importing,
+    lab,
+    maintenance,
+    offline,
+    records,
+    reviews,
+    stack,
+)
 from inkgate.cli.output import stderr
 from inkgate.errors import Refusal
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Run": [stack.up, stack.demo, stack.serve, stack.status, stack.bench],
-    "Enrol and verify": [capturing.enrol, capturing.verify, capturing.import_],
+    "Enrol and verify": [capturing.enrol, capturing.verify, importing.import_],
     "Operate": [
         records.alerts,
         records.subjects,
         records.unlock,
         records.erase,
+        records.outcomes,
         records.export,
+        disputes.evidence,
         records.audit,
     ],
     "Keep up": [
@@ -47,6 +60,8 @@ for panel, commands in _PANELS.items():
         app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=panel)(command)
 for group in (access.station, access.operator, access.token):
     app.add_typer(group, rich_help_panel="Give access")
+for group in (reviews.review, reviews.replacement, disputes.hold):
+    app.add_typer(group, rich_help_panel="Operate")
 app.add_typer(maintenance.dead_letters, rich_help_panel="Keep up")
 
 

@@ -91,6 +91,31 @@ def erase(subject: SubjectId, as_json: AsJson = False) -> None:
     report({"subject": subject, "pseudonym": pseudonym}, text, as_json)
 
 
+def outcomes(
+    transaction: Annotated[str | None, typer.Option(help="Only this one's.")] = None,
+    subject: Annotated[str | None, typer.Option(help="Only theirs.")] = None,
+    since: Day = None,
+    until: Day = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many, newest first.")] = 100,
+    as_json: AsJson = False,
+) -> None:
+    """List outcomes, with the ids that `review correct` takes."""
+    from inkgate.operations.outcomes import find_outcomes
+
+    start, end = (day and day.replace(tzinfo=UTC) for day in (since, until))
+    found = find_outcomes(
+        context.store(),
+        context.actor(),
+        limit,
+        transaction=transaction,
+        subject=subject,
+        since=start,
+        until=end,
+    )
+    columns = ["id", "at", "subject", "final_outcome"]
+    report_rows((each.model_dump() for each in found), columns, "No outcomes.", as_json)
+
+
 def export(since: Day = None, until: Day = None) -> None:
     """Print the decision log as CSV that is safe to open in a spreadsheet."""
     from inkgate.operations.outcomes import export_csv

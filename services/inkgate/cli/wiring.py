@@ -9,6 +9,7 @@ import structlog
 from inkgate.enrolment_model.handler import EnrolmentModel
 from inkgate.errors import Outage
 from inkgate.operations.setup import set_up
+from inkgate.operations.thresholds import audit_thresholds
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import AlertNotice
 from inkgate.protocol.topology import Send
@@ -29,13 +30,15 @@ from inkgate.store.work import Store
 from inkgate.verifier.handler import Verifier
 from inkgate.vocabulary import Service
 
+_JUDGING = (Service.QUALITY_GATE, Service.VERIFIER)
+
 
 def run_service(service: Service, settings: Settings) -> None:
     log_as_json(service, settings.log_level)
     tune_process()
     profile, broker = load_profile(settings), Broker.of(settings)
     settings.url("redis_url")
-    store = _set_up_when_servers_answer(settings)
+    store = _set_up_when_servers_answer(settings, service, profile)
     # A full collection of all that was just imported would stall some capture for 50 ms.
     gc.collect()
     gc.freeze()
@@ -70,11 +73,14 @@ def _duties(service: Service, store: Store, profile: Profile, broker: Broker) ->
     return Duties(handlers[service], store.vault.wire_keys, owe)
 
 
-def _set_up_when_servers_answer(settings: Settings) -> Store:
+def _set_up_when_servers_answer(settings: Settings, service: Service, profile: Profile) -> Store:
     pauses = backoff()
     while True:
         try:
-            return set_up(settings)
+            store = set_up(settings)
+            if service in _JUDGING:
+                audit_thresholds(store, service, profile)
+            return store
         except WrongKey:
             raise
         except Outage as outage:

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
 from inkgate.console import api
+from inkgate.console.api.queries import only_known_parameters
 from inkgate.console.context import Context, ContextOf
 from inkgate.console.guards import Guards
 from inkgate.console.pages import account, alerts, log, reviews, stations, subjects, try_it
@@ -32,7 +33,7 @@ def create_app(store: Store, profile: Profile) -> FastAPI:
     for pages in PAGES:
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    app.get("/healthz")(health)
+    app.get("/healthz", dependencies=[Depends(only_known_parameters)])(health)
     app.get("/metrics", include_in_schema=False)(metrics)
     for kind in (Refusal, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _show_failure)

@@ -7,7 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from inkgate.vocabulary import MAX_FILE_BYTES
 
 # Only these carry scans, and they read none before they know the sender.
-_CAPTURE_PATHS = {"/api/v1/captures", "/try/capture"}
+_CAPTURE_PATHS = {"/api/v1/captures", "/api/v1/imports", "/try/capture"}
 _OTHER_BODY_BYTES = 64 * 1024
 
 _HEADERS = {

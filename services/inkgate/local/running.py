@@ -1,6 +1,5 @@
 """The locks on a data folder. The system drops them however their holders end."""
 
-import fcntl
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +25,7 @@ def claim_for_children(data_dir: Path) -> IO[str]:
 def is_up(data_dir: Path) -> bool:
     try:
         with (data_dir / "up.lock").open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            _lock(lock, shared=True)
     except BlockingIOError:
         return True
     except FileNotFoundError:
@@ -43,8 +42,15 @@ def _take(path: Path, seconds: float) -> IO[str] | None:
     lock, deadline = path.open("w"), time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _lock(lock, shared=False)
             return lock
         time.sleep(0.1)
     lock.close()
     return None
+
+
+def _lock(file: IO[str], shared: bool) -> None:
+    # Windows has none. No stack runs there, but a station's commands ask whether one does.
+    import fcntl
+
+    fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)

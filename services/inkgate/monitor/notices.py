@@ -2,10 +2,10 @@
 
 from datetime import datetime, timedelta
 
-import httpx
 import structlog
 from sqlalchemy import select, update
 
+from inkgate.monitor.webhook import Webhook, next_try
 from inkgate.protocol.messages import AlertNotice
 from inkgate.protocol.topology import announce
 from inkgate.runtime.link import Link
@@ -14,8 +14,6 @@ from inkgate.store.work import Store
 
 _BATCH = 100
 _RETRY_FOR = timedelta(days=1)
-_SHORTEST_PAUSE = timedelta(seconds=1)
-_LONGEST_PAUSE = timedelta(minutes=5)
 
 log = structlog.get_logger()
 
@@ -36,14 +34,15 @@ def announce_changes(store: Store, link: Link) -> None:
             work.sql.execute(unchanged.values(announce_at=_next_try(alert, taken, work.now)))
 
 
-def call_webhook(store: Store, client: httpx.Client, url: str) -> None:
+def call_webhook(store: Store, webhook: Webhook) -> None:
     with store.read() as work:
         due = select(Alert).where(
             Alert.webhook_due_at <= work.now, Alert.updated_at > work.now - _RETRY_FOR
         )
         owed = work.sql.scalars(due.order_by(Alert.webhook_due_at).limit(_BATCH)).all()
     for alert in owed:
-        taken = _post(client, url, AlertNotice.model_validate(alert))
+        notice = AlertNotice.model_validate(alert).model_dump(mode="json")
+        taken = webhook.post(f"alert_{alert.id}_{alert.updated_at:%Y%m%d%H%M%S%f}", notice)
         unchanged = update(Alert).where(
             Alert.id == alert.id, Alert.webhook_due_at == alert.webhook_due_at
         )
@@ -52,20 +51,6 @@ def call_webhook(store: Store, client: httpx.Client, url: str) -> None:
 
 
 def _next_try(alert: Alert, taken: bool, now: datetime) -> datetime | None:
-    failed_for = now - alert.updated_at
-    if taken or failed_for > _RETRY_FOR:
+    if taken or now - alert.updated_at > _RETRY_FOR:
         return None
-    # Waiting as long again as it has failed so far doubles the pause, with no counter.
-    return now + min(max(failed_for, _SHORTEST_PAUSE), _LONGEST_PAUSE)
-
-
-def _post(client: httpx.Client, url: str, notice: AlertNotice) -> bool:
-    # The URL may hold a secret, so neither it nor an error's text is logged.
-    try:
-        response = client.post(url, json=notice.model_dump(mode="json"))
-    except httpx.HTTPError as error:
-        log.warning("webhook_failed", alert=notice.id, cause=type(error).__name__)
-        return False
-    if not response.is_success:
-        log.warning("webhook_failed", alert=notice.id, cause=response.status_code)
-    return response.is_success
+    return next_try(alert.updated_at, now)

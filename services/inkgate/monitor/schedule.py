@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-import httpx
 import structlog
 
 from inkgate.errors import Refusal
+from inkgate.monitor.backlogs import measure_backlogs
 from inkgate.monitor.broker import SWEEP_EVERY_SECONDS, look_for_alarm, sweep
 from inkgate.monitor.cache import CacheWatch
+from inkgate.monitor.events import keep_publishing, post_events
 from inkgate.monitor.expiry import delete_expired
 from inkgate.monitor.notices import announce_changes, call_webhook
 from inkgate.monitor.outages import OutageWatch
@@ -18,6 +19,7 @@ from inkgate.monitor.queues import QueueWatch
 from inkgate.monitor.sites import tally_sites
 from inkgate.monitor.stations import count_new_decisions, watch_for_silence
 from inkgate.monitor.tallies import BATCH
+from inkgate.monitor.webhook import Webhook
 from inkgate.runtime.broker import Broker
 from inkgate.store.work import Store
 
@@ -41,9 +43,16 @@ class Monitor:
         self._every(2, partial(CacheWatch().look, self._store))
         self._every(10, partial(watch_for_silence, self._store))
         self._every(10, partial(delete_expired, self._store))
-        if url := self._store.settings.webhook_url:
-            client = httpx.Client(timeout=10)
-            self._every(1, partial(call_webhook, self._store, client, url.get_secret_value()))
+        self._every(5, partial(measure_backlogs, self._store))
+        self._every(1, partial(keep_publishing, self._store))
+        settings = self._store.settings
+        alerts, events = (
+            Webhook(url, settings.webhook_secret) if url else None
+            for url in (settings.webhook_url, settings.events_url)
+        )
+        self._every(0.5, partial(post_events, self._store, events))
+        if alerts:
+            self._every(1, partial(call_webhook, self._store, alerts))
 
     def _count(self) -> None:
         while count_new_decisions(self._store) == BATCH:

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row, select, true, update
 
+from inkgate.store.events import tell_of_decisions
 from inkgate.store.tables import FLEET, Decision, RegisteredStation, Tally
 from inkgate.store.visits import hour_of
 from inkgate.store.work import Store, Work
@@ -37,7 +38,9 @@ def tally_new_decisions(store: Store) -> Sequence[NewDecision]:
             last_seen = {decision.station: decision.at for decision in decisions}
             rows = [{"name": name, "last_seen_at": at} for name, at in last_seen.items()]
             work.sql.execute(update(RegisteredStation), rows)
-            counted = Decision.id.in_([decision.id for decision in decisions])
+            ids = [decision.id for decision in decisions]
+            tell_of_decisions(work, ids)
+            counted = Decision.id.in_(ids)
             work.connection.execute(update(Decision).where(counted).values(untallied=None))
     return decisions
 

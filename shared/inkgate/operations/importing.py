@@ -1,18 +1,20 @@
 """Enrolling from a bank's existing specimen scans."""
 
-from collections import defaultdict
+import hashlib
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 
 from pydantic import BaseModel
 
 from inkgate.errors import Outage, Refusal
 from inkgate.operations.actor import Actor
+from inkgate.operations.archives import Archive, LeftOut, Source
+from inkgate.operations.replacements import may_replace
 from inkgate.operations.specimens import FULL, add_specimens
 from inkgate.protocol.fields import IDENTIFIER, checked
-from inkgate.runtime.folders import entries_in, files_in, inspect_path, printable
+from inkgate.runtime.folders import inspect_path
 from inkgate.signature import (
     Ink,
     Inspection,
@@ -24,12 +26,14 @@ from inkgate.signature import (
 )
 from inkgate.store.alerts import raise_event
 from inkgate.store.references import add_sample, replace_references
-from inkgate.store.subjects import load_enrolment, lock_or_add
-from inkgate.store.tables import Subject
-from inkgate.store.work import Store
+from inkgate.store.subjects import load_enrolment, lock_or_add, references_of
+from inkgate.store.tables import Replacement, Subject
+from inkgate.store.templates import inks
+from inkgate.store.work import Store, Work
 from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Origin, Reason, Rectangle
 
 _PRINTED = "obscured: some ink repeats exactly in another specimen, so it is print or a stamp"
+_NO_TURN = nullcontext()
 
 
 class ImportState(StrEnum):
@@ -38,16 +42,15 @@ class ImportState(StrEnum):
     ADDED = "added"
     WOULD_ADD = "would_add"
     ALREADY_ENROLLED = "already_enrolled"
+    REPLACED = "replaced"
+    WOULD_REPLACE = "would_replace"
+    NEEDS_APPROVAL = "needs_approval"
     FAILED = "failed"
-
-
-class LeftOut(BaseModel):
-    file: str
-    reason: str
+    LEFT_OUT = "left_out"  # files that are nobody's
 
 
 class Imported(BaseModel):
-    subject: str
+    subject: str | None
     result: ImportState
     references: int = 0
     left_out: list[LeftOut] = []
@@ -55,9 +58,8 @@ class Imported(BaseModel):
 
     def as_text(self) -> str:
         count = f", {self.references} references" if self.references else ""
-        lines = [
-            f"{self.subject}: {self.result}{count}" + (f". {self.detail}" if self.detail else "")
-        ]
+        heading = f"{self.subject}: {self.result}{count}" if self.subject else "Of no subject:"
+        lines = [heading + (f". {self.detail}" if self.detail else "")]
         return "\n".join(
             lines + [f"    left out {each.file}: {each.reason}" for each in self.left_out]
         )
@@ -70,18 +72,6 @@ class _Specimen:
     high_slant: bool
 
 
-def specimens_in(folder: Path) -> dict[str, list[Path]]:
-    found: defaultdict[str, list[Path]] = defaultdict(list)
-    for entry in entries_in(folder):
-        if entry.is_dir():
-            found[entry.name] += files_in(entry)
-        else:
-            found[entry.stem].append(entry)
-    if not found:
-        raise Refusal(f"{folder} is empty. Lay it out as SUBJECT/ANY.png or SUBJECT.png.")
-    return found
-
-
 @dataclass(frozen=True)
 class Import:
     store: Store
@@ -90,8 +80,15 @@ class Import:
     fields: Sequence[Rectangle | None]
     dry_run: bool
     add: bool = False  # to the references of subjects who are enrolled already
+    replace: bool = False
+    operator: str | None = None  # who asks, where the actor is a host
+    turn: AbstractContextManager[object] = _NO_TURN  # held while writing
 
-    def take(self, subject_id: str, files: Sequence[Path]) -> Imported:
+    def __post_init__(self) -> None:
+        if self.add and self.replace:
+            raise Refusal("An import adds to references or replaces them, not both.", "bad_import")
+
+    def take(self, subject_id: str, files: Sequence[Source]) -> Imported:
         """One transaction for each subject, so an import can stop anywhere and go on later."""
         try:
             checked("subject", IDENTIFIER, subject_id)
@@ -101,7 +98,7 @@ class Import:
             )
         with self.store.read() as work:
             enrolled = (known := work.sql.get(Subject, subject_id)) and known.template_id
-        if enrolled and not self.add:
+        if enrolled and not (self.add or self.replace):
             return Imported(subject=subject_id, result=ImportState.ALREADY_ENROLLED)
         specimens, left_out = self._sift(files)
         detail: str | None
@@ -111,15 +108,20 @@ class Import:
             result = ImportState.FAILED
         else:
             try:
-                if enrolled:
-                    return self._add(subject_id, specimens, left_out)
-                result = (
-                    ImportState.WOULD_IMPORT if self.dry_run else self._keep(subject_id, specimens)
-                )
+                with self.turn:
+                    if enrolled and self.add:
+                        return self._add(subject_id, specimens, left_out)
+                    would = ImportState.WOULD_REPLACE if enrolled else ImportState.WOULD_IMPORT
+                    result = would if self.dry_run else self._keep(subject_id, specimens)
             except Outage:
                 raise
             except Refusal as refusal:
-                return Imported(subject=subject_id, result=ImportState.FAILED, detail=str(refusal))
+                return Imported(
+                    subject=subject_id,
+                    result=ImportState.FAILED,
+                    left_out=left_out,
+                    detail=str(refusal),
+                )
             few = (
                 f"With fewer than {MIN_REFERENCES}, many visits are referred until more are added."
             )
@@ -132,13 +134,17 @@ class Import:
             detail=detail,
         )
 
-    def _sift(self, files: Sequence[Path]) -> tuple[list[_Specimen], list[LeftOut]]:
+    def _sift(self, files: Sequence[Source]) -> tuple[list[_Specimen], list[LeftOut]]:
         kept: list[_Specimen] = []
         left_out = []
-        for file in files:
-            for number, field in enumerate(self.fields, 1):
-                name = printable(file) + (f" (field {number})" if len(self.fields) > 1 else "")
-                found = inspect_path(file, field, sample=True)
+        for source in files:
+            for number, field in enumerate([source.field] if source.field else self.fields, 1):
+                name = source.name
+                if source.field:
+                    name += f" (field {','.join(f'{edge:g}' for edge in source.field)})"
+                elif len(self.fields) > 1:
+                    name += f" (field {number})"
+                found = inspect_path(source.file, field, sample=True, page=source.page)
                 if reason := _objection(found, kept):
                     left_out.append(LeftOut(file=name, reason=reason))
                 elif found.ink:
@@ -152,8 +158,8 @@ class Import:
         return kept, left_out
 
     def _add(self, subject_id: str, new: list[_Specimen], left_out: list[LeftOut]) -> Imported:
-        inks = [each.ink for each in new]
-        done = add_specimens(self.store, self.actor, self.profile, subject_id, inks, self.dry_run)
+        given = [each.ink for each in new]
+        done = add_specimens(self.store, self.actor, self.profile, subject_id, given, self.dry_run)
         objections = zip(new, done.objections, strict=True)
         left_out = left_out + [
             LeftOut(file=each.name, reason=why) for each, why in objections if why
@@ -171,11 +177,14 @@ class Import:
     def _keep(self, subject_id: str, specimens: list[_Specimen]) -> ImportState:
         with self.store.write() as work:
             subject = lock_or_add(work, subject_id)
-            if subject.template_id:
+            replacing = bool(subject.template_id)
+            if replacing and (not self.replace or _holds_them(work, subject, specimens)):
                 return ImportState.ALREADY_ENROLLED
             enrolment = load_enrolment(work, subject_id)
             if enrolment and enrolment.is_open(work.now):
                 raise Refusal("An enrolment is open for this subject. Finish it or cancel it.")
+            if replacing and not may_replace(work, self.actor, self._wish(subject_id, specimens)):
+                return ImportState.NEEDS_APPROVAL
             samples = [
                 add_sample(work, subject, each.ink.to_bytes(), each.high_slant)
                 for each in specimens
@@ -184,8 +193,28 @@ class Import:
                 work, subject, samples, Origin.IMPORTED, len(samples), self.profile
             ):
                 raise_event(work, concern, None, None, subject_id)
-            work.audit(self.actor.name, "imported", subject_id, f"{len(specimens)} references")
-        return ImportState.IMPORTED
+            action = "replaced by import" if replacing else "imported"
+            work.audit(self.actor.name, action, subject_id, f"{len(specimens)} references")
+        return ImportState.REPLACED if replacing else ImportState.IMPORTED
+
+    def _wish(self, subject_id: str, specimens: list[_Specimen]) -> Replacement:
+        """What is approved is these very signatures."""
+        digest = hashlib.sha256(b"".join(each.ink.to_bytes() for each in specimens)).hexdigest()
+        terms = {"station": None, "site": None, "digest": digest, "samples": len(specimens)}
+        return Replacement(subject=subject_id, asked_by=self.operator or self.actor.name, **terms)
+
+
+def nobodys(archive: Archive) -> list[Imported]:
+    """The report's last entry, if it needs one."""
+    entry = Imported(subject=None, result=ImportState.LEFT_OUT, left_out=archive.left_out)
+    return [entry] if archive.left_out else []
+
+
+def _holds_them(work: Work, subject: Subject, specimens: list[_Specimen]) -> bool:
+    """Replacing them again, in a run that goes on, would lift locks and lapse reviews."""
+    imported = [each for each in references_of(work, subject.id) if each.origin is Origin.IMPORTED]
+    present = {ink.to_bytes() for ink in inks(work, subject, imported)}
+    return present == {each.ink.to_bytes() for each in specimens}
 
 
 def _objection(found: Inspection, kept: list[_Specimen]) -> str | None:

@@ -60,9 +60,12 @@ def list_operators(store: Store) -> list[OperatorView]:
 
 
 def remove_operator(store: Store, actor: Actor, name: str) -> None:
+    """Someone who signed on has only logins to end. The provider must stop the next."""
     with store.write() as work:
-        work.sql.delete(_existing(work, name))
-        work.sql.execute(delete(Login).where(Login.operator == name))
+        logins = delete(Login).filter_by(operator=checked("operator", IDENTIFIER, name))
+        ended, account = work.connection.execute(logins).rowcount, work.sql.get(Operator, name)
+        if account or not ended:
+            work.sql.delete(_existing(work, name))
         note_revocation(work, Revoked.OPERATOR, name)
         work.audit(actor.name, "removed an operator", detail=name)
 
@@ -86,13 +89,28 @@ def change_password(store: Store, name: str, current: str, new: str) -> None:
 def log_in(store: Store, name: str, password: str) -> str:
     """Returns the secret for the login's cookie."""
     _check_password(store, name, password)
-    secret = token_urlsafe(32)
     with store.write() as work:
         _existing(work, name).failed_logins = 0
-        expires_at = work.now + LOGIN_LIFE
-        work.sql.add(Login(secret_hash=digest_of(secret), operator=name, expires_at=expires_at))
         work.audit(name, "logged in")
+        return begin_login(work, name)
+
+
+def begin_login(
+    work: Work, name: str, role: Role | None = None, sites: list[str] | None = None
+) -> str:
+    """With no `role`, that and the sites are those of the account."""
+    secret = token_urlsafe(32)
+    login = Login(secret_hash=digest_of(secret), operator=name, role=role, sites=sites)
+    login.expires_at = work.now + LOGIN_LIFE
+    work.sql.add(login)
     return secret
+
+
+def has_password(store: Store, secret: str) -> bool:
+    """Someone who signed on has theirs with the provider."""
+    with store.read() as work:
+        login = work.sql.get(Login, digest_of(secret))
+        return login is not None and login.role is None
 
 
 def log_out(store: Store, actor: Actor, secret: str) -> None:
@@ -106,9 +124,9 @@ def logged_in(store: Store, secret: str) -> Actor | None:
         login = work.sql.get(Login, digest_of(secret))
         if login is None or login.expires_at <= work.now:
             return None
-        operator = work.sql.get_one(Operator, login.operator)
-        everywhere = operator.role is Role.ADMINISTRATOR
-        return Actor(operator.name, None if everywhere else tuple(operator.sites))
+        rights = login if login.role else work.sql.get_one(Operator, login.operator)
+        everywhere = rights.role is Role.ADMINISTRATOR
+        return Actor(login.operator, None if everywhere else tuple(rights.sites or ()))
 
 
 def _check_password(store: Store, name: str, password: str) -> None:

@@ -51,7 +51,8 @@ def _declare(link: Link, fresh: bool) -> None:
         link.call(channel.exchange_declare, exchange, "fanout", durable=True)
         link.call(channel.queue_bind, to, exchange)
 
-    link.call(channel.exchange_declare, topology.ALERTS, "topic", durable=True)
+    for exchange in (topology.ALERTS, topology.EVENTS):
+        link.call(channel.exchange_declare, exchange, "topic", durable=True)
     queue(topology.DEAD_LETTERS, topology.DEAD_LETTER_ARGUMENTS)
     entrance(topology.DEAD_LETTERS, to=topology.DEAD_LETTERS)
     for name in topology.QUEUES.values():

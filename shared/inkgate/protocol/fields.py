@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from inkgate.errors import Refusal
 from inkgate.vocabulary import Rectangle
@@ -41,6 +41,18 @@ IDENTIFIER: TypeAdapter[str] = TypeAdapter(Identifier)
 NAME: TypeAdapter[str] = TypeAdapter(Name)
 NOTE: TypeAdapter[str] = TypeAdapter(Note)
 _FIELD: TypeAdapter[Rectangle] = TypeAdapter(FieldRectangle)
+
+
+class Submitted(BaseModel, extra="forbid"):
+    """An unknown key is refused. A nil is read as absent, since many encoders write one so."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nils(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        known = cls.model_fields
+        return {key: value for key, value in given.items() if value is not None or key not in known}
 
 
 def describe(error: ValidationError) -> str:

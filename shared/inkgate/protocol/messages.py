@@ -3,19 +3,19 @@
 import time
 from datetime import UTC, datetime
 from secrets import token_hex
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBytes
 
-from inkgate.protocol.fields import FieldRectangle, Identifier
-from inkgate.vocabulary import Outcome, Purpose, Reason, Review, Risk
+from inkgate.protocol.fields import FieldRectangle, Identifier, Submitted
+from inkgate.vocabulary import EventType, Outcome, Purpose, Reason, Review, Risk
 
 
 class Message(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
 
-class Capture(Message, extra="forbid"):
+class Capture(Message, Submitted):
     """A station's scan. Unknown keys are refused, so a misspelt `risk` cannot pass as low."""
 
     purpose: Purpose
@@ -126,6 +126,15 @@ class AlertNotice(Message, from_attributes=True):
     raised_at: datetime
     updated_at: datetime
     handled_by: str | None
+
+
+class EventNotice(Message):
+    """An event as the exchange gives it. `data` is the outcome, as the API does."""
+
+    id: str
+    event: EventType
+    timestamp: datetime
+    data: dict[str, Any]
 
 
 class Ping(Message):

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 
 from inkgate.protocol.codec import encode
-from inkgate.protocol.messages import AlertNotice, Message, Reply, Scanned, Usable
+from inkgate.protocol.messages import AlertNotice, EventNotice, Message, Reply, Scanned, Usable
 from inkgate.vocabulary import MAX_FILE_BYTES, Outcome, Service
 
 CAPTURES = "inkgate.captures"
 ALERTS = "inkgate.alerts"
+EVENTS = "inkgate.events"
 DEAD_LETTERS = "inkgate.dead-letters"
 QUEUES: dict[Service, str] = {
     service: f"inkgate.{service}" for service in Service if service is not Service.CONSOLE
@@ -21,6 +22,7 @@ NO_STATION = ""
 # The broker stamps each arrival. A retried dead letter brings its first stamp along.
 STAMP_HEADER, FIRST_STAMP_HEADER = "timestamp_in_ms", "first_timestamp_in_ms"
 
+SEALED = b"inkgate sealed 1"  # how a sealed body begins
 MAX_MESSAGE_BYTES = MAX_FILE_BYTES + 2**20
 
 # Some seconds of work for one worker. Past it, a station is better served by `busy`.
@@ -119,3 +121,7 @@ def fillers(queue: str, account: str, total_bytes: int = 0) -> list[Send]:
 
 def announce(alert: AlertNotice) -> Send:
     return Send(alert.reason, encode(alert), exchange=ALERTS)
+
+
+def broadcast(event: EventNotice) -> Send:
+    return Send(event.event, encode(event), exchange=EVENTS)

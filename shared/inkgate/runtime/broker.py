@@ -5,7 +5,7 @@ import ssl
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pika
 import pika.exceptions
@@ -13,7 +13,9 @@ import pika.exceptions
 from inkgate.errors import Outage, Refusal
 from inkgate.protocol.topology import MAX_MESSAGE_BYTES
 from inkgate.runtime.link import Link
-from inkgate.runtime.settings import Settings
+
+if TYPE_CHECKING:  # a station is installed without it
+    from inkgate.runtime.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Broker:
     ca: str | None = None
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
+    def of(cls, settings: "Settings") -> Self:
         urls = [url.strip() for url in settings.url("amqp_url").split(",")]
         return cls(urls, settings.ca_file.read_text() if settings.ca_file else None)
 

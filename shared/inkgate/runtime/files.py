@@ -4,15 +4,16 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import IO
 
 from inkgate.vocabulary import MAX_FILE_BYTES
 
 
-def scan_in(source: Path | int) -> bytes:
+def scan_in(source: Traversable | int) -> bytes:
     """From a file or a descriptor. It stops a byte past the limit, which is enough to refuse."""
-    with open(source, "rb") as file:  # noqa: PTH123
+    with open(source, "rb") if isinstance(source, int) else source.open("rb") as file:  # noqa: PTH123
         return file.read(MAX_FILE_BYTES + 1)
 
 

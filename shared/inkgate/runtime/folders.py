@@ -2,6 +2,7 @@
 
 import os
 import re
+from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from inkgate.errors import Refusal
@@ -23,8 +24,12 @@ def entries_in(folder: Path) -> list[Path]:
         names = [entry.name for entry in folder.iterdir()]
     except OSError as error:
         raise Refusal(f"Cannot list the folder {folder}: {error.strerror}.") from error
-    kept = (name for name in names if name[0] != "." and name.lower() not in _FOLDER_LITTER)
+    kept = (name for name in names if not is_litter(name))
     return [folder / name for name in sorted(kept, key=numeric_order)]
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _FOLDER_LITTER
 
 
 def numeric_order(name: str) -> tuple[list[int | str], str]:
@@ -32,17 +37,19 @@ def numeric_order(name: str) -> tuple[list[int | str], str]:
     return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name
 
 
-def inspect_path(path: Path, field: Rectangle | None = None, sample: bool = False) -> Inspection:
+def inspect_path(
+    path: Traversable, field: Rectangle | None = None, sample: bool = False, page: int | None = None
+) -> Inspection:
     """A file that cannot be opened is as invalid as one that cannot be decoded."""
+
+    def read_within_limits(file: bytes, field: Rectangle | None) -> Scan:
+        return Scan.from_bytes(readers().read(file, field, page))
+
     try:
-        return inspect_file(scan_in(path), field, _read_within_limits, sample)
+        return inspect_file(scan_in(path), field, read_within_limits, sample)
     except OSError as error:
-        detail = f"The file cannot be opened: {error.strerror}."
+        detail = f"The file cannot be opened: {error.strerror or 'it is not there'}."
         return Inspection(fault=InvalidCapture(Reason.UNREADABLE, detail))
-
-
-def _read_within_limits(file: bytes, field: Rectangle | None) -> Scan:
-    return Scan.from_bytes(readers().read(file, field))
 
 
 def printable(name: str | Path) -> str:

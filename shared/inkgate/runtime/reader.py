@@ -49,13 +49,13 @@ class Readers:
         self._turn = threading.Lock()
         self._start_forker()
 
-    def read(self, file: bytes, field: Rectangle | None = None) -> bytes:
+    def read(self, file: bytes, field: Rectangle | None = None, page: int | None = None) -> bytes:
         """The packed `Scan`. Raises InvalidCapture when the file is at fault."""
         # The first death may be anyone's doing, and the second is the file's.
         for _ in range(2):
             reader = self._take()
             try:
-                reason, result = reader.ask(file, field)
+                reason, result = reader.ask(file, field, page)
             except (EOFError, ConnectionError, psutil.NoSuchProcess):
                 reader.end()
                 continue
@@ -119,9 +119,11 @@ class _Reader:
         self._ready.register(self._socket, select.POLLIN)
         self._process = psutil.Process(int(_receive(self._answers)))
 
-    def ask(self, file: bytes, field: Rectangle | None) -> tuple[str | None, bytes | str]:
+    def ask(
+        self, file: bytes, field: Rectangle | None, page: int | None
+    ) -> tuple[str | None, bytes | str]:
         try:
-            _send(self._socket, msgpack.packb(field))
+            _send(self._socket, msgpack.packb([field, page]))
             _send(self._socket, file)
             self._watch()
             reason, result = msgpack.unpackb(_receive(self._answers))
@@ -195,15 +197,17 @@ def _serve(peer: socket.socket) -> None:
     requests = peer.makefile("rb")
     _send(peer, str(os.getpid()).encode())
     while True:
-        field = msgpack.unpackb(_receive(requests))
+        field, page = msgpack.unpackb(_receive(requests))
         # Ends this process if the parent, which watches it, has been killed meanwhile.
         signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS + 2)
-        _send(peer, msgpack.packb(_answer(_receive(requests), field and Rectangle(*field))))
+        _send(peer, msgpack.packb(_answer(_receive(requests), field and Rectangle(*field), page)))
 
 
-def _answer(file: bytes, field: Rectangle | None) -> tuple[str | None, bytes | str]:
+def _answer(
+    file: bytes, field: Rectangle | None, page: int | None
+) -> tuple[str | None, bytes | str]:
     try:
-        return None, read_scan(file, field).to_bytes()
+        return None, read_scan(file, field, page).to_bytes()
     except InvalidCapture as fault:
         return fault.reason, fault.detail
     except MemoryError:

@@ -3,8 +3,18 @@
 import os
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import Field, FilePath, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import (
+    Field,
+    FilePath,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -14,6 +24,7 @@ from pydantic_settings import (
 
 from inkgate.errors import Outage, Refusal
 from inkgate.protocol.fields import describe
+from inkgate.protocol.webhooks import keys_in
 from inkgate.vocabulary import MatcherName, Risk
 
 NO_STACK = "Start one with `inkgate up`, or set INKGATE_AMQP_URL and INKGATE_REDIS_URL."
@@ -58,12 +69,12 @@ class Settings(BaseSettings):
     metrics_port: int = Field(0, ge=0, le=65535)
     webhook_url: SecretStr | None = None
     events_url: SecretStr | None = None
-    webhook_secret: SecretStr | None = None
+    webhook_secret: SecretStr | None = Field(None, validate_default=True)
     silent_hours: PositiveFloat = 24
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     oidc_issuer: str | None = None
-    oidc_client_id: str | None = None
+    oidc_client_id: str | None = Field(None, validate_default=True)
     oidc_client_secret: SecretStr | None = None
     oidc_ca_file: FilePath | None = None
     oidc_scopes: str = "openid profile"
@@ -79,6 +90,37 @@ class Settings(BaseSettings):
         except ValidationError as error:
             name, _, cause = describe(error).partition(": ")
             raise Refusal(f"INKGATE_{name.upper()}: {cause}") from None
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _signs_events(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if secret:
+            keys_in(secret.get_secret_value())
+        elif info.data.get("events_url"):
+            raise ValueError("events are signed, so INKGATE_EVENTS_URL needs this too")
+        return secret
+
+    @field_validator("events_url")
+    @classmethod
+    def _is_a_url(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not url.get_secret_value().startswith(("http://", "https://")):
+            raise ValueError("must start with https:// or http://")
+        return url
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _is_private(cls, issuer: str | None) -> str | None:
+        url = urlsplit(issuer or "")
+        if issuer and url.scheme != "https" and url.hostname not in ("127.0.0.1", "localhost"):
+            raise ValueError("must start with https://, unless the provider is on this machine")
+        return issuer
+
+    @field_validator("oidc_client_id")
+    @classmethod
+    def _goes_with_the_issuer(cls, client: str | None, info: ValidationInfo) -> str | None:
+        if info.data.get("oidc_issuer") and not client:
+            raise ValueError("INKGATE_OIDC_ISSUER needs this too")
+        return client
 
     @classmethod
     def settings_customise_sources(

@@ -3,7 +3,7 @@
 from inkgate.errors import Forbidden, Refusal
 from inkgate.protocol.messages import Reply
 from inkgate.station.client import NoAnswer, Station
-from inkgate.vocabulary import Outcome, Purpose, Reason, Rectangle, Risk
+from inkgate.vocabulary import Outcome, Purpose, Reason, Rectangle, Review, Risk
 
 __all__ = [
     "Forbidden",
@@ -14,6 +14,7 @@ __all__ = [
     "Rectangle",
     "Refusal",
     "Reply",
+    "Review",
     "Risk",
     "Station",
 ]

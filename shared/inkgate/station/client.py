@@ -13,19 +13,24 @@ from inkgate.errors import Outage
 from inkgate.protocol.codec import decode, encode, refuse_large_file, validate
 from inkgate.protocol.fields import NAME, checked
 from inkgate.protocol.messages import Capture, KeyRequest, Lookup, Reply, SealingKey
-from inkgate.protocol.sealing import seal
 from inkgate.protocol.topology import CAPTURES, Send, busy, reply_queue
 from inkgate.runtime.backoff import backoff
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.link import ChannelRefused, Link
 from inkgate.station.credentials import StationFile
-from inkgate.vocabulary import InvalidCapture, Outcome, Purpose, Reason, Rectangle, Risk
+from inkgate.vocabulary import InvalidCapture, Outcome, Purpose, Reason, Rectangle, Review, Risk
+
+try:
+    from inkgate.protocol.sealing import seal
+except ModuleNotFoundError:  # inkgate-station is installed, and not inkgate
+    from inkgate.station.sealing import seal
 
 # Files above this are mostly raw pixels, which compress well. Smaller ones are not worth it.
 _COMPRESS_ABOVE_BYTES = 2**20
 _RESEND_SECONDS = 10
 # A queue that another station has filled has room again within moments.
 _FULL_QUEUE_SECONDS, _FULL_QUEUE_PAUSE = 1, 0.02
+_REVIEW_PAUSE = 1
 _SLOW_LINK_BYTES_A_SECOND = 250_000
 
 
@@ -102,6 +107,22 @@ class Station:
     def look_up(self, capture_id: str) -> Reply:
         """A referred capture stays `referred` until an operator accepts or rejects it."""
         return self._ask(capture_id, encode(Lookup()), secret=False)
+
+    def wait_for_review(self, capture_id: str, seconds: float = 300) -> Reply:
+        """Returns once the review is over, or else after `seconds`, with `review` still pending.
+
+        Only `accepted` is a yes: a review can end in ways that leave the outcome `referred`.
+        """
+        deadline = time.monotonic() + seconds
+        reply = busy(capture_id, None)
+        while True:
+            latest = self.look_up(capture_id)
+            if latest.outcome is not Outcome.BUSY:
+                reply = latest
+            left = deadline - time.monotonic()
+            if left <= 0 or (reply is latest and reply.review is not Review.PENDING):
+                return reply
+            time.sleep(min(left, _REVIEW_PAUSE))
 
     def connect(self) -> Link:
         """Happens by itself when needed. Call it to learn at once that the broker is away."""

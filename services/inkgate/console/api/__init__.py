@@ -1,9 +1,19 @@
 """The HTTP API for host systems, and for stations that cannot speak AMQP."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from pydantic import BaseModel
 
-from inkgate.console.api import alerts, captures, enrolments, outcomes, subjects
+from inkgate.console.api import (
+    alerts,
+    captures,
+    enrolments,
+    evidence,
+    imports,
+    outcomes,
+    reviews,
+    subjects,
+)
+from inkgate.console.api.queries import only_known_parameters
 
 
 class Failure(BaseModel):
@@ -11,6 +21,10 @@ class Failure(BaseModel):
     reason: str | None
 
 
-router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Failure}, 503: {"model": Failure}})
-for routes in (alerts, subjects, enrolments, outcomes, captures):
+router = APIRouter(
+    prefix="/api/v1",
+    dependencies=[Depends(only_known_parameters)],
+    responses={"4XX": {"model": Failure}, 503: {"model": Failure}},
+)
+for routes in (alerts, subjects, enrolments, outcomes, reviews, evidence, imports, captures):
     router.include_router(routes.router)

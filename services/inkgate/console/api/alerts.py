@@ -1,9 +1,9 @@
 """Reading and handling alerts."""
 
 from fastapi import APIRouter
-from pydantic import AwareDatetime
 
 from inkgate.console.api.access import ForAlerts
+from inkgate.console.api.queries import Moment
 from inkgate.console.context import ContextOf
 from inkgate.console.parameters import Limit, RowId
 from inkgate.operations import alerts
@@ -17,7 +17,7 @@ def list_alerts(
     token: ForAlerts,
     context: ContextOf,
     include_resolved: bool = False,
-    since: AwareDatetime | None = None,
+    since: Moment | None = None,
     limit: Limit = 200,
 ) -> list[AlertNotice]:
     """The most recently changed first."""

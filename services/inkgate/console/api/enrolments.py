@@ -1,30 +1,31 @@
 """Opening, watching and cancelling enrolments."""
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import Field
 
 from inkgate.console.api.access import ForEnrolments
 from inkgate.console.context import ContextOf
 from inkgate.errors import NotFound
 from inkgate.operations import enrolments
 from inkgate.operations.enrolments import EnrolmentView
-from inkgate.protocol.fields import Identifier, Name
+from inkgate.protocol.fields import Identifier, Name, Submitted
 from inkgate.vocabulary import DEFAULT_REFERENCES
 
 router = APIRouter()
 
 
-class NewEnrolment(BaseModel, extra="forbid"):
+class NewEnrolment(Submitted):
     subject: Identifier
     station: Name
     samples: int = DEFAULT_REFERENCES
     replace: bool = False
+    operator: Identifier | None = Field(None, description="Who asks, for the rule of four eyes.")
 
 
 @router.post("/enrolments", status_code=201)
 def open_enrolment(token: ForEnrolments, context: ContextOf, new: NewEnrolment) -> EnrolmentView:
     return enrolments.open_enrolment(
-        context.store, token.actor, new.subject, new.station, new.samples, new.replace
+        context.store, token.actor, new.subject, new.station, new.samples, new.replace, new.operator
     )
 
 

@@ -1,40 +1,57 @@
 """The decision log."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
-from pydantic import AwareDatetime
+from pydantic import BaseModel, Field
 
 from inkgate.console.api.access import ForOutcomes
+from inkgate.console.api.queries import Moment, link_to_next
 from inkgate.console.context import ContextOf
-from inkgate.console.parameters import PAGE_LENGTH, Limit
+from inkgate.console.parameters import PAGE_LENGTH
 from inkgate.operations import outcomes
 from inkgate.operations.outcomes import OutcomeView
 from inkgate.protocol.fields import Identifier, Name
+from inkgate.vocabulary import Outcome
 
 router = APIRouter()
+
+
+class Filters(BaseModel):
+    transaction: Identifier | None = None
+    subject: Identifier | None = None
+    station: Name | None = None
+    capture_id: Name | None = None
+    outcome: Outcome | None = Field(None, description="The final one.")
+    since: Moment | None = None
+    until: Moment | None = Field(None, description="The first moment that is left out.")
+
+
+class Page(Filters):
+    cursor: Identifier | None = Field(None, description="The last `id` of the page before.")
+    limit: int = Field(PAGE_LENGTH, ge=1, le=1000)
 
 
 @router.get("/outcomes")
 def find_outcomes(
     token: ForOutcomes,
     context: ContextOf,
-    transaction: Identifier | None = None,
-    subject: Identifier | None = None,
-    station: Name | None = None,
-    capture_id: Name | None = None,
-    limit: Limit = PAGE_LENGTH,
+    request: Request,
+    response: Response,
+    page: Annotated[Page, Query()],
 ) -> list[OutcomeView]:
     """The newest first. Act on `final_outcome`, and check that `subject` and `risk` are yours."""
-    wanted = {"transaction": transaction, "subject": subject, "capture_id": capture_id}
-    return outcomes.find_outcomes(context.store, token.actor, limit, station=station, **wanted)
+    found = outcomes.find_outcomes(context.store, token.actor, **vars(page))
+    link_to_next(request, response, [each.id for each in found], page.limit)
+    return found
 
 
-@router.get("/outcomes.csv", response_class=StreamingResponse)
+@router.get(
+    "/outcomes.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}}
+)
 def export_outcomes(
-    token: ForOutcomes,
-    context: ContextOf,
-    since: AwareDatetime | None = None,
-    until: AwareDatetime | None = None,
+    token: ForOutcomes, context: ContextOf, filters: Annotated[Filters, Query()]
 ) -> StreamingResponse:
-    pieces = outcomes.export_csv(context.store, token.actor, since=since, until=until)
+    pieces = outcomes.export_csv(context.store, token.actor, **vars(filters))
     return StreamingResponse(pieces, media_type="text/csv")

@@ -1,0 +1,114 @@
+"""The command that enrols from a bank's archive."""
+
+import multiprocessing
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from inkgate.cli import context
+from inkgate.cli.offline import start_engine
+from inkgate.cli.output import AsJson, report, stderr, stdout
+
+if TYPE_CHECKING:
+    from inkgate.operations.archives import Source
+    from inkgate.operations.importing import Import, Imported
+
+# Fewer are done before more processes would have started.
+_WORTH_ALL_CORES = 16
+
+
+def import_(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help="It has a folder, or one scan, named for each subject."),
+    ] = None,
+    manifest: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="Columns: file, subject, and maybe page and field."),
+    ] = None,
+    encoding: Annotated[
+        str, typer.Option(help="The manifest's.", show_default="UTF-8")
+    ] = "utf-8-sig",
+    fields: Annotated[
+        list[str] | None,
+        typer.Option("--field", metavar="LEFT,TOP,RIGHT,BOTTOM", help="Once for each box."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
+    add: Annotated[bool, typer.Option("--add", help="Add to enrolled subjects too.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Enrol such subjects afresh.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Enrol from existing specimen scans. Run it again to go on where it stopped."""
+    from inkgate.evaluation.parallel import in_parallel
+    from inkgate.operations import archives
+    from inkgate.operations.importing import ImportState, nobodys
+    from inkgate.protocol.fields import parse_field
+
+    if manifest:
+        archive = archives.by_manifest(manifest, folder, encoding)
+    elif folder:
+        archive = archives.in_folder(folder)
+    else:
+        raise typer.BadParameter("Name a folder, or a manifest.")
+    rectangles = [parse_field(field) for field in fields or [""]]
+    take = _Taker(fields=rectangles, dry_run=dry_run, add=add, replace=replace)
+    results: Counter[ImportState] = Counter()
+
+    def reported(imports: Iterable["Imported"], title: str, total: int) -> list[None]:
+        for done in _with_a_bar(imports, title, total):
+            report(done.model_dump(), done.as_text(), as_json)
+            results[done.result] += 1
+        return []
+
+    subjects = list(archive.subjects.items())
+    if len(subjects) < _WORTH_ALL_CORES:
+        reported(map(take, subjects), "Importing", len(subjects))
+    else:
+        in_parallel(take.for_other_processes(), subjects, "Importing", reported)
+    for rest in nobodys(archive):
+        report(rest.model_dump(), rest.as_text(), as_json)
+    failed, waiting = results[ImportState.FAILED], results[ImportState.NEEDS_APPROVAL]
+    stderr.print(f"{len(subjects)} subjects, of whom {failed} could not be imported.")
+    if waiting:
+        stderr.print(f"{waiting} wait for a second person. See `inkgate replacement list`.")
+    raise typer.Exit(1 if failed or waiting else 0)
+
+
+class _Taker:
+    """An import that can be sent to another process, which then opens the store for itself."""
+
+    def __init__(self, **options: Any) -> None:
+        self._options = options
+
+    @cached_property
+    def _job(self) -> "Import":
+        from inkgate.operations.importing import Import
+
+        return Import(context.store(), context.actor(), start_engine(), **self._options)
+
+    def for_other_processes(self) -> "_Taker":
+        if self._job.store.engine.dialect.name != "sqlite":
+            return _Taker(**self._options)
+        # SQLite has one writer and no queue for it, so some of many would time out.
+        return _Taker(**self._options, turn=multiprocessing.get_context("spawn").Lock())
+
+    def __call__(self, subject: tuple[str, list["Source"]]) -> "Imported":
+        return self._job.take(*subject)
+
+
+def _with_a_bar(imports: Iterable["Imported"], title: str, total: int) -> Iterator["Imported"]:
+    from rich.progress import MofNCompleteColumn, Progress
+
+    with Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=stderr,
+        disable=not stderr.is_terminal,
+        # A report that is being saved to a file must not be drawn above the bar instead.
+        redirect_stdout=stdout.is_terminal,
+    ) as bar:
+        yield from bar.track(imports, total, description=title)

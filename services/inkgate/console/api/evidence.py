@@ -1,0 +1,56 @@
+"""What a dispute needs: the evidence, and holds that keep it."""
+
+import json
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from inkgate.console.api.access import ForEvidence
+from inkgate.console.context import ContextOf
+from inkgate.operations import holds
+from inkgate.operations.bundle import evidence_bundle
+from inkgate.operations.holds import HoldView
+from inkgate.protocol.fields import Identifier, Note, Submitted
+
+router = APIRouter()
+
+Sha256 = Annotated[str | None, Query(pattern="^[0-9a-fA-F]{64}$", description="Of your own copy.")]
+
+
+class NewHold(Submitted):
+    """Names a subject or a transaction."""
+
+    subject: Identifier | None = None
+    transaction: Identifier | None = None
+    note: Note | None = None
+
+
+@router.get(
+    "/evidence", response_class=Response, responses={200: {"content": {"application/zip": {}}}}
+)
+def export_evidence(
+    token: ForEvidence, context: ContextOf, transaction: Identifier, sha256: Sha256 = None
+) -> Response:
+    """With a scan's `sha256`, the header `Inkgate-Scan-Judged` is true, false or null."""
+    bundle = evidence_bundle(context.store, token.actor, transaction, sha256)
+    headers = {"Content-Disposition": 'attachment; filename="inkgate-evidence.zip"'}
+    if scan := bundle.dossier.scan:
+        headers["Inkgate-Scan-Judged"] = json.dumps(scan.judged)
+    return Response(bundle.archive, media_type="application/zip", headers=headers)
+
+
+@router.get("/holds")
+def list_holds(
+    token: ForEvidence, context: ContextOf, subject: Identifier | None = None
+) -> list[HoldView]:
+    return holds.list_holds(context.store, token.actor, subject)
+
+
+@router.post("/holds", status_code=201)
+def place_hold(token: ForEvidence, context: ContextOf, new: NewHold) -> HoldView:
+    return holds.place_hold(context.store, token.actor, **vars(new))
+
+
+@router.delete("/holds/{hold_id}", status_code=204)
+def release_hold(token: ForEvidence, context: ContextOf, hold_id: Identifier) -> None:
+    holds.release_hold(context.store, token.actor, hold_id)

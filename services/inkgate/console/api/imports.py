@@ -1,0 +1,41 @@
+"""Enrolling from an archive."""
+
+from typing import Annotated
+
+from anyio import Lock, to_thread
+from fastapi import APIRouter, Query, Request
+from pydantic import BaseModel, Field
+
+from inkgate.console.api.access import ForImports
+from inkgate.console.context import ContextOf
+from inkgate.operations.archives import in_zip
+from inkgate.operations.importing import Import, Imported, nobodys
+from inkgate.protocol.fields import Identifier
+
+router = APIRouter()
+
+# Each holds its whole body in memory.
+_ONE_AT_A_TIME = Lock()
+_ZIP = {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
+
+
+class Options(BaseModel):
+    dry_run: bool = False
+    add: bool = Field(False, description="To the references of those who are enrolled already.")
+    replace: bool = False
+    operator: Identifier | None = Field(None, description="Who asks, for the rule of four eyes.")
+
+
+@router.post("/imports", openapi_extra={"requestBody": _ZIP})
+async def import_archive(
+    token: ForImports, context: ContextOf, request: Request, options: Annotated[Options, Query()]
+) -> list[Imported]:
+    """The body is a ZIP file of scans, with a manifest.csv at its top. It is safe to repeat."""
+    job = Import(context.store, token.actor, context.profile, [None], **vars(options))
+
+    def run(body: bytes) -> list[Imported]:
+        archive = in_zip(body)
+        return [job.take(*subject) for subject in archive.subjects.items()] + nobodys(archive)
+
+    async with _ONE_AT_A_TIME:
+        return await to_thread.run_sync(run, await request.body())

@@ -1,0 +1,54 @@
+"""What a query may hold, and how a list says that it goes on."""
+
+from datetime import UTC, date, datetime, time
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import HTTPException, Request, Response
+from fastapi.dependencies.utils import get_flat_params
+from pydantic import AfterValidator, AwareDatetime, BeforeValidator, WithJsonSchema
+
+
+def _start_of_a_day(given: object) -> object:
+    if isinstance(given, str) and len(given) == len("YYYY-MM-DD") and "-" in given:
+        return datetime.combine(date.fromisoformat(given), time.min, UTC)
+    if isinstance(given, str) and given.isdigit() and len(given) <= len("YYYYMMDD"):
+        # It would be read as seconds since 1970, and quietly match everything or nothing.
+        raise ValueError("must be a day such as 2027-01-31, or a time such as 2027-01-31T09:00Z")
+    return given
+
+
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC)
+    except OverflowError:
+        raise ValueError("is outside the years 1 to 9999") from None
+
+
+Moment = Annotated[
+    AwareDatetime,
+    BeforeValidator(_start_of_a_day),
+    AfterValidator(_in_utc),
+    WithJsonSchema(
+        {"anyOf": [{"type": "string", "format": each} for each in ("date", "date-time")]}
+    ),
+]
+
+
+async def only_known_parameters(request: Request) -> None:
+    """A misspelt filter that was ignored would answer with someone else's verdict."""
+    declared = {each.alias for each in get_flat_params(request.scope["route"].dependant)}
+    known, query = sorted(declared - request.path_params.keys()), request.query_params
+    for name in query:
+        if name not in known:
+            takes = ", ".join(known) or "none"
+            raise HTTPException(422, f"{name[:40]}: unknown parameter. This route takes {takes}.")
+        if len(query.getlist(name)) > 1:
+            raise HTTPException(422, f"{name}: stands more than once.")
+
+
+def link_to_next(request: Request, response: Response, ids: list[str], limit: int) -> None:
+    """RFC 8288. It is relative, so it holds behind any proxy."""
+    if len(ids) == limit:
+        query = urlencode({**request.query_params, "cursor": ids[-1]})
+        response.headers["Link"] = f'<{request.url.path}?{query}>; rel="next"'

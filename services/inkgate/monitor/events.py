@@ -1,0 +1,107 @@
+"""Tells the events exchange and the events webhook what the record owes them, at least once."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from functools import partial
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import InstrumentedAttribute
+
+from inkgate.monitor.webhook import Webhook, next_try
+from inkgate.operations.outcomes import OutcomeView
+from inkgate.protocol.messages import EventNotice
+from inkgate.protocol.topology import broadcast
+from inkgate.rules.reviews import final_outcome
+from inkgate.runtime.broker import Broker
+from inkgate.runtime.link import Link
+from inkgate.store.tables import Decision, Event
+from inkgate.store.work import Store
+from inkgate.vocabulary import Review
+
+_BATCH = 128
+# One at a time, a receiver that takes 100 ms could be told of only ten verdicts a second.
+_POSTS_AT_ONCE = 16
+_CONFIRM_SECONDS = 15
+
+Due = InstrumentedAttribute[datetime | None]
+# Returns the ids of those that were taken.
+Deliver = Callable[[Sequence[EventNotice]], list[str]]
+
+
+def keep_publishing(store: Store) -> None:
+    with Broker.of(store.settings).connect() as link:
+        while True:
+            link.wait(lambda: False, 0.5)
+            publish_events(store, link)
+
+
+def publish_events(store: Store, link: Link) -> None:
+    _pay(store, Event.announce_at, partial(_publish, link))
+
+
+def post_events(store: Store, webhook: Webhook | None) -> None:
+    """With no webhook nobody is owed them, so one that is set later gets no old news."""
+    if webhook:
+        _pay(store, Event.webhook_due_at, partial(_post, webhook))
+    elif store.row(select(Event.id).where(Event.announce_at.is_(None)).limit(1)):
+        with store.write() as work:
+            work.connection.execute(delete(Event).where(Event.announce_at.is_(None)))
+
+
+def _pay(store: Store, due: Due, deliver: Deliver) -> None:
+    """Until nothing is due, or a whole batch is refused."""
+    while (notices := _claim(store, due)) and (taken := deliver(notices)):
+        paid = Event.id.in_(taken)
+        with store.write() as work:
+            work.take_turn("events")
+            work.connection.execute(update(Event).where(paid).values({due: None}))
+            done = Event.announce_at.is_(None), Event.webhook_due_at.is_(None)
+            work.connection.execute(delete(Event).where(paid, *done))
+
+
+def _claim(store: Store, due: Due) -> list[EventNotice]:
+    """The next try is booked before this one, so a crash loses nothing and replicas take turns."""
+    with store.read() as work:
+        if not work.sql.scalar(select(Event.id).where(due <= work.now).limit(1)):
+            return []
+    with store.write() as work:
+        work.take_turn("events")
+        query = select(Event, Decision).join(Decision, Decision.id == Event.decision_id)
+        owed = work.sql.execute(query.where(due <= work.now).order_by(due).limit(_BATCH)).all()
+        for event, _ in owed:
+            setattr(event, due.key, next_try(event.at, work.now))
+    return [_notice(event, decision) for event, decision in owed]
+
+
+def _notice(event: Event, decision: Decision) -> EventNotice:
+    as_it_was = {
+        "review": event.review,
+        "reviewed_by": event.reviewed_by,
+        "reviewed_at": None if event.review in (None, Review.PENDING) else event.at,
+        "final_outcome": final_outcome(decision.outcome, event.review),
+        "proposed_by": None,
+    }
+    data = OutcomeView.model_validate(decision).model_copy(update=as_it_was)
+    return EventNotice(
+        id=event.id, event=event.type, timestamp=event.at, data=data.model_dump(mode="json")
+    )
+
+
+def _publish(link: Link, notices: Sequence[EventNotice]) -> list[str]:
+    # A listener's full queue can make the broker refuse some.
+    confirms: dict[str, bool] = {}
+    for notice in notices:
+        link.publish(broadcast(notice), partial(confirms.__setitem__, notice.id))
+    link.drain(_CONFIRM_SECONDS)
+    return [id_ for id_, taken in confirms.items() if taken]
+
+
+def _post(webhook: Webhook, notices: Sequence[EventNotice]) -> list[str]:
+    def post(notice: EventNotice) -> bool:
+        payload = notice.model_dump(mode="json", include={"timestamp", "data"})
+        return webhook.post(notice.id, {"type": notice.event, **payload})
+
+    with ThreadPoolExecutor(_POSTS_AT_ONCE) as pool:
+        answers = zip(notices, pool.map(post, notices), strict=True)
+        return [notice.id for notice, taken in answers if taken]

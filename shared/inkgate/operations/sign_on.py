@@ -1,0 +1,44 @@
+"""Logging in on an OpenID provider's word. Such an operator has a login, and no account."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from inkgate.errors import Forbidden
+from inkgate.operations.operators import begin_login
+from inkgate.protocol.fields import IDENTIFIER, checked
+from inkgate.store.tables import Role
+from inkgate.store.work import Store
+
+
+def sign_on(store: Store, claims: Mapping[str, Any]) -> str:
+    """The claims have been verified. Returns the secret for the login's cookie."""
+    settings = store.settings
+    names = _claim(claims, settings.oidc_name_claim)
+    if len(names) != 1:
+        raise Forbidden(f"The provider did not give the claim {settings.oidc_name_claim}.")
+    name = checked("name", IDENTIFIER, names[0])
+    roles = _claim(claims, settings.oidc_roles_claim)
+    sites = [
+        checked("site", IDENTIFIER, each) for each in _claim(claims, settings.oidc_sites_claim)
+    ]
+    with store.write() as work:
+        if settings.oidc_administrator_role in roles:
+            work.audit(name, "signed on", detail=f"{claims['sub']}: administrator")
+            return begin_login(work, name, Role.ADMINISTRATOR, [])
+        if settings.oidc_operator_role in roles and sites:
+            work.audit(name, "signed on", detail=f"{claims['sub']}: operator at {', '.join(sites)}")
+            return begin_login(work, name, Role.OPERATOR, sites)
+        work.audit(name, "was refused sign-on", detail=claims["sub"])
+    raise Forbidden(
+        f"{name} has no access here. That takes the role {settings.oidc_operator_role} and a "
+        f"site, or the role {settings.oidc_administrator_role}."
+    )
+
+
+def _claim(claims: Mapping[str, Any], name: str) -> list[str]:
+    """One text or a list of them. Dots lead into a claim, unless one has that very name."""
+    found: Any = claims
+    for step in [name] if name in claims else name.split("."):
+        found = found.get(step) if isinstance(found, Mapping) else None
+    values = found if isinstance(found, list) else [found]
+    return [each for each in values if each and isinstance(each, str)]

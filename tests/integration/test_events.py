@@ -1,0 +1,81 @@
+"""What hosts are told without asking, and what Prometheus is."""
+
+import os
+import shutil
+import subprocess
+from datetime import timedelta
+
+import pytest
+from prometheus_client import REGISTRY
+from sqlalchemy import func, select, update
+
+from inkgate.errors import Refusal
+from inkgate.monitor.backlogs import measure_backlogs
+from inkgate.monitor.events import post_events
+from inkgate.monitor.expiry import delete_expired
+from inkgate.monitor.tallies import tally_new_decisions
+from inkgate.operations import reviews
+from inkgate.runtime.settings import Settings
+from inkgate.store.tables import Decision, Event
+from inkgate.vocabulary import Review
+from support import slips
+from support.counter import ADMIN
+from support.hosts import receiving
+from support.servers import ROOT, eventually
+
+
+def owed(store):
+    with store.read() as work:
+        return work.sql.scalar(select(func.count()).where(Event.webhook_due_at.is_not(None)))
+
+
+def test_every_ending_is_told_as_it_was_however_late_the_receiver_comes_back(counter):
+    store, subject = counter.store, counter.enrolled()
+    counter.verify(subject, slips.BLANK, transaction="asked again")
+    counter.verify(subject, slips.stranger(0), transaction="overturned")
+    reviews.correct(store, ADMIN, counter.latest().id, Review.CONFIRMED, "A broken wrist.")
+    counter.verify(subject, slips.genuine(0), transaction="joined")
+    counter.verify(subject, slips.genuine(1), transaction="lapsed")
+    tally_new_decisions(store)
+
+    with store.write() as work:
+        long_ago = work.now - timedelta(days=2)
+        work.sql.execute(update(Decision).filter_by(transaction="lapsed").values(at=long_ago))
+    measure_backlogs(store)
+    assert REGISTRY.get_sample_value("inkgate_reviews_waiting") == 1
+    assert REGISTRY.get_sample_value("inkgate_review_oldest_seconds") // 86400 == 2
+    assert REGISTRY.get_sample_value("inkgate_visits_referred_ratio") == 2 / 3
+    delete_expired(store)
+
+    count = owed(store)
+    with receiving(refusals=count) as receiver:
+        post_events(store, receiver.webhook)
+        assert (len(receiver.ids), owed(store)) == (count, count)
+        with store.write() as work:
+            work.sql.execute(update(Event).values(webhook_due_at=work.now))
+        eventually(lambda: post_events(store, receiver.webhook) or not owed(store))
+    assert len(set(receiver.ids)) == len(receiver.taken) == count
+    assert receiver.events(None) == [("outcome.final", "enrolled")]
+    assert receiver.events("asked again") == []
+    assert receiver.events("overturned") == [
+        ("outcome.final", "rejected"),
+        ("outcome.final", "accepted"),
+        ("review.corrected", "accepted"),
+    ]
+    for transaction in ("joined", "lapsed"):
+        kinds = [kind for kind, _ in receiver.events(transaction)]
+        assert kinds == ["review.opened", "outcome.final", "review.settled"]
+
+
+@pytest.mark.parametrize("secret", [None, "whsec_c2hvcnQ=", "not base64!"])
+def test_events_are_never_sent_unsigned_or_under_a_weak_key(tmp_path, secret):
+    with pytest.raises(Refusal, match="INKGATE_WEBHOOK_SECRET"):
+        Settings(data_dir=tmp_path, events_url="http://127.0.0.1:1", webhook_secret=secret)
+
+
+def test_the_alert_rules_pass_promtool():
+    if not shutil.which("promtool"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("promtool is not on PATH")
+    subprocess.run(
+        ["promtool", "test", "rules", ROOT / "deploy/prometheus/rules.test.yml"], check=True
+    )

@@ -1,0 +1,89 @@
+"""A bank's own systems: a receiver of webhooks, and a client of the API."""
+
+import base64
+import io
+import os
+import threading
+import zipfile
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import standardwebhooks
+from fastapi.testclient import TestClient
+from pydantic import SecretStr
+
+from inkgate.console.app import create_app
+from inkgate.monitor.webhook import Webhook
+from inkgate.operations.tokens import add_token
+from inkgate.vocabulary import Scope
+from support import slips
+from support.counter import ADMIN
+
+
+class Receiver:
+    """It takes only what the specification's own library finds rightly signed."""
+
+    def __init__(self, refusals):
+        self.secret = f"whsec_{base64.b64encode(os.urandom(32)).decode()}"
+        self.refusals, self.url = refusals, None
+        self.ids, self.taken = [], []
+
+    @property
+    def webhook(self):
+        return Webhook(SecretStr(self.url), SecretStr(self.secret))
+
+    def hear(self, body, headers):
+        message = standardwebhooks.Webhook(self.secret).verify(body, dict(headers))
+        self.ids.append(headers["webhook-id"])
+        if len(self.ids) <= self.refusals:
+            return 500
+        self.taken.append(message)
+        return 204
+
+    def events(self, transaction):
+        found = [each for each in self.taken if each["data"]["transaction"] == transaction]
+        found.sort(key=lambda each: (each["timestamp"], each["type"]))
+        return [(each["type"], each["data"]["final_outcome"]) for each in found]
+
+
+@contextmanager
+def receiving(refusals=0):
+    receiver = Receiver(refusals)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["content-length"]))
+            self.send_response(receiver.hear(body, self.headers))
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        receiver.url = f"http://127.0.0.1:{server.server_port}"
+        try:
+            yield receiver
+        finally:
+            server.shutdown()
+
+
+def host_of(counter, *scopes, sites=()):
+    """The API in this process."""
+    scopes = scopes or set(Scope) - {Scope.CAPTURES}
+    token = add_token(counter.store, ADMIN, slips.new_name("host"), scopes, sites=sites)
+    return TestClient(
+        create_app(counter.store, counter.profile),
+        base_url="http://testserver/api/v1",
+        headers={"Authorization": f"Bearer {token}"},
+    )
+
+
+def zipped(files):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as written:
+        for name, content in files.items():
+            written.writestr(name, content)
+    return archive.getvalue()
+
+
+def unzipped(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
