@@ -3,7 +3,7 @@
 python benchmarks/accuracy.py corpora/cedar corpora/dutch corpora/utsig corpora/ssbi
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,15 +11,12 @@ import typer
 
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
-from inkgate.evaluation.summary import JUDGED, Summary, summarise, usable
-from inkgate.evaluation.tables import percent
-from inkgate.evaluation.trials import Protocol, Run, Signer, run_trials
-from inkgate.rules.looks import MAX_LOOKS, Policy
-from inkgate.rules.tries import play_visit
-from inkgate.signature.profile import default_profile
-from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Outcome, Risk
-
-TRIES = 3  # before a subject is locked
+from inkgate.evaluation.summary import Summary, summarise
+from inkgate.evaluation.tables import interval, percent
+from inkgate.evaluation.trials import Protocol, Run, run_trials
+from inkgate.evaluation.visits import VisitRates, visit_rates
+from inkgate.signature.profile import Profile, default_profile
+from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Risk
 
 
 def main(
@@ -29,50 +26,39 @@ def main(
     matcher: MatcherName = MatcherName.STROKES,
 ) -> None:
     profile = default_profile(matcher)
-    protocol = Protocol(matcher, profile.slant_limit, references)
+    protocol = Protocol(profile, references, every_tier=True)
     runs = [run_trials(read_corpus(folder, writers), protocol) for folder in folders]
     everyone = [writer for run in runs for writer in run.writers]
     runs.append(Run(replace(runs[0].corpus, name="pooled"), protocol, everyone))
     for run in runs:
         print(*report(summarise(run, profile)), sep="\n")
-        for risk in Risk:
-            chance = percent(chance_before_lock(run, profile.policies[risk]))
-            print(f"  {risk} risk, a forger accepted within {TRIES} tries: {chance}")
+    print(*with_few_references(runs[-1], profile), sep="\n")
 
 
 def report(summary: Summary) -> Iterator[str]:
     yield f"{summary.corpus}: {summary.writers} writers, probes {list(summary.probes.values())}"
-    yield f"  skilled EER {percent(summary.skilled_eer)} {_span(summary.skilled_eer_interval)}"
+    yield f"  skilled EER {percent(summary.skilled_eer)} ({interval(summary.skilled_eer_interval)})"
     yield f"  skilled EER per writer {percent(summary.skilled_eer_per_writer)}"
     yield f"  random EER {percent(summary.random_eer)}"
-    for rates in summary.policies:
-        first, second = (
-            " / ".join(f"{100 * look[outcome]:.2f}" for outcome in JUDGED)
-            for look in (rates.first_look, rates.second_look)
-        )
-        yield (
-            f"  {rates.risk} risk, {rates.signer} accepted / referred / rejected: {first}, "
-            f"with the second look {second}, error {_span(rates.error_interval)}"
-        )
+    for risk, kinds in summary.visits.items():
+        for kind, rates in kinds.items():
+            yield f"  {risk} risk, {kind}: {_figures(rates)}"
+    for each in summary.policies:
+        looks = each.first_look, each.second_look, each.whole_visit
+        shares = "; ".join(" / ".join(map(percent, look.values())) for look in looks)
+        yield f"  {each.risk} risk, {each.signer}, accepted / referred / rejected by look: {shares}"
 
 
-def chance_before_lock(run: Run, policy: Policy) -> float | None:
-    """A forger starts at any of a writer's forgeries and offers the following ones in turn."""
-    successes = []
-    for writer in run.tested:
-        looks = [
-            each.probe.look for each in usable(writer.trials[Signer.SKILLED]) if each.probe.look
-        ]
-        for start in range(len(looks)):
-            offered = (looks[(start + step) % len(looks)] for step in range(MAX_LOOKS * TRIES))
-            # A visit takes only the looks that it asks for, and the next goes on from there.
-            outcomes = [play_visit(offered, policy).outcome for _ in range(TRIES)]
-            successes.append(Outcome.ACCEPTED in outcomes)
-    return sum(successes) / len(successes) if successes else None
+def with_few_references(run: Run, profile: Profile) -> Iterator[str]:
+    few = [each for writer in run.tested for each in writer.templates if each.kind is None]
+    for count in sorted({each.references for each in few}):
+        rates = visit_rates([each for each in few if each.references == count], profile, Risk.LOW)
+        yield f"enrolled from {count}: {_figures(rates)}"
 
 
-def _span(interval: Sequence[float] | None) -> str:
-    return f"({' to '.join(map(percent, interval))})" if interval else ""
+def _figures(rates: VisitRates) -> str:
+    known = {name: figure for name, figure in vars(rates).items() if figure is not None}
+    return ", ".join(f"{name} {figure:.4f}" for name, figure in known.items())
 
 
 if __name__ == "__main__":

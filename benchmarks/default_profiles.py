@@ -1,57 +1,44 @@
-"""Writes the shipped profiles, from the corpora of docs/accuracy.md.
+"""Writes the shipped profiles, from the tuning writers of the corpora of docs/accuracy.md.
 
 python benchmarks/default_profiles.py corpora/cedar corpora/dutch corpora/utsig corpora/ssbi
 """
 
-import sys
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
+import typer
 
+from inkgate.cli.lab_output import show_tables
+from inkgate.evaluation import tables
 from inkgate.evaluation.calibration import Goals, calibrate
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
-from inkgate.evaluation.summary import scores_of
-from inkgate.evaluation.trials import Protocol, Signer, WriterTrials, run_trials
-from inkgate.rules.looks import Policy
+from inkgate.evaluation.summary import summarise
+from inkgate.evaluation.trials import Protocol, run_trials
 from inkgate.signature import profile
-from inkgate.signature.gate import SLANT_LIMIT
 from inkgate.signature.template import ENGINE_VERSION
 from inkgate.vocabulary import MatcherName, Risk
 
-# Inside the 5% that the default policy promises of each, since new writers can fare worse.
-GOALS = Goals({Risk.LOW: 0.024, Risk.HIGH: 0.004}, false_rejects=0.03, recaptures=0.02)
+# A few erratic writers cause most false rejections, and a sample of writers may have none of them.
+# So that goal is half of the 1.5% that is promised.
+GOALS = Goals({Risk.LOW: 0.03, Risk.HIGH: 0.005}, false_rejects=0.0075, recaptures=0.02)
+PANEL = 48  # enough with some 80 writers
 
 
-def main(folders: list[Path]) -> None:
-    for matcher in MatcherName:
-        previous, protocol = profile.default_profile(matcher), Protocol(matcher, SLANT_LIMIT)
-        runs = [run_trials(read_corpus(folder), protocol) for folder in folders]
-        tuning = [writer for run in runs for writer in Half.TUNING.of(run.writers)]
-        found = calibrate(replace(runs[0], writers=tuning), previous, GOALS).profile
-        # A few erratic writers cause most false rejections, so each half of each corpus must pass.
-        reject = min(
-            _lowest_genuine(half.of(run.writers))
-            for run in runs
-            for half in (Half.TUNING, Half.HELD_OUT)
-        )
-        policies = {
-            risk: Policy(round(policy.accept, 3), round(reject, 3))
-            for risk, policy in found.policies.items()
-        }
-        shipped = found.model_copy(update={"policies": policies, "engine_version": ENGINE_VERSION})
-        file = Path(profile.__file__).with_name("profiles") / f"{matcher}.json"
+def main(folders: list[Path], matcher: MatcherName | None = None) -> None:
+    for name in [matcher] if matcher else MatcherName:
+        previous = profile.default_profile(name)
+        protocol = Protocol(previous, every_tier=True, panel=PANEL)
+        runs = [run_trials(read_corpus(folder, Half.TUNING), protocol) for folder in folders]
+        pooled = replace(runs[0], writers=[writer for run in runs for writer in run.writers])
+        made = calibrate(pooled, previous, GOALS)
+        unchanged = {"engine_version": ENGINE_VERSION, "slant_limit": previous.slant_limit}
+        shipped = made.profile.model_copy(update=unchanged)
+        file = Path(profile.__file__).with_name("profiles") / f"{name}.json"
         file.write_text(shipped.model_dump_json(exclude={"slant_limit"}) + "\n")
-        print(matcher, *(f"{risk}: {policy}" for risk, policy in policies.items()))
-
-
-def _lowest_genuine(writers: Sequence[WriterTrials]) -> float:
-    """The score that no more than the goal's share of their signatures fall below."""
-    scores = scores_of(writers, Signer.GENUINE)
-    return float(np.quantile(scores, GOALS.false_rejects, method="lower"))
+        show_tables(tables.profile_table(shipped), tables.visit_table(summarise(pooled, shipped)))
+        print(*made.caveats[1:], sep="\n")
 
 
 if __name__ == "__main__":
-    main([Path(name) for name in sys.argv[1:]])
+    typer.run(main)

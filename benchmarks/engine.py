@@ -24,7 +24,7 @@ from inkgate.runtime.process import tune_process
 from inkgate.signature.judging import Judge, describe, inspect_file
 from inkgate.signature.profile import default_profile
 from inkgate.signature.template import build_template
-from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Risk
+from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName
 
 
 class Stopwatch:
@@ -45,7 +45,7 @@ def verifier(writer: WriterFiles, matcher: MatcherName) -> Callable[[bytes], obj
     profile = default_profile(matcher)
     files = writer.genuine[:DEFAULT_REFERENCES]
     known = [describe(inspect_file(file.read_bytes()), matcher) for file in files]
-    judge, policy = Judge(known, profile.slant_limit), profile.policies[Risk.LOW]
+    judge, policy = Judge(known, profile.slant_limit), profile.policy()
     return lambda file: judge.examine(describe(inspect_file(file), matcher)).finding(policy)
 
 

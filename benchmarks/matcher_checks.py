@@ -1,4 +1,4 @@
-"""The other figures in docs/accuracy.md: copies, shortcuts, enrolment and added references.
+"""The other figures in docs/accuracy.md: copies, scans with no greys, and enrolment.
 
 python benchmarks/matcher_checks.py corpora/cedar corpora/dutch corpora/utsig corpora/ssbi
 """
@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import cv2
 import numpy as np
@@ -16,22 +17,23 @@ from cv2.typing import MatLike
 
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
-from inkgate.evaluation.rates import equal_error_rate
+from inkgate.evaluation.trials import visits_from
 from inkgate.rules.enrolments import concerns
-from inkgate.rules.looks import decide
+from inkgate.rules.looks import Look
+from inkgate.rules.tries import play_visit
 from inkgate.runtime.process import tune_process
 from inkgate.signature.comparison import compare
 from inkgate.signature.decoding import pages_of
 from inkgate.signature.ink import Ink
-from inkgate.signature.judging import inspect_file
+from inkgate.signature.judging import Probe, inspect_file
 from inkgate.signature.profile import default_profile
 from inkgate.signature.samples import is_duplicate, strangers
 from inkgate.signature.template import build_template
-from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Outcome, Risk
+from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Outcome
 
 STROKES = MatcherName.STROKES
-POLICY = default_profile(STROKES).policies[Risk.LOW]
-CHANGED = 3  # of each writer's later signatures
+POLICY = default_profile(STROKES).policy()
+CHANGED = 2  # of each writer's later signatures
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Subject:
     forged: list[Ink]
     pages: list[MatLike]  # the first few of `genuine`, as scanned
     model: bytes
+    faxed: bytes  # the model of the references in black and white
 
 
 def saved(page: MatLike, quality: int | None = None) -> bytes:
@@ -82,7 +85,7 @@ def main(folders: list[Path], writers: Half = Half.HELD_OUT) -> None:
     tune_process()
     corpora = {folder.name: list(subjects_in(folder, writers)) for folder in folders}
     everyone = [subject for subjects in corpora.values() for subject in subjects]
-    print(*copies(everyone), *added_references(everyone), sep="\n")
+    print(*copies(everyone), *without_greys(everyone), sep="\n")
     for name, subjects in corpora.items():
         print(name, enrolments(subjects))
 
@@ -91,8 +94,10 @@ def subjects_in(folder: Path, half: Half) -> Iterator[Subject]:
     for writer in read_corpus(folder, half).writers:
         first, later = writer.genuine[:DEFAULT_REFERENCES], writer.genuine[DEFAULT_REFERENCES:]
         references = _inks(first)
-        pages: list[MatLike] = [pages_of(file.read_bytes())[0]() for file in later[:CHANGED]]
-        yield Subject(references, _inks(later), _inks(writer.forged), pages, _model(references))
+        pages = [_page(file) for file in later[:CHANGED]]
+        faxes = (inspect_file(CHANGES["black and white"](_page(file))).ink for file in first)
+        models = _model(references), _model([ink for ink in faxes if ink])
+        yield Subject(references, _inks(later), _inks(writer.forged), pages, *models)
 
 
 def copies(subjects: Sequence[Subject]) -> Iterator[str]:
@@ -121,30 +126,18 @@ def copies(subjects: Sequence[Subject]) -> Iterator[str]:
         )
 
 
-def added_references(subjects: Sequence[Subject]) -> Iterator[str]:
-    """Half of the later signatures are visits, where an operator confirms each borderline one.
-    The other half test the subjects who gained a reference, without it and with it."""
-    genuine, forged = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
-    gains = []
+def without_greys(subjects: Sequence[Subject]) -> Iterator[str]:
+    """Whole visits, with the references made black and white."""
+    shares = defaultdict[tuple[str, str], list[float]](list)
     for subject in subjects:
-        visits = len(subject.genuine) // 2
-        references, model = subject.references, subject.model
-        for ink in subject.genuine[:visits]:
-            if decide(POLICY, _scores(model, [ink])) is Outcome.REFERRED:
-                references = [*references, ink]
-                model = _model(references)
-        if gain := len(references) - len(subject.references):
-            gains.append(gain)
-            for when, template in {"before": subject.model, "after": model}.items():
-                genuine[when] += _scores(template, subject.genuine[visits:])
-                forged[when] += _scores(template, subject.forged)
-    yield f"{len(gains)} subjects gained {np.mean(gains):.1f} references each"
-    for when in genuine:
-        own, forgers = (np.array(scores[when]) >= POLICY.accept for scores in (genuine, forged))
-        yield (
-            f"{when}: {own.mean():.1%} of genuine and {forgers.mean():.1%} of forged accepted at "
-            f"first look, EER {equal_error_rate(genuine[when], forged[when]):.1%}"
-        )
+        for kind, model in {"grey": subject.model, "black and white": subject.faxed}.items():
+            for signer, inks in {"genuine": subject.genuine, "forged": subject.forged}.items():
+                probes = [Probe(Look(score)) for score in _scores(model, inks)]
+                if found := [play_visit(looks, POLICY)[0] for looks in visits_from(probes)]:
+                    accepted = fmean(each.outcome is Outcome.ACCEPTED for each in found)
+                    shares[kind, signer].append(accepted)
+    for (kind, signer), each in shares.items():
+        yield f"{kind} references: {fmean(each):.1%} of {signer} visits accepted"
 
 
 def enrolments(subjects: Sequence[Subject]) -> str:
@@ -171,6 +164,10 @@ def enrolments(subjects: Sequence[Subject]) -> str:
             if scores := _scores(subject.model, inks[:DEFAULT_REFERENCES]):
                 trials[name].append(bool(concerns(False, scores, POLICY)) == changed)
     return "; ".join(f"{name}: {sum(each)} of {len(each)}" for name, each in trials.items())
+
+
+def _page(file: Path) -> MatLike:
+    return pages_of(file.read_bytes())[0]()
 
 
 def _inks(files: Iterable[Path]) -> list[Ink]:

@@ -25,7 +25,7 @@ from inkgate.signature.gate import assess
 from inkgate.signature.judging import Judge, describe, inspect_file
 from inkgate.signature.profile import default_profile
 from inkgate.signature.scan import read_scan
-from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Risk
+from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName
 
 STATIONS = 4
 HEALTHY_CAPTURES = 2000
@@ -45,7 +45,7 @@ def judge_for(writer: WriterFiles) -> Judge:
 def observe(writer: WriterFiles, scan: bytes) -> tuple[bool, Reading | None]:
     found = inspect_file(scan)
     finding = judge_for(writer).examine(describe(found, PROFILE.matcher))
-    verdict = finding.finding(PROFILE.policies[Risk.LOW])
+    verdict = finding.finding(PROFILE.policy())
     measures = assess(read_scan(scan)) if found.ink else None
     reading = Reading(measures.slant, measures.contrast, measures.softness) if measures else None
     return has_failed(verdict.outcome, None), reading

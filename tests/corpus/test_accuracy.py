@@ -13,10 +13,10 @@ from inkgate.signature.judging import inspect_file
 from inkgate.signature.profile import default_profile
 from inkgate.signature.samples import strangers
 from inkgate.signature.template import build_template
-from inkgate.vocabulary import MatcherName, Risk
+from inkgate.vocabulary import MatcherName
 
 STROKES = MatcherName.STROKES
-POLICY = default_profile(STROKES).policies[Risk.LOW]
+POLICY = default_profile(STROKES).policy()
 
 
 def inks(files):
@@ -47,4 +47,4 @@ def test_writers_enrol_and_are_told_from_forgers_and_strangers(corpora, name, do
             scores[kind] += [comparison.score for comparison in comparisons]
     assert equal_error_rate(scores["own"], scores["forged"]) <= documented + 0.01
     assert np.mean(np.array(scores["own"]) < POLICY.reject) <= 0.05
-    assert max(scores["other"]) < POLICY.accept
+    assert max(scores["other"]) < POLICY.accept[0]

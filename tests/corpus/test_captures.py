@@ -7,7 +7,7 @@ from inkgate.runtime.folders import files_in
 from inkgate.signature.gate import SLANT_LIMIT
 from inkgate.signature.judging import Judge, describe, inspect_file
 from inkgate.signature.profile import default_profile
-from inkgate.vocabulary import MatcherName, Risk
+from inkgate.vocabulary import MatcherName
 
 
 def described(file):
@@ -17,7 +17,7 @@ def described(file):
 def test_every_capture_gets_its_expected_outcome_and_reason(captures):
     references = [described(file) for file in files_in(captures / "references")]
     judge = Judge(references, SLANT_LIMIT)
-    policy = default_profile(MatcherName.STROKES).policies[Risk.LOW]
+    policy = default_profile(MatcherName.STROKES).policy()
     cases = list(
         csv.DictReader((captures / "expected.tsv").read_text().splitlines(), delimiter="\t")
     )

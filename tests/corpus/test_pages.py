@@ -6,7 +6,7 @@ from functools import cache
 from inkgate.protocol.fields import parse_field
 from inkgate.runtime.folders import files_in
 from inkgate.signature import Judge, default_profile, describe, inspect_file
-from inkgate.vocabulary import MatcherName, Outcome, Risk
+from inkgate.vocabulary import MatcherName, Outcome
 
 PROFILE = default_profile(MatcherName.STROKES)
 
@@ -27,7 +27,7 @@ def outcome_of(case, pages):
     if not (judge := judge_by(pages / case["references"])):
         return Outcome.INVALID
     probe = judge.examine(described(pages / case["file"], case["field"] or None))
-    return probe.finding(PROFILE.policies[Risk.LOW]).outcome
+    return probe.finding(PROFILE.policy()).outcome
 
 
 def test_95_percent_are_right_with_none_wrongly_accepted_and_no_customer_rejected(pages):

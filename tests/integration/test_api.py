@@ -7,6 +7,7 @@ from inkgate.operations.tokens import list_tokens, revoke_token
 from inkgate.vocabulary import Scope
 from support import slips
 from support.counter import ADMIN
+from support.servers import eventually
 
 
 def open_page(deployment, path):
@@ -87,3 +88,22 @@ def test_a_bad_request_is_told_its_cause(deployment, request_, status):
 
 def test_a_large_body_is_refused_before_it_is_read(deployment):
     assert deployment.api().post("/enrolments", content=bytes(100_000)).status_code == 413
+
+
+def test_a_host_vouches_for_a_visit_and_then_disputes_it(deployment):
+    subject, host = (
+        deployment.enrolled(),
+        deployment.api(Scope.VISITS, Scope.OUTCOMES, Scope.SUBJECTS),
+    )
+    with deployment.local() as station:
+        station.verify(subject, slips.genuine(5))
+    (outcome,) = host.get("/outcomes", params={"subject": subject}).json()
+
+    def references():
+        return host.get(f"/subjects/{subject}").json()["references"]
+
+    assert host.post(f"/visits/{outcome['id']}/vouch").json()["signatures"] == 1
+    eventually(lambda: references() == 6)
+    assert host.post(f"/visits/{outcome['id']}/dispute").json()["signatures"] == 1
+    assert references() == 5
+    assert host.post(f"/visits/{outcome['id']}/vouch").json()["reason"] == "disputed"

@@ -10,7 +10,7 @@ from inkgate.operations.evidence import case_of, on_file
 from inkgate.operations.reviews import settle
 from inkgate.signature import ENGINE_VERSION
 from inkgate.store.tables import KeptInk, Signature
-from inkgate.vocabulary import Concern, Review, Risk
+from inkgate.vocabulary import Concern, Review
 from support import slips
 from support.counter import ADMIN, NEVER_SURE
 
@@ -34,13 +34,13 @@ def test_new_references_and_thresholds_leave_an_old_decision_as_it_was(counter):
     store, subject = counter.store, counter.enrolled()
     references, policy = (
         on_file(store, ADMIN, subject).references,
-        counter.profile.policies[Risk.LOW],
+        counter.profile.policy(),
     )
     counter.verify(subject, slips.genuine(5))
     then = counter.latest()
     assert then.file_sha256 == hashlib.sha256(slips.genuine(5)).hexdigest()
-    assert (then.accept_from, then.reject_below) == (policy.accept, policy.reject)
-    assert (then.forged_share, then.genuine_share) == counter.profile.error_rates(then.score)
+    assert (then.accept_from, then.reject_below) == (policy.accept[0], policy.reject)
+    assert (then.forged_share, then.genuine_share) == counter.profile.tier().error_rates(then.score)
     assert then.engine_version == ENGINE_VERSION
 
     counter.enrol_again(subject, range(3), writer=1)

@@ -1,17 +1,20 @@
 import pytest
 
 from inkgate.operations import reviews
+from inkgate.operations.archives import in_folder
 from inkgate.operations.enrolments import enrolment_of, open_enrolment
-from inkgate.operations.importing import Import, specimens_in
+from inkgate.operations.importing import Import
 from inkgate.operations.subjects import describe_subject, list_subjects
 from inkgate.vocabulary import Outcome, Rectangle, Review
 from support import slips
-from support.counter import ADMIN
+from support.counter import ADMIN, NEVER_SURE
 
 
 def run_import(counter, folder, dry_run=False, fields=(None,), add=False):
     job = Import(counter.store, ADMIN, counter.profile, fields, dry_run, add)
-    return {subject: job.take(subject, files) for subject, files in specimens_in(folder).items()}
+    return {
+        subject: job.take(subject, files) for subject, files in in_folder(folder).subjects.items()
+    }
 
 
 def test_an_import_reports_on_each_subject_and_can_be_rehearsed_and_resumed(counter, tmp_path):
@@ -37,14 +40,22 @@ def test_an_import_takes_a_specimen_from_each_box_of_a_card(counter, tmp_path):
     assert run_import(counter, tmp_path, fields=boxes)["card"].references == 2
 
 
-def test_one_specimen_refers_every_probe_until_confirmed_ones_make_three(counter, tmp_path):
+def test_one_specimen_accepts_a_clear_match_and_rejects_a_stranger(counter, tmp_path):
     (tmp_path / "s.png").write_bytes(slips.genuine(0))
     run_import(counter, tmp_path)
+    assert counter.verify("s", slips.stranger(0)).outcome is Outcome.REJECTED
+    assert counter.verify("s", slips.genuine(1)).outcome is Outcome.ACCEPTED
+
+
+def test_a_confirmed_visit_fills_a_thin_template_with_all_its_signatures(counter, tmp_path):
+    run_import(counter, card(tmp_path, slips.genuine(0)))
+    counter.use_policy(NEVER_SURE)
     for number in (1, 2):
-        assert counter.verify("s", slips.genuine(number)).outcome is Outcome.REFERRED
-        (capture,) = reviews.pending_reviews(counter.store, ADMIN)
-        reviews.settle(counter.store, ADMIN, capture.id, Review.CONFIRMED, True)
-    assert counter.verify("s", slips.genuine(3)).outcome is Outcome.ACCEPTED
+        counter.verify("s", slips.genuine(number))
+    (capture,) = reviews.pending_reviews(counter.store, ADMIN)
+    assert capture.concern == "few_references"
+    reviews.settle(counter.store, ADMIN, capture.id, Review.CONFIRMED, True)
+    assert describe_subject(counter.store, "s").references == 3
 
 
 def card(folder, *files):
@@ -52,13 +63,6 @@ def card(folder, *files):
     for number, file in enumerate(files):
         (folder / f"s/{number}.png").write_bytes(file)
     return folder
-
-
-def test_two_specimens_never_lock_their_owner(counter, tmp_path):
-    run_import(counter, card(tmp_path, slips.genuine(0), slips.genuine(1)))
-    for number in (2, 3, 4):
-        assert counter.verify("s", slips.genuine(number)).outcome is Outcome.REFERRED
-    assert describe_subject(counter.store, "s").failures == 0
 
 
 @pytest.mark.parametrize(("first", "second"), [(3, 2), (3, 3), (2, 2)])

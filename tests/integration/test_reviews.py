@@ -47,7 +47,7 @@ def test_a_review_gives_station_and_host_the_final_outcome_once(counter, answer,
         reviews.settle(counter.store, ADMIN, capture.id, Review.CLOSED)
 
 
-def test_confirmed_references_are_bounded_audited_and_reversible(counter):
+def test_confirmed_references_are_audited_and_reversible(counter):
     subject = counter.enrolled()
     counter.verify(subject, slips.genuine(5))
     assert origins(counter, subject) == ["enrolled"] * 5
@@ -55,10 +55,10 @@ def test_confirmed_references_are_bounded_audited_and_reversible(counter):
         reviews.settle(
             counter.store, ADMIN, referred(counter, subject, number).id, Review.CONFIRMED, True
         )
-    assert origins(counter, subject) == ["enrolled"] * 5 + ["confirmed"] * 5
+    assert origins(counter, subject) == ["enrolled"] * 5 + ["confirmed"] * 6
     first, *_, last = on_file(counter.store, ADMIN, subject).references
     remove_reference(counter.store, ADMIN, subject, last.id)
-    assert describe_subject(counter.store, subject).references == 9
+    assert describe_subject(counter.store, subject).references == 10
     with pytest.raises(NotFound):
         remove_reference(counter.store, ADMIN, subject, first.id)
     actions = [entry.action for entry in audit_trail(counter.store, subject)]

@@ -121,10 +121,20 @@ def test_a_borderline_probe_gets_one_second_look_and_the_pair_is_one_try(counter
     assert counter.latest().concern is Concern.LOCKED
 
 
+def test_three_looks_are_one_try_and_each_records_its_own_threshold(counter):
+    subject = counter.enrolled()
+    counter.use_policy(Policy(accept=(1e6, 1e5, 0), reject=-1e6))
+    for number, threshold in (5, 1e6), (6, 1e5):
+        assert counter.verify(subject, slips.genuine(number)).reason is Reason.SIGN_AGAIN
+        assert (counter.latest().accept_from, failures(counter, subject)) == (threshold, 1)
+    assert counter.verify(subject, slips.genuine(7)).outcome is Outcome.ACCEPTED
+    assert (counter.latest().accept_from, failures(counter, subject)) == (0, 0)
+
+
 def test_a_second_look_is_not_judged_by_the_better_probe(counter):
     measured, subject = counter.enrolled(), counter.enrolled()
     counter.verify(measured, slips.genuine(5))
-    counter.use_policy(Policy(accept=counter.latest().score - 1e-3, reject=-1e6))
+    counter.use_policy(Policy(accept=(counter.latest().score - 1e-3,) * 2, reject=-1e6))
     assert counter.verify(subject, slips.stranger(0)).reason is Reason.SIGN_AGAIN
     assert counter.verify(subject, slips.genuine(5)).outcome is Outcome.REFERRED
 

@@ -26,7 +26,7 @@ from inkgate.vocabulary import Outcome, Purpose, Risk, Service
 from support import slips
 
 ADMIN = Actor.administrator("tester")
-NEVER_SURE = Policy(accept=1e6, reject=-1e6)
+NEVER_SURE = Policy(accept=(1e6, 1e6), reject=-1e6)  # two looks, and then a referral
 
 
 class Counter:
@@ -46,8 +46,11 @@ class Counter:
         }
 
     def use_policy(self, policy, risks=tuple(Risk)):
-        policies = self.profile.policies | dict.fromkeys(risks, policy)
-        self.use(self.profile.model_copy(update={"policies": policies}))
+        self.use_tiers(policies=self.profile.tier().policies | dict.fromkeys(risks, policy))
+
+    def use_tiers(self, **changes):
+        tiers = [tier.model_copy(update=changes) for tier in self.profile.tiers]
+        self.use(self.profile.model_copy(update={"tiers": tiers}))
 
     def add_station(self, name, site="main", unlimited=True, **columns):
         with self.store.write() as work:

@@ -25,7 +25,7 @@ from inkgate.rules.reviews import Referral
 from inkgate.rules.tries import Tries, Visit, verify
 from inkgate.vocabulary import Concern, Outcome, Purpose, Reason, Review, Risk
 
-POLICIES = {Risk.LOW: Policy(2, -2), Risk.HIGH: Policy(4, -2)}
+POLICIES = {Risk.LOW: Policy((2, 1.5, 1), -2), Risk.HIGH: Policy((4, 3.5, 3), -2)}
 LOCK_AFTER, NEED = 3, 3
 CAPTURE_LIFE, ENROLMENT_LIFE, REVIEW_LIFE = (timedelta(minutes=each) for each in (5, 15, 120))
 ANSWERS = [Review.CONFIRMED, Review.REFUSED, Review.IDENTIFIED, Review.CLOSED]
@@ -287,7 +287,7 @@ class Branch(RuleBasedStateMachine):
             assert self.tries == before, "what could not have been accepted costs nothing"
             return
         looks, visit = done.visit.looks, done.visit
-        assert len(looks) <= 2 and visit.station == capture.station
+        assert len(looks) <= 3 and visit.station == capture.station
         assert self.now - visit.began_at < timedelta(minutes=5)
         if visit.id == arrival.id:
             assert not before.locked
@@ -297,7 +297,7 @@ class Branch(RuleBasedStateMachine):
         mean = sum(look.score for look in looks) / len(looks)
         if done.finding.outcome is Outcome.ACCEPTED:
             assert capture.slip not in self.spent, "only a fresh signature is accepted"
-            assert all(mean >= POLICIES[look.risk].accept for look in looks)
+            assert all(mean >= POLICIES[look.risk].accept[len(looks) - 1] for look in looks)
             self.spent.add(capture.slip)
             self.guesses = 0
         if done.finding.outcome is Outcome.REJECTED:

@@ -67,8 +67,9 @@ class Demo:
 
     def _verify(self, station: Station, slips: Iterator[bytes]) -> bytes:
         slip = next(slips)
-        if self._submit(station, Purpose.VERIFY, slip).reason is Reason.SIGN_AGAIN:
-            self._submit(station, Purpose.VERIFY, next(slips))
+        reply = self._submit(station, Purpose.VERIFY, slip)
+        while reply.reason is Reason.SIGN_AGAIN and (another := next(slips, None)):
+            reply = self._submit(station, Purpose.VERIFY, another)
         return slip
 
     def _submit(self, station: Station, purpose: Purpose, slip: bytes) -> Reply:

@@ -3,6 +3,7 @@
 The engine is imported inside each command, so that `inkgate --help` starts at once.
 """
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,8 +28,9 @@ from inkgate.evaluation.halves import Half
 from inkgate.vocabulary import DEFAULT_REFERENCES, MAX_REFERENCES, MatcherName, Risk
 
 if TYPE_CHECKING:
-    from inkgate.evaluation.trials import Run
-    from inkgate.signature import Profile
+    from inkgate.evaluation.trials import Protocol, Run
+
+_QUANTILES = {"genuine_scores", "forged_scores"}
 
 CorpusFolder = Annotated[
     Path, typer.Argument(help="A folder of WRITER/genuine and WRITER/forged, or CEDAR's files.")
@@ -41,13 +43,15 @@ Writers = Annotated[Half, typer.Option(help="Every writer, or alternate ones.")]
 
 
 def _output(name: str, purpose: str) -> Any:
-    def has_a_folder(path: Path | None) -> Path | None:
+    def is_writable(path: Path | None) -> Path | None:
         """Said now, and not after minutes of work."""
         if path and not path.parent.is_dir():
             raise typer.BadParameter(f"there is no folder {path.parent}")
+        if path and not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise typer.BadParameter(f"{path} cannot be written")
         return path
 
-    return typer.Option(name, dir_okay=False, callback=has_a_folder, help=purpose)
+    return typer.Option(name, dir_okay=False, callback=is_writable, help=purpose)
 
 
 def _share(what: str) -> Any:
@@ -73,9 +77,10 @@ def evaluate(
     from inkgate.evaluation import tables
     from inkgate.evaluation.papers.experiments import run_experiments
     from inkgate.evaluation.summary import summarise, writer_rates
+    from inkgate.evaluation.trials import Protocol
 
     profile = start_engine(matcher)
-    run = _run(corpus, writers, profile, references, seed, as_json)
+    run = _run(corpus, writers, Protocol(profile, references, seed), as_json)
     summary = summarise(run, profile)
     papers = run_experiments(run.corpus, seed, show_progress) if paper else None
     paper_tables = papers.tables if papers else []
@@ -113,10 +118,16 @@ def calibrate(
     """Make a profile of thresholds from your own signatures, for INKGATE_PROFILE."""
     from inkgate.evaluation import calibration, tables
     from inkgate.evaluation.summary import summarise
+    from inkgate.evaluation.trials import Protocol
 
+    if high_risk_false_accepts > false_accepts:
+        raise typer.BadParameter(
+            f"{high_risk_false_accepts:g} is above --false-accepts. Give a lower one too.",
+            param_hint="--high-risk-false-accepts",
+        )
     # The profile in force is not read: a stale one is the usual reason to be here.
     shipped = start_engine(matcher, shipped=True)
-    run = _run(corpus, writers, shipped, references, seed, as_json)
+    run = _run(corpus, writers, Protocol(shipped, references, seed, every_tier=True), as_json)
     accepts = {Risk.LOW: false_accepts, Risk.HIGH: high_risk_false_accepts}
     made = calibration.calibrate(
         run, shipped, calibration.Goals(accepts, false_rejects, recaptures)
@@ -124,11 +135,13 @@ def calibrate(
     _write(output, f"{made.profile.model_dump_json(indent=2)}\n".encode())
     summary = summarise(run, made.profile)
     if not as_json:
-        show_tables(tables.profile_table(made.profile), tables.policy_table(summary))
+        show_tables(tables.profile_table(made.profile), tables.visit_table(summary))
+    figures = asdict(summary)
     fields = {
         "profile": output,
-        **made.profile.model_dump(mode="json", exclude={"genuine_scores", "forged_scores"}),
-        "rates": asdict(summary)["policies"],
+        **made.profile.model_dump(mode="json", exclude={"tiers": {"__all__": _QUANTILES}}),
+        "rates": figures["policies"],
+        **{name: figures[name] for name in ("new", "returning", "migrated", "high_risk")},
         "caveats": made.caveats,
     }
     use = f"Set INKGATE_PROFILE={output.resolve()} and INKGATE_MATCHER={shipped.matcher} to use it."
@@ -164,25 +177,22 @@ def explain(
         raise Refusal(f"{printable(probe)} has no ink to draw. {cause}{shown}")
     judge, description = Judge(known, profile.slant_limit), describe(found, profile.matcher)
     look, chosen = judge.examine(description), judge.compare(description)
-    finding = look.finding(profile.policies[risk_in_force(risk)])
+    finding = look.finding(judge.tier(profile).policies[risk_in_force(risk)])
     title = f"{str(finding).capitalize()}: {profile.matcher} score {look.score:.3f}"
     grid = profile if profile.matcher is MatcherName.GRID else default_profile(MatcherName.GRID)
-    zone = grid.policies[risk_in_force(risk)]
+    middle = grid.tier(judge.references).policies[risk_in_force(risk)].middle
     inks = [reference.pieces[0].ink for reference in known]
-    cleaning, middle = found.pieces[chosen.piece].picture, (zone.accept + zone.reject) / 2
+    cleaning = found.pieces[chosen.piece].picture
     _write(output, explanation_png(inks, chosen.ink, cleaning, title, middle))
     fields = {"file": probe, "outcome": finding.outcome, "reason": finding.cause}
     report({**fields, "score": look.score, "picture": output}, title, as_json)
 
 
-def _run(
-    folder: Path, half: Half, profile: "Profile", references: int, seed: int | None, as_json: bool
-) -> "Run":
+def _run(folder: Path, half: Half, protocol: "Protocol", as_json: bool) -> "Run":
     """Runs the trials, and names whatever in the corpus could not take part."""
     from inkgate.evaluation.corpus import read_corpus
-    from inkgate.evaluation.trials import Protocol, run_trials
+    from inkgate.evaluation.trials import run_trials
 
-    protocol = Protocol(profile.matcher, profile.slant_limit, references, seed)
     run = run_trials(read_corpus(folder, half), protocol, show_progress)
     for problem in run.problems():
         warn(problem)

@@ -60,7 +60,7 @@ def compare(
     profile, rectangle = start_engine(matcher), parse_field(field)
     known = read_references(references, reference_field, profile)
     judge = Judge(known, profile.slant_limit)
-    policy = profile.policies[risk_in_force(risk)]
+    policy = judge.tier(profile).policies[risk_in_force(risk)]
     for file in probes:
         found = inspect_path(Path(file), rectangle)
         look = judge.examine(describe(found, profile.matcher))
@@ -112,7 +112,7 @@ def read_references(folder: Path, field: str | None, profile: "Profile") -> list
             "or a copy. Name the signature's field with --reference-field, or use other scans."
         )
     if len(references) < MIN_REFERENCES:
-        warn(f"with fewer than {MIN_REFERENCES} references, every probe is scored but referred.")
+        warn(f"with fewer than {MIN_REFERENCES} references, many genuine probes are referred.")
     return references
 
 

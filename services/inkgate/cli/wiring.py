@@ -2,11 +2,13 @@
 
 import gc
 import signal
+import threading
 import time
 
 import structlog
 
 from inkgate.enrolment_model.handler import EnrolmentModel
+from inkgate.enrolment_model.learner import Learner
 from inkgate.errors import Outage
 from inkgate.operations.setup import set_up
 from inkgate.operations.thresholds import audit_thresholds
@@ -53,7 +55,14 @@ def run_service(service: Service, settings: Settings) -> None:
     worker = Worker(service, broker, _duties(service, store, profile, broker), vitals)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: worker.stopping.set())
+    learner = None
+    if service is Service.ENROLMENT_MODEL:
+        run = Learner(store, profile).run
+        learner = threading.Thread(target=run, args=[worker.stopping], daemon=True)
+        learner.start()
     worker.run()
+    if learner:
+        learner.join(5)  # as for the worker's threads: one inside OpenCV would abort the process
 
 
 def _duties(service: Service, store: Store, profile: Profile, broker: Broker) -> Duties:

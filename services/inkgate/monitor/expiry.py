@@ -46,7 +46,8 @@ def delete_expired(store: Store) -> None:
 
 
 def _delete_old_ink(store: Store) -> int:
-    """With it go the retired references that judged it. A waiting review keeps its visit's."""
+    """With it go the retired references that judged it. A waiting review keeps its visit's,
+    and a signature that is still to be learned keeps its own."""
     waiting = aliased(Decision)
     in_review = exists().where(
         waiting.subject == Decision.subject,
@@ -58,7 +59,7 @@ def _delete_old_ink(store: Store) -> int:
         old = work.connection.execute(
             select(Decision.id, Decision.subject)
             .join(KeptInk, KeptInk.decision_id == Decision.id)
-            .where(KeptInk.at < cutoff, ~in_review, ~HELD)
+            .where(KeptInk.at < cutoff, ~in_review, ~HELD, Decision.candidate.is_(None))
             .limit(_BATCH)
         ).all()
         if old:

@@ -6,6 +6,7 @@ from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Piece, Usable
 from inkgate.protocol.topology import Send
 from inkgate.rules.finding import Evidence, Finding, referred
+from inkgate.rules.learning import qualifies
 from inkgate.rules.looks import Look
 from inkgate.rules.replays import Standing, standing_of
 from inkgate.rules.tries import Visit, verify
@@ -18,7 +19,7 @@ from inkgate.store.tables import Subject
 from inkgate.store.templates import load_model
 from inkgate.store.tries import load_tries, save_tries
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import Concern
+from inkgate.vocabulary import Concern, Origin
 
 
 @dataclass(frozen=True)
@@ -58,20 +59,22 @@ class Verifier:
         )
         arrival = Visit(ticket.decision_id, ticket.station, work.now)
         tries, lock_after = load_tries(work, subject), self.store.settings.lock_after
-        done = verify(tries, look, arrival, self.profile.policies, lock_after)
+        tier = self.profile.tier(subject.references, found.allowance)
+        done = verify(tries, look, arrival, tier.policies, lock_after)
 
-        save_tries(work, subject, done.tries, "second look")
+        save_tries(work, subject, done.tries, "a later look")
         if standing := standing_of(look, done.finding):
             keep_fingerprint(work, subject, ticket.decision_id, found.fingerprint, standing)
         if standing is Standing.ACCEPTED and len(done.visit.looks) > 1:
             count_as_accepted(work, subject, done.visit.id, ticket.decision_id)
+        learning = self.store.settings.learn_after_days != "off"
         evidence = Evidence(
             done.visit.id,
             matcher,
             look.score,
-            done.policy.accept,
-            done.policy.reject,
-            *self.profile.error_rates(look.score),
+            *done.thresholds,
+            *tier.error_rates(look.score),
             look.doubtful,
+            Origin.LEARNED if learning and qualifies(look, done.finding, tier.learn_from) else None,
         )
         return replace(done.finding, evidence=evidence)

@@ -1,6 +1,5 @@
 """A site's own profile from its own signatures, and what that profile can promise."""
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
@@ -8,22 +7,31 @@ from math import ceil
 import numpy as np
 
 from inkgate.errors import Refusal
-from inkgate.evaluation.summary import outcomes, trials_of, usable
+from inkgate.evaluation.rates import Scores, threshold_with_margin
 from inkgate.evaluation.tables import percent
-from inkgate.evaluation.trials import Run, Signer, Trial
-from inkgate.rules.looks import Policy
-from inkgate.signature.profile import Profile
-from inkgate.vocabulary import MIN_REFERENCES, Outcome, Risk
+from inkgate.evaluation.trials import Run, Signer, TemplateTrials
+from inkgate.evaluation.visits import usable
+from inkgate.rules.looks import MAX_LOOKS, Policy
+from inkgate.signature.profile import Profile, Tier
+from inkgate.vocabulary import Risk
 
-RANDOM_ACCEPTS = 0.001  # the shipped policy's limit on other writers, kept at every risk
+# These two are kept whatever the goals.
+RANDOM_ACCEPTS = 0.001
+FORGERIES_LEARNED = 0.005
 # Errors gather in a few writers, so many signatures from fewer than this say little of the next.
 LEAST_WRITERS = 10
 QUANTILES = 101
+# In standard deviations of one hand's scores. The accept threshold falls in step with the standard
+# error of a visit's mean, and a further signature seldom strays by more than the swing.
+EASING, SWING = 2.0, 3.0
+
+# For each writer, and each of their visits, the mean score after each look.
+Means = Sequence[Scores]
 
 
 @dataclass(frozen=True)
 class Goals:
-    """The most that is tolerated, as shares, with the second look included."""
+    """The most that is tolerated of whole visits, as shares, by writers not yet seen."""
 
     false_accepts: Mapping[Risk, float]
     false_rejects: float
@@ -38,103 +46,151 @@ class Calibration:
 
 def calibrate(run: Run, shipped: Profile, goals: Goals) -> Calibration:
     """Where the corpus is too small to show a rate, it can only make the shipped limit safer."""
-    if run.protocol.references < MIN_REFERENCES:
-        raise Refusal(
-            f"Nothing is decided on under {MIN_REFERENCES} references. Raise --references."
-        )
-    trials = {signer: usable(trials_of(run.tested, signer)) for signer in Signer}
-    genuine, skilled = trials[Signer.GENUINE], trials[Signer.SKILLED]
-    if not genuine:
+    genuine = [writer.trials[Signer.GENUINE] for writer in run.tested]
+    if not any(map(usable, genuine)):
         raise Refusal("No genuine probe passes the gate. Run `inkgate inspect` on some to see why.")
-    caveats = [
-        "These rates are those of the writers that set the thresholds, and new ones will fare "
-        "a little worse. Calibrate with --writers tuning and evaluate with --writers held-out."
-    ]
+    doubts = _Doubts()
+    tiers = []
+    for tier in shipped.tiers:
+        templates = [
+            [each for each in writer.templates if shipped.tier(each.references) is tier]
+            for writer in run.tested
+        ]
+        tiers.append(_fit(tier, templates, goals, doubts))
 
-    def shows(rate: float, signer: Signer, goal: str) -> bool:
-        # By the rule of three, no error in 3 / rate tries puts the rate below that at 95%.
-        need, have = ceil(3 / rate), len(trials[signer])
-        writers = sum(bool(usable(writer.trials[signer])) for writer in run.tested)
-        if have >= need and writers >= LEAST_WRITERS:
-            return True
-        caveats.append(
-            f"Cannot promise at most {percent(rate)} {goal}: that takes {need:,} {signer} probes "
-            f"of {LEAST_WRITERS} writers, and there are {have:,} of {writers}. "
-            "The shipped limit stands unless this corpus calls for a safer one."
-        )
-        return False
-
-    reject = _highest_reject(genuine, goals.false_rejects)
-    if not shows(goals.false_rejects, Signer.GENUINE, "of genuine signers rejected"):
-        reject = min(reject, shipped.policies[Risk.LOW].reject)
-    accept = reject
-    if skilled:
-        # Where forgeries all but stop short of the genuine scores, the gap is the borderline.
-        lowest = min(_scores(skilled))
-        reject = min(reject, _lowest_accept(skilled, lowest, goals.false_accepts[Risk.LOW]))
-    accept = max(accept, _lowest_accept(trials[Signer.RANDOM], reject, RANDOM_ACCEPTS))
-    shows(RANDOM_ACCEPTS, Signer.RANDOM, "of other writers accepted")
-    policies = {}
-    for risk in Risk:
-        rate = goals.false_accepts[risk]
-        accept = max(accept, _lowest_accept(skilled, reject, rate))
-        if not shows(rate, Signer.SKILLED, f"of skilled forgeries accepted at {risk} risk"):
-            accept = max(accept, shipped.policies[risk].accept)
-        policies[risk] = Policy(accept, reject)
-
-    slants = [trial.slant for trial in trials_of(run.tested, Signer.GENUINE) if trial.slant]
+    slants = [trial.slant for trials in genuine for trial in trials if trial.slant]
     slant_limit = float(np.quantile(slants or [0], 1 - goals.recaptures, method="higher"))
-    if not shows(goals.recaptures, Signer.GENUINE, "of captures asked for again over slant"):
+    sizes = [len(usable(trials)) for trials in genuine]
+    if not doubts.shows(goals.recaptures, sizes, "of captures asked for again over slant"):
         slant_limit = max(slant_limit, shipped.slant_limit)
-    if not skilled:
+
+    caveats = [
+        "These rates are those of the writers that set the thresholds, with a margin left for new "
+        "ones. To check it, calibrate with --writers tuning and evaluate with --writers held-out.",
+        *doubts.caveats(),
+    ]
+    if not any(writer.trials[Signer.SKILLED] for writer in run.tested):
         caveats.append(
             "Genuine samples alone say nothing of someone who has practised a signature: other "
             "writers' own signatures are far easier to refuse. Add forgeries to measure that."
         )
-    changes = {
-        "policies": policies,
-        "slant_limit": slant_limit or shipped.slant_limit,
-        "genuine_scores": _quantiles(genuine),
-        "forged_scores": _quantiles(skilled) if skilled else shipped.forged_scores,
-    }
+    changes = {"tiers": tiers, "slant_limit": slant_limit or shipped.slant_limit}
     return Calibration(Profile.model_validate(dict(shipped) | changes), caveats)
 
 
-def _highest_reject(genuine: Sequence[Trial], rate: float) -> float:
-    """Reckoned as if all the rest got a second look, so that any accept threshold keeps it."""
-    steps = _thresholds(genuine)
+class _Doubts:
+    """The rates that the corpus is too small to show, and for which tiers."""
 
-    def too_many(reject: float) -> bool:
-        return _share(genuine, Policy(steps[-1], reject), Outcome.REJECTED) > rate
+    def __init__(self) -> None:
+        self._tiers: dict[tuple[float, str], list[int]] = {}
 
-    return steps[bisect_left(steps, True, key=too_many) - 1]
+    def shows(self, rate: float, sizes: Sequence[int], goal: str, *tier: int) -> bool:
+        # By the rule of three, no error in 3 / rate tries puts the rate below that at 95%.
+        if sum(sizes) >= 3 / rate and np.count_nonzero(sizes) >= LEAST_WRITERS:
+            return True
+        self._tiers.setdefault((rate, goal), []).extend(tier)
+        return False
 
-
-def _lowest_accept(impostors: Sequence[Trial], reject: float, rate: float) -> float:
-    if not impostors:
-        return reject
-    steps = [reject, *(step for step in _thresholds(impostors) if step > reject)]
-
-    def few_enough(accept: float) -> bool:
-        return _share(impostors, Policy(accept, reject), Outcome.ACCEPTED) <= rate
-
-    return steps[bisect_left(steps, True, key=few_enough)]
-
-
-def _share(trials: Sequence[Trial], policy: Policy, outcome: Outcome) -> float:
-    return outcomes(trials, policy)[outcome] / len(trials)
+    def caveats(self) -> list[str]:
+        return [
+            f"Cannot promise at most {percent(rate)} {goal}"
+            + (f" (tiers from {', '.join(map(str, tiers))} references)" if tiers else "")
+            + f": that takes {ceil(3 / rate):,} probes of {LEAST_WRITERS} writers. "
+            "The shipped limit stands unless this corpus calls for a safer one."
+            for (rate, goal), tiers in self._tiers.items()
+        ]
 
 
-def _scores(trials: Sequence[Trial]) -> list[float]:
-    return [trial.probe.score for trial in trials if trial.probe.score is not None]
+def _fit(
+    shipped: Tier, writers: Sequence[Sequence[TemplateTrials]], goals: Goals, doubts: _Doubts
+) -> Tier:
+    """Each visit counts by its most extreme look, as if every look were always asked for.
+
+    That can only overstate the errors of the real rules, which stop sooner.
+    """
+    genuine, skilled, others = (_means(writers, signer) for signer in Signer)
+    unaided = _means(writers, Signer.SKILLED, without_allowance=True)
+
+    def shows(rate: float, signer: Signer, goal: str) -> bool:
+        # A writer's templates meet the same probes, which count once.
+        sizes = [
+            max((len(usable(each.trials[signer])) for each in own), default=0) for own in writers
+        ]
+        return doubts.shows(rate, sizes, goal, shipped.references)
+
+    low = shipped.policies[Risk.LOW]
+    easing, swing = _easing_and_swing(writers, low)
+
+    def keeping_out(means: Means, rate: float) -> Scores:
+        return threshold_with_margin([(each + easing).max(axis=1) for each in means], rate) - easing
+
+    reject = -threshold_with_margin([-each.min(axis=1) for each in genuine], goals.false_rejects)
+    if not shows(goals.false_rejects, Signer.GENUINE, "of genuine signers rejected"):
+        reject = min(reject, low.reject)
+    accept = keeping_out(others, RANDOM_ACCEPTS)
+    shows(RANDOM_ACCEPTS, Signer.RANDOM, "of other writers accepted")
+    policies = {}
+    for risk in Risk:
+        rate = goals.false_accepts[risk]
+        accept = np.maximum(accept, keeping_out(skilled if risk is Risk.LOW else unaided, rate))
+        if not shows(rate, Signer.SKILLED, f"of skilled forgeries accepted at {risk} risk"):
+            accept = np.maximum(accept, shipped.policies[risk].accept)
+        # Where forgeries stop short of the genuine scores, the gap is the borderline.
+        if risk is Risk.LOW:
+            reject, accept = (
+                min(reject, accept[-1]),
+                np.maximum(accept, reject + easing[-1] - easing),
+            )
+        policies[risk] = Policy(_rounded(accept), round(float(reject), 4), round(swing, 4))
+
+    learn_from = threshold_with_margin([each[:, 0] for each in unaided], FORGERIES_LEARNED)
+    if not shows(FORGERIES_LEARNED, Signer.SKILLED, "of skilled forgeries learned"):
+        learn_from = max(learn_from, shipped.learn_from)
+    return Tier(
+        references=shipped.references,
+        policies=policies,
+        learn_from=max(round(learn_from, 4), policies[Risk.HIGH].accept[0]),
+        genuine_scores=_quantiles(genuine) or shipped.genuine_scores,
+        forged_scores=_quantiles(skilled) or shipped.forged_scores,
+    )
 
 
-def _thresholds(trials: Sequence[Trial]) -> list[float]:
-    """Fine even steps, from one that every score passes to one that none does."""
-    scores = _scores(trials)
-    beyond = np.nextafter(max(scores), np.inf)
-    return [float(step) for step in np.linspace(min(scores), beyond, 4096)]
+def _easing_and_swing(
+    writers: Sequence[Sequence[TemplateTrials]], shipped: Policy
+) -> tuple[Scores, float]:
+    """How far the accept threshold has fallen at each look, and how far a signature may stray."""
+    hands = (usable(own[0].trials[Signer.GENUINE]) for own in writers if own)
+    scores = ([trial.looks[0].score for trial in hand] for hand in hands)
+    variances = [np.var(each, ddof=1) for each in scores if len(each) > 1]
+    if len(variances) < LEAST_WRITERS:
+        return shipped.accept[0] - np.array(shipped.accept), shipped.swing
+    deviation = float(np.sqrt(np.mean(variances)))
+    return EASING * deviation * (1 - np.arange(1, MAX_LOOKS + 1) ** -0.5), SWING * deviation
 
 
-def _quantiles(trials: Sequence[Trial]) -> tuple[float, ...]:
-    return tuple(np.quantile(_scores(trials), np.linspace(0, 1, QUANTILES)).round(4).tolist())
+def _means(
+    writers: Sequence[Sequence[TemplateTrials]], signer: Signer, without_allowance: bool = False
+) -> Means:
+    """A hand with too few signatures is taken to sign them again."""
+    by_writer = (
+        [
+            np.resize([look.score for look in trial.looks], MAX_LOOKS)
+            - without_allowance * template.allowance
+            for template in own
+            for trial in usable(template.trials[signer])
+        ]
+        for own in writers
+    )
+    return [
+        np.cumsum(visits, axis=1) / np.arange(1, MAX_LOOKS + 1) for visits in by_writer if visits
+    ]
+
+
+def _quantiles(means: Means) -> tuple[float, ...]:
+    if not means:
+        return ()
+    return _rounded(np.quantile(np.vstack(means)[:, 0], np.linspace(0, 1, QUANTILES)))
+
+
+def _rounded(scores: Scores) -> tuple[float, ...]:
+    return tuple(scores.round(4).tolist())

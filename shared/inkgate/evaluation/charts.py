@@ -46,7 +46,7 @@ def run_charts(run: Run, profile: Profile) -> Iterator[Chart]:
     yield _distributions(run, profile)
     if curves:
         yield _det(curves)
-    yield _discards(run, profile.policies[Risk.LOW].accept)
+    yield _discards(run, profile.policy(run.protocol.references).accept[0])
 
 
 def paper_charts(clients: quality_measures.Clients) -> Iterator[Chart]:
@@ -91,10 +91,10 @@ def _distributions(run: Run, profile: Profile) -> Chart:
             shares = np.histogram(each, bins)[0] / each.size
             colour = COLOURS[signer]
             axes.stairs(shares, bins, fill=True, color=colour, alpha=0.5, label=SIGNERS[signer])
-    low, high = profile.policies[Risk.LOW], profile.policies[Risk.HIGH]
-    axes.axvspan(low.reject, low.accept, color=SLATE, alpha=0.12, lw=0, label="Borderline")
-    axes.axvline(high.accept, color=SLATE, ls=":", label="Accepted at high risk from here")
-    caption = "Left of the grey band is rejected, and right of it is accepted at low risk."
+    low, high = (profile.tier(run.protocol.references).policies[risk] for risk in Risk)
+    axes.axvspan(low.reject, low.accept[0], color=SLATE, alpha=0.12, lw=0, label="Borderline")
+    axes.axvline(high.accept[0], color=SLATE, ls=":", label="Accepted at high risk from here")
+    caption = "Left of the grey band is rejected, and right of it is accepted at low risk, at once."
     return _chart("Score distributions", caption, figure)
 
 

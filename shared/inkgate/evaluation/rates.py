@@ -12,6 +12,8 @@ Item = TypeVar("Item")
 
 # Enough to settle a 95% interval's ends to about a tenth of its width.
 RESAMPLES = 500
+# Standard errors, for a one-sided 95% bound.
+MARGIN = 1.645
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,20 @@ def error_curve(genuine: ArrayLike, impostor: ArrayLike) -> ErrorCurve:
 
 def equal_error_rate(genuine: ArrayLike, impostor: ArrayLike) -> float:
     return error_curve(genuine, impostor).equal_error_rate
+
+
+def threshold_with_margin(writers: Sequence[Scores], rate: float) -> float:
+    """The lowest from which at most this share passes, among other writers like these too.
+
+    Each writer counts once, and the margin is taken from how much the writers differ.
+    """
+    if not writers:
+        return -np.inf
+    seen = np.unique(np.concatenate(writers))
+    passing = np.array([1 - np.searchsorted(np.sort(own), seen) / own.size for own in writers])
+    bounds = passing.mean(axis=0) + MARGIN * passing.std(axis=0) / np.sqrt(len(writers))
+    # Clear of the highest score that must fail, by more than a profile's rounding.
+    return float(seen[bounds > rate][-1]) + 1e-4
 
 
 def bootstrap_interval(

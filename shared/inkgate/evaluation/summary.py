@@ -1,15 +1,18 @@
 """The figures that a run's trials come to. Every rate is a fraction, or None if unmeasured."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
+from inkgate.evaluation.habits import Kind
 from inkgate.evaluation.rates import Scores, bootstrap_interval, equal_error_rate
-from inkgate.evaluation.trials import Run, Signer, Trial, WriterTrials
-from inkgate.rules.looks import Policy
+from inkgate.evaluation.trials import Run, Signer, TemplateTrials, Trial, WriterTrials
+from inkgate.evaluation.visits import VisitRates, mean, usable, visit_rates
+from inkgate.rules.looks import MAX_LOOKS
+from inkgate.rules.tries import play_visit
 from inkgate.runtime.folders import printable
 from inkgate.signature.profile import Profile
 from inkgate.vocabulary import MatcherName, Outcome, Reason, Risk
@@ -20,15 +23,16 @@ JUDGED = (Outcome.ACCEPTED, Outcome.REFERRED, Outcome.REJECTED)
 
 @dataclass(frozen=True)
 class PolicyRates:
-    """Shares of the captures that pass the gate."""
+    """Shares of new customers' captures that pass the gate, if a visit had so many looks."""
 
     risk: Risk
     signer: Signer
     captures: int
     first_look: dict[Outcome, float]
     second_look: dict[Outcome, float]
+    whole_visit: dict[Outcome, float]
     error_interval: Interval
-    """With the second look: of genuine signatures rejected, or of impostors accepted."""
+    """Over the whole visit: of genuine signatures rejected, or of impostors accepted."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,15 @@ class Summary:
     invalid_files: int
     stray_files: int
     policies: list[PolicyRates]
+    new: VisitRates
+    returning: VisitRates
+    migrated: VisitRates
+    high_risk: dict[Kind, VisitRates]
+
+    @property
+    def visits(self) -> dict[Risk, dict[Kind, VisitRates]]:
+        low = dict(zip(Kind, (self.new, self.returning, self.migrated), strict=True))
+        return {Risk.LOW: low, Risk.HIGH: self.high_risk}
 
 
 def summarise(run: Run, profile: Profile) -> Summary:
@@ -73,9 +86,14 @@ def summarise(run: Run, profile: Profile) -> Summary:
     refusals = [trial.probe.refusal for trial in trials_of(writers, Signer.GENUINE)]
     reasons = [refusal.reason if refusal else None for refusal in refusals]
     acquisitions = [reason for reason in reasons if reason is not Reason.NO_ENROLMENT]
+
+    def visits(kind: Kind, risk: Risk = Risk.LOW) -> VisitRates:
+        templates = [each for writer in writers for each in writer.templates if each.kind is kind]
+        return visit_rates(templates, profile, risk)
+
     return Summary(
         corpus=printable(run.corpus.name),
-        matcher=run.protocol.matcher,
+        matcher=profile.matcher,
         references=run.protocol.references,
         seed=run.protocol.seed,
         writers=len(writers),
@@ -86,19 +104,23 @@ def summarise(run: Run, profile: Profile) -> Summary:
         skilled_eer_interval=skilled_interval,
         random_eer=random,
         random_eer_interval=random_interval,
-        skilled_eer_per_writer=_mean(rates.skilled_eer for rates in each),
-        random_eer_per_writer=_mean(rates.random_eer for rates in each),
-        failure_to_acquire=_mean(reason is not None for reason in acquisitions),
+        skilled_eer_per_writer=mean(rates.skilled_eer for rates in each),
+        random_eer_per_writer=mean(rates.random_eer for rates in each),
+        failure_to_acquire=mean(reason is not None for reason in acquisitions),
         recapture_reasons=dict(Counter(str(why) for why in acquisitions if why).most_common()),
         failure_to_enrol=fmean(not writer.enrolled for writer in writers),
         invalid_files=sum(len(writer.bad_files) for writer in run.writers),
         stray_files=len(run.corpus.strays),
         policies=[
-            _policy_rates(writers, signer, risk, profile.policies[risk])
+            _policy_rates(writers, signer, risk, profile)
             for risk in Risk
             for signer in Signer
             if usable(trials_of(writers, signer))
         ],
+        new=visits(Kind.NEW),
+        returning=visits(Kind.RETURNING),
+        migrated=visits(Kind.MIGRATED),
+        high_risk={kind: visits(kind, Risk.HIGH) for kind in Kind},
     )
 
 
@@ -116,21 +138,10 @@ def trials_of(writers: Sequence[WriterTrials], signer: Signer) -> list[Trial]:
     return [trial for writer in writers for trial in writer.trials[signer]]
 
 
-def usable(trials: Sequence[Trial]) -> list[Trial]:
-    return [trial for trial in trials if not trial.probe.refusal]
-
-
 def scores_of(writers: Sequence[WriterTrials], signer: Signer) -> Scores:
     """Of every probe, refused or not. One with no ink scores lowest."""
     scores = [trial.probe.score for trial in trials_of(writers, signer)]
     return np.array([-np.inf if score is None else score for score in scores])
-
-
-def outcomes(trials: Sequence[Trial], policy: Policy, second_look: bool = True) -> Counter[Outcome]:
-    return Counter(
-        trial.probe.finding(policy, trial.second if second_look else None).outcome
-        for trial in usable(trials)
-    )
 
 
 def wrong_outcome(signer: Signer) -> Outcome:
@@ -149,26 +160,29 @@ def _eer(pairs: Sequence[tuple[Scores, Scores]]) -> float | None:
     return equal_error_rate(genuine, impostor) if genuine.size and impostor.size else None
 
 
-def _mean(figures: Iterable[float | None]) -> float | None:
-    known = [figure for figure in figures if figure is not None]
-    return fmean(known) if known else None
-
-
 def _policy_rates(
-    writers: Sequence[WriterTrials], signer: Signer, risk: Risk, policy: Policy
+    writers: Sequence[WriterTrials], signer: Signer, risk: Risk, profile: Profile
 ) -> PolicyRates:
     def error_rate(counts: list[Counter[Outcome]]) -> float | None:
         total = sum(count.total() for count in counts)
         return sum(count[wrong_outcome(signer)] for count in counts) / total if total else None
 
-    first = outcomes(trials_of(writers, signer), policy, second_look=False)
-    by_writer = [outcomes(writer.trials[signer], policy) for writer in writers]
-    second = sum(by_writer, Counter[Outcome]())
+    def outcomes(template: TemplateTrials, looks: int) -> Counter[Outcome]:
+        policy, trials = template.tier(profile).policies[risk], template.trials[signer]
+        return Counter(play_visit(each.looks[:looks], policy)[0].outcome for each in usable(trials))
+
+    def shares(counts: list[Counter[Outcome]]) -> dict[Outcome, float]:
+        total = sum(counts, Counter[Outcome]())
+        return {outcome: total[outcome] / total.total() for outcome in JUDGED}
+
+    new = [each for writer in writers for each in writer.templates if each.kind is Kind.NEW]
+    first, second, whole = ([outcomes(each, looks) for each in new] for looks in (1, 2, MAX_LOOKS))
     return PolicyRates(
         risk,
         signer,
-        first.total(),
-        {outcome: first[outcome] / first.total() for outcome in JUDGED},
-        {outcome: second[outcome] / second.total() for outcome in JUDGED},
-        bootstrap_interval(by_writer, error_rate),
+        sum(count.total() for count in first),
+        shares(first),
+        shares(second),
+        shares(whole),
+        bootstrap_interval(whole, error_rate),
     )

@@ -63,7 +63,38 @@ def headline(summary: Summary) -> str:
 
 
 def summary_tables(summary: Summary) -> list[Table]:
-    return [_eer_table(summary), policy_table(summary), _failure_table(summary)]
+    return [
+        visit_table(summary),
+        _eer_table(summary),
+        policy_table(summary),
+        _failure_table(summary),
+    ]
+
+
+def visit_table(summary: Summary) -> Table:
+    return Table(
+        "Whole visits",
+        [
+            *("Risk", "Customer", "Genuine accepted", "Genuine rejected"),
+            *("Forgers accepted", "Before a lock", "Others accepted", "Signatures"),
+        ],
+        [
+            [
+                risk,
+                kind,
+                percent(rates.genuine_accepted),
+                percent(rates.genuine_rejected),
+                percent(rates.skilled_accepted),
+                percent(rates.skilled_accepted_before_lock),
+                percent(rates.others_accepted),
+                f"{rates.signatures_per_visit:.2f}" if rates.signatures_per_visit else MISSING,
+            ]
+            for risk, kinds in summary.visits.items()
+            for kind, rates in kinds.items()
+        ],
+        "Each writer counts once. A returning customer's template has learned from half of their "
+        "later signatures, and so has a migrated one's, which began with one specimen.",
+    )
 
 
 def _eer_table(summary: Summary) -> Table:
@@ -93,14 +124,14 @@ def _eer_table(summary: Summary) -> Table:
 
 def policy_table(summary: Summary) -> Table:
     return Table(
-        "Outcomes at first look, then with the second",
+        "New customers' outcomes at first look, then over the whole visit",
         ["Risk", "Who", "Accepted", "Referred", "Rejected", "Errors, 95%"],
         [
             [
                 rates.risk,
                 SIGNERS[rates.signer],
                 *(
-                    f"{percent(rates.first_look[each])} → {percent(rates.second_look[each])}"
+                    f"{percent(rates.first_look[each])} → {percent(rates.whole_visit[each])}"
                     for each in JUDGED
                 ),
                 interval(rates.error_interval),
@@ -127,12 +158,22 @@ def _failure_table(summary: Summary) -> Table:
 
 
 def profile_table(profile: Profile) -> Table:
+    def by_look(thresholds: Sequence[float]) -> str:
+        return ", ".join(f"{each:.2f}" for each in thresholds)
+
     return Table(
-        "Thresholds",
-        ["Risk", "Accepted from", "Rejected below"],
+        "Thresholds, for each look",
+        ["References", "Risk", "Accepted from", "Rejected below", "Learned from"],
         [
-            [risk, f"{zone.accept:.3f}", f"{zone.reject:.3f}"]
-            for risk, zone in profile.policies.items()
+            [
+                f"{tier.references}+",
+                risk,
+                by_look(policy.accept),
+                by_look([policy.reject]),
+                by_look([tier.learn_from]),
+            ]
+            for tier in profile.tiers
+            for risk, policy in tier.policies.items()
         ],
         f"The slant limit is {profile.slant_limit:.1f}.",
     )

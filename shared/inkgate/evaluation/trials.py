@@ -1,6 +1,6 @@
 """Enrols each writer of a corpus and tries genuine signatures, forgeries and other writers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -13,16 +13,21 @@ import numpy as np
 from inkgate.errors import Refusal
 from inkgate.evaluation.corpus import Corpus, WriterFiles
 from inkgate.evaluation.files import BadFile, bad_files
+from inkgate.evaluation.habits import Kind, after_visits
 from inkgate.evaluation.parallel import Progress, in_parallel, quietly
 from inkgate.rules.finding import Finding
+from inkgate.rules.looks import MAX_LOOKS, Look
 from inkgate.runtime.folders import inspect_path, printable
 from inkgate.signature.judging import Description, Inspection, Judge, Probe, describe
 from inkgate.signature.matchers.morphology import MorphologyMatcher, variability_measure
+from inkgate.signature.profile import Profile, Tier
 from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, MatcherName, Outcome, Reason
 
 # Every writer meets the same panel of others' signatures, so time grows only with the corpus.
 # With 20 writers this is enough tries to show a false-accept rate of one in a thousand.
 PANEL_SIZE = 200
+# Each of a writer's other templates meets this many of the panel's hands, for one visit's worth.
+HANDS = 16
 
 Item = TypeVar("Item")
 Panel = Mapping[str, Mapping[Path, Description]]  # by writer
@@ -36,26 +41,43 @@ class Signer(StrEnum):
 
 @dataclass(frozen=True)
 class Protocol:
-    matcher: MatcherName
-    slant_limit: float
+    profile: Profile
+    """Its thresholds decide what returning customers' templates learn."""
     references: int = DEFAULT_REFERENCES
     seed: int | None = None
     """Draws the references at random. Without it they are the first in numeric order."""
+    every_tier: bool = False
+    """Also enrols from fewer references, so that each tier's thresholds can be set."""
+    panel: int = PANEL_SIZE
 
 
 @dataclass(frozen=True)
 class Trial:
     probe: Probe
-    second: Probe | None
-    """The same hand's next usable signature: what a second look would see."""
+    looks: Sequence[Look]
+    """What a visit that begins here has to offer: this, and the same hand's next usable ones."""
     slant: float | None
     quality: int | None
+
+
+@dataclass(frozen=True)
+class TemplateTrials:
+    kind: Kind | None
+    references: int
+    allowance: float
+    trials: Mapping[Signer, Sequence[Trial]]
+
+    def tier(self, profile: Profile) -> Tier:
+        return profile.tier(self.references, self.allowance)
 
 
 @dataclass(frozen=True)
 class WriterTrials:
     name: str
     trials: Mapping[Signer, Sequence[Trial]]
+    """Against the template as it was enrolled."""
+    templates: Sequence[TemplateTrials]
+    """That one and the writer's others."""
     enrolled: bool
     """False if a kiosk would have asked for more samples. The writer is scored all the same."""
     slant: float | None
@@ -97,8 +119,8 @@ def run_trials(corpus: Corpus, protocol: Protocol, progress: Progress = quietly)
             f"No chosen writer in {corpus.name} has more than {protocol.references} genuine "
             "signatures, so none is left to test. Add signatures, or lower --references."
         )
-    chosen = _panel_files(corpus.writers)
-    work = partial(_describe_files, protocol.matcher)
+    chosen = _panel_files(corpus.writers, protocol.panel)
+    work = partial(_describe_files, protocol.profile.matcher)
     described = in_parallel(work, list(chosen.values()), "Reading", progress)
     try_writer = partial(_try_writer, protocol, dict(zip(chosen, described, strict=True)))
     return Run(corpus, protocol, in_parallel(try_writer, corpus.writers, "Comparing", progress))
@@ -119,10 +141,10 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
     return [items[int(index)] for index in np.linspace(0, len(items) - 1, min(len(items), most))]
 
 
-def _panel_files(writers: Sequence[WriterFiles]) -> dict[str, list[Path]]:
-    """At least two from each writer in it, so that other writers get a second look too."""
-    members = evenly(writers, PANEL_SIZE // 2)
-    return {writer.name: evenly(writer.genuine, PANEL_SIZE // len(members)) for writer in members}
+def _panel_files(writers: Sequence[WriterFiles], size: int) -> dict[str, list[Path]]:
+    """At least a visit's worth from each writer in it, so that other writers get every look too."""
+    members = evenly(writers, size // MAX_LOOKS)
+    return {writer.name: evenly(writer.genuine, size // len(members)) for writer in members}
 
 
 def _describe_files(matcher: MatcherName, files: Sequence[Path]) -> dict[Path, Description]:
@@ -132,26 +154,60 @@ def _describe_files(matcher: MatcherName, files: Sequence[Path]) -> dict[Path, D
 def _try_writer(protocol: Protocol, panel: Panel, writer: WriterFiles) -> WriterTrials:
     known = panel.get(writer.name, {})
     unread = [file for file in writer.genuine + writer.forged if file not in known]
-    own = {**known, **_describe_files(protocol.matcher, unread)}
+    own = {**known, **_describe_files(protocol.profile.matcher, unread)}
     signed = [own[file] for file in writer.genuine]
     references, genuine = split_references(signed, protocol.references, protocol.seed, writer.name)
     inks = [reference.inspection.ink for reference in references if reference.inspection.ink]
-    judge = Judge(references, protocol.slant_limit) if inks else None
+    judge = Judge(references, protocol.profile.slant_limit) if inks else None
     others = [list(files.values()) for name, files in panel.items() if name != writer.name]
     morphology = MorphologyMatcher()
     vectors = [morphology.describe(ink) for ink in inks]
+    forged = [own[file] for file in writer.forged]
+    trials = _try_all(judge, genuine, forged, others)
+    templates = (
+        [TemplateTrials(Kind.NEW, judge.references, judge.allowance, trials)] if judge else []
+    )
+    few = [probes[:MAX_LOOKS] for probes in evenly(others, HANDS)]
+    further = _other_templates(protocol, judge, genuine) if judge and genuine else ()
+    for kind, other, probes in further:
+        tried = _try_all(other, probes, forged, few)
+        templates.append(TemplateTrials(kind, other.references, other.allowance, tried))
     return WriterTrials(
         printable(writer.name),
-        {
-            Signer.GENUINE: _try(judge, genuine),
-            Signer.SKILLED: _try(judge, [own[file] for file in writer.forged]),
-            Signer.RANDOM: [trial for probes in others for trial in _try(judge, probes)],
-        },
+        trials,
+        templates,
         enrolled=_would_enrol([reference.inspection for reference in references]),
         slant=judge.own_slant if judge else None,
         variability=variability_measure(morphology.enrol(vectors)) if vectors else None,
         bad_files=bad_files((file, own[file].inspection) for file in sorted(own)),
     )
+
+
+def _other_templates(
+    protocol: Protocol, enrolled: Judge, later: Sequence[Description]
+) -> Iterator[tuple[Kind | None, Judge, Sequence[Description]]]:
+    """Each with the genuine signatures that are left to test it."""
+    profile, signed = protocol.profile, [*enrolled.known, *later]
+    migrated = Judge(signed[:1], profile.slant_limit)
+    for kind, judge in (Kind.RETURNING, enrolled), (Kind.MIGRATED, migrated):
+        half = (judge.references + len(signed)) // 2
+        yield kind, after_visits(judge, signed[judge.references : half], profile), signed[half:]
+    for tier in profile.tiers if protocol.every_tier else ():
+        if tier.references < enrolled.references:
+            yield None, Judge(signed[: tier.references], profile.slant_limit), later
+
+
+def _try_all(
+    judge: Judge | None,
+    genuine: Sequence[Description],
+    forged: Sequence[Description],
+    others: Sequence[Sequence[Description]],
+) -> dict[Signer, list[Trial]]:
+    return {
+        Signer.GENUINE: _try(judge, genuine),
+        Signer.SKILLED: _try(judge, forged),
+        Signer.RANDOM: [trial for probes in others for trial in _try(judge, probes)],
+    }
 
 
 def _would_enrol(samples: Sequence[Inspection]) -> bool:
@@ -163,14 +219,15 @@ def _would_enrol(samples: Sequence[Inspection]) -> bool:
 def _try(judge: Judge | None, probes: Sequence[Description]) -> list[Trial]:
     """The probes are one hand's, in the order that they were signed."""
     no_template = Probe(None, Finding(Outcome.INVALID, Reason.NO_ENROLMENT))
-    looks = [judge.examine(probe) if judge else no_template for probe in probes]
-    usable = [index for index, look in enumerate(looks) if not look.refusal]
-    following = {
-        index: looks[after]
-        for index, after in zip(usable, usable[1:] + usable[:1], strict=True)
-        if index != after
-    }
+    found = [judge.examine(probe) if judge else no_template for probe in probes]
     return [
-        Trial(looks[index], following.get(index), probe.inspection.slant, probe.inspection.quality)
-        for index, probe in enumerate(probes)
+        Trial(probe, looks, each.inspection.slant, each.inspection.quality)
+        for each, probe, looks in zip(probes, found, visits_from(found), strict=True)
     ]
+
+
+def visits_from(probes: Sequence[Probe]) -> Iterator[list[Look]]:
+    """For each probe, its look and the next usable ones, going round to the first."""
+    for start, first in enumerate(probes):
+        offered = () if first.refusal else (*probes[start:], *probes[:start])
+        yield [each.look for each in offered if each.look and not each.refusal][:MAX_LOOKS]

@@ -14,9 +14,10 @@ from inkgate.operations.outcomes import OutcomeView
 from inkgate.operations.reviews import load_referral, steps_of, visible_decision
 from inkgate.operations.subjects import existing_subject
 from inkgate.rules import reviews
+from inkgate.rules.references import is_original
 from inkgate.signature import Ink
 from inkgate.store.decisions import captures_of_visit
-from inkgate.store.references import change_references
+from inkgate.store.learning import remove_references
 from inkgate.store.subjects import references_in, references_of, samples_of
 from inkgate.store.tables import AuditEntry, Decision, KeptInk, Signature, Subject
 from inkgate.store.templates import inks
@@ -34,6 +35,7 @@ class Specimen:
     origin: Origin
     at: datetime
     ink: Ink
+    decision_id: str | None  # the probe that it was, if it came from a visit
 
 
 @dataclass(frozen=True)
@@ -146,22 +148,21 @@ def _audit_viewing(
 
 
 def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: int) -> None:
-    """Only a confirmed one. Those signed at enrolment go together, by enrolling again."""
+    """The enrolment's own go only together, by enrolling again."""
     with store.write() as work:
         subject = existing_subject(work, subject_id)
         for reference in references_of(work, subject_id):
-            if reference.id == reference_id and reference.origin is Origin.CONFIRMED:
-                change_references(work, subject, retired=[reference])
-                work.audit(actor.name, "removed a reference", subject_id, str(reference_id))
+            if reference.id == reference_id and not is_original(reference.origin):
+                remove_references(work, subject, [reference], actor.name)
                 return
-        raise NotFound(f"{subject_id} has no confirmed reference {reference_id}.")
+        raise NotFound(f"{subject_id} has no reference {reference_id} that can be removed.")
 
 
 def _specimens(work: Work, subject: Subject, rows: list[Signature]) -> list[Specimen]:
     if not work.can_open(subject):
         return []
     pairs = zip(rows, inks(work, subject, rows), strict=True)
-    return [Specimen(row.id, row.origin, row.at, ink) for row, ink in pairs]
+    return [Specimen(row.id, row.origin, row.at, ink, row.decision_id) for row, ink in pairs]
 
 
 def _with_ink(work: Work, decision: Decision) -> tuple[OutcomeView, Ink | None]:

@@ -15,7 +15,16 @@ from inkgate.operations.actor import Actor
 from inkgate.rules.reviews import JUDGEMENTS
 from inkgate.store.tables import AuditEntry, Decision
 from inkgate.store.work import Store
-from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Review, Risk
+from inkgate.vocabulary import (
+    Attestation,
+    Concern,
+    MatcherName,
+    Outcome,
+    Purpose,
+    Reason,
+    Review,
+    Risk,
+)
 
 _BATCH = 1000
 _FORMULA_STARTS = tuple("=+-@")
@@ -52,6 +61,7 @@ class OutcomeView(BaseModel, from_attributes=True):
     forged_share: float | None
     genuine_share: float | None
     proposed_by: str | None
+    attestation: Attestation | None
 
 
 class AuditView(BaseModel, from_attributes=True):

@@ -9,21 +9,26 @@ from inkgate.errors import NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.outcomes import OutcomeView
 from inkgate.protocol.fields import IDENTIFIER, NOTE, checked
-from inkgate.rules import references, reviews
+from inkgate.rules import learning, references, reviews
 from inkgate.rules.four_eyes import confirmation_waits
 from inkgate.rules.reviews import Referral, Step
 from inkgate.rules.tries import Tries
-from inkgate.signature import Ink
-from inkgate.store.decisions import captures_of_visit
+from inkgate.store.decisions import captures_of_visit, lock_with_subject
 from inkgate.store.events import tell_of_review
 from inkgate.store.fingerprints import count_as_accepted
-from inkgate.store.references import add_sample, change_references
+from inkgate.store.learning import (
+    could_teach,
+    judged_with,
+    learn,
+    load_lesson,
+    unlearn,
+    whole_visit,
+)
 from inkgate.store.reviews import PENDING, review_life
-from inkgate.store.subjects import references_of
 from inkgate.store.tables import Decision, KeptInk, ReviewStep, Subject
 from inkgate.store.tries import load_tries, save_tries
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import Outcome, Review, Risk
+from inkgate.vocabulary import Origin, Outcome, Review, Risk
 
 _AUDITED_AS = {
     Review.CONFIRMED: "confirmed a signature",
@@ -61,6 +66,11 @@ def visible_decision(work: Work, actor: Actor, decision_id: str) -> Decision:
     return decision
 
 
+def locked_capture(work: Work, actor: Actor, decision_id: str) -> tuple[Decision, Subject | None]:
+    decision = visible_decision(work, actor, decision_id)
+    return decision, lock_with_subject(work, decision)
+
+
 def load_referral(work: Work, decision: Decision, subject: Subject | None) -> Referral | None:
     if decision.review is None:
         return None
@@ -91,7 +101,7 @@ def settle(
         tries = reviews.settle(referral, answer, load_tries(work, subject) if subject else Tries())
         step = _step(work, actor, Step.SETTLED, answer, note, reviewer)
         if _take(work, decision, subject, step, tries) and subject and add_reference:
-            _add_reference(work, actor, subject, decision)
+            _add_references(work, actor, subject, decision)
         return OutcomeView.model_validate(decision)
 
 
@@ -125,7 +135,7 @@ def correct(
         first = None if decision.proposed_by else decision.reviewed_by
         reviews.check_corrector(step.reviewer, step.note, first)
         if subject and referral.review is Review.CONFIRMED:
-            _take_back_references(work, actor, subject, earlier)
+            unlearn(work, subject, judged_with(work, decision), actor.name)
         _take(work, decision, subject, step, tries)
         return OutcomeView.model_validate(decision)
 
@@ -143,9 +153,7 @@ def _referral(work: Work, decision: Decision, review: Review) -> Referral:
 def _locked(
     work: Work, actor: Actor, decision_id: str
 ) -> tuple[Decision, Subject | None, Referral | None]:
-    decision = visible_decision(work, actor, decision_id)
-    subject = work.lock_subject(decision.subject) if decision.subject else None
-    work.sql.refresh(decision, with_for_update=True)
+    decision, subject = locked_capture(work, actor, decision_id)
     return decision, subject, load_referral(work, decision, subject)
 
 
@@ -184,6 +192,8 @@ def _take(
         save_tries(work, subject, tries, by)
     if subject and step.answer is Review.CONFIRMED:
         count_as_accepted(work, subject, decision.visit_id, decision.id)
+    if subject and step.answer is Review.REFUSED:
+        unlearn(work, subject, judged_with(work, decision), by)
     return step.answer is Review.CONFIRMED
 
 
@@ -192,26 +202,12 @@ def _risk_of_visit(work: Work, decision: Decision) -> Risk:
     return Risk.highest(decision.risk, *(each.risk for each in visit))
 
 
-def _take_back_references(
-    work: Work, actor: Actor, subject: Subject, steps: Sequence[ReviewStep]
-) -> None:
-    """One that a step added bears that step's time."""
-    times = {step.at for step in steps}
-    for reference in references_of(work, subject.id):
-        if reference.at in times:
-            change_references(work, subject, retired=[reference])
-            work.audit(actor.name, "removed a reference", subject.id, str(reference.id))
-
-
-def _add_reference(work: Work, actor: Actor, subject: Subject, decision: Decision) -> None:
+def _add_references(work: Work, actor: Actor, subject: Subject, decision: Decision) -> None:
+    """A template that has no room is left as it is, and the confirmation stands."""
     if not references.may_become_one(decision.concern):
         raise Refusal("This capture cannot become a reference. Confirm it without adding it.")
-    present = references_of(work, subject.id)
-    index = references.displaced([each.origin for each in present])
-    retired = [] if index is None else [present[index]]
-    for reference in retired:
-        work.audit(actor.name, "displaced a reference", subject.id, str(reference.id))
-    kept = work.key(subject).open(work.sql.get_one(KeptInk, decision.id).sealed_ink)
-    ink = Ink.from_bytes(kept).to_bytes()  # without the picture
-    change_references(work, subject, retired, [add_sample(work, subject, ink)])
-    work.audit(actor.name, "added a reference", subject.id, decision.id, decision)
+    learning.check_undisputed([each.attestation for each in whole_visit(work, decision)])
+    _, *earlier = judged_with(work, decision)
+    for capture in learning.chosen([decision, *filter(could_teach, earlier)], subject.references):
+        if lesson := load_lesson(work, subject, capture, Origin.CONFIRMED):
+            learn(work, subject, capture, lesson.revision(), actor.name)

@@ -13,7 +13,7 @@ from inkgate.store.subjects import references_of
 from inkgate.store.tables import Subject
 from inkgate.store.templates import inks, load_model
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import MAX_REFERENCES, Origin, Reason, Risk
+from inkgate.vocabulary import MAX_REFERENCES, Origin, Reason
 
 FULL = f"a template holds {MAX_REFERENCES} references"
 
@@ -54,7 +54,7 @@ def _objections(
     if subject.unfit:
         raise Refusal("The references are not signatures. Enrol again.", "unfit_template")
     present = inks(work, subject, references_of(work, subject.id))
-    policy = profile.policies[Risk.LOW]
+    policy = profile.policy(subject.references)
     objections: list[str | None] = []
     for ink in specimens:
         found = compare(profile.matcher, model, ink)

@@ -79,7 +79,7 @@ def is_low_assurance(high_slants: Sequence[bool], need: int) -> bool:
 
 def is_same_hand(score: float, policy: Policy) -> bool:
     """A new reference must be nearer to acceptance than to rejection by those already there."""
-    return score >= (policy.accept + policy.reject) / 2
+    return score >= policy.middle
 
 
 def concerns(

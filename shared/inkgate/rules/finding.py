@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason
+from inkgate.vocabulary import Concern, MatcherName, Origin, Outcome, Reason
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Evidence:
     forged_share: float  # of skilled forgeries, those that score at least this high
     genuine_share: float  # of genuine signatures, those that score at least this low
     doubtful: bool = False  # part of it was hidden or unreadable
+    candidate: Origin | None = None  # it qualified to become a reference
 
 
 @dataclass(frozen=True)

@@ -2,27 +2,43 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from statistics import fmean
 
 from inkgate.rules.finding import Finding, referred
-from inkgate.vocabulary import DEFAULT_REFERENCES, Concern, Outcome, Reason, Risk
+from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, Concern, Outcome, Reason, Risk
 
-MAX_LOOKS = 2
+MAX_LOOKS = 3
 
 SIGN_AGAIN = Finding(Outcome.RECAPTURE, Reason.SIGN_AGAIN)
-BORDERLINE = referred(Concern.BORDERLINE)
 
 
 @dataclass(frozen=True)
 class Policy:
-    """Three zones: accepted from `accept` up, rejected below `reject`, borderline between."""
+    """A visit's mean score is accepted from `accept` up, rejected below `reject`, else borderline.
 
-    accept: float
+    There is an accept threshold for each look, and they fall as evidence grows. The reject
+    threshold stays: one who signs oddly today does so every time, and should meet an operator.
+    """
+
+    accept: tuple[float, ...]
     reject: float
+    swing: float = inf  # how far a hand's further signatures may score from its mean so far
 
     def __post_init__(self) -> None:
-        if not self.reject <= self.accept:
+        if not 1 <= len(self.accept) <= MAX_LOOKS:
+            raise ValueError(f"a policy has an accept threshold for each of 1 to {MAX_LOOKS} looks")
+        if not self.reject <= min(self.accept):
             raise ValueError("a policy's reject threshold cannot be above its accept threshold")
+
+    def accept_at(self, look: int) -> float:
+        """Counting from 1. A visit can outlast a profile that had more looks."""
+        return self.accept[min(look, len(self.accept)) - 1]
+
+    @property
+    def middle(self) -> float:
+        """Of the first look's borderline."""
+        return (self.accept[0] + self.reject) / 2
 
 
 Policies = Mapping[Risk, Policy]
@@ -48,15 +64,31 @@ def policy_for(looks: Sequence[Look], policies: Policies) -> Policy:
 
 def decide(policy: Policy, scores: Sequence[float]) -> Outcome:
     """By their mean: going by the best would reward retries."""
-    score = fmean(scores)
-    if score >= policy.accept:
+    mean = fmean(scores)
+    if mean >= policy.accept_at(len(scores)):
         return Outcome.ACCEPTED
-    return Outcome.REJECTED if score < policy.reject else Outcome.REFERRED
+    return Outcome.REJECTED if mean < policy.reject else Outcome.REFERRED
+
+
+def could_change(policy: Policy, scores: Sequence[float]) -> bool:
+    """Whether the looks that are left could take the mean out of the borderline."""
+    mean, taken = fmean(scores), len(scores)
+    for look in range(taken + 1, len(policy.accept) + 1):
+        reach = policy.swing * (look - taken) / look
+        if mean + reach >= policy.accept_at(look) or mean - reach < policy.reject:
+            return True
+    return False
 
 
 def judge(looks: Sequence[Look], policy: Policy) -> Finding:
-    outcome = decide(policy, [look.score for look in looks])
+    scores = [look.score for look in looks]
+    outcome = decide(policy, scores)
     excused = outcome is Outcome.REJECTED and any(look.doubtful for look in looks)
     if outcome is not Outcome.REFERRED and not excused:
         return Finding(outcome)
-    return SIGN_AGAIN if len(looks) < MAX_LOOKS else BORDERLINE
+    return SIGN_AGAIN if could_change(policy, scores) else borderline(looks[-1])
+
+
+def borderline(last: Look) -> Finding:
+    few = last.references < MIN_REFERENCES
+    return referred(Concern.FEW_REFERENCES if few else Concern.BORDERLINE)

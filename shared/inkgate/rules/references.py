@@ -1,24 +1,38 @@
-"""Adding to a subject's references after their enrolment."""
+"""Which signatures may be references, how much say each has, and which make room."""
 
 from collections.abc import Sequence
 
-from inkgate.errors import Refusal
 from inkgate.vocabulary import MAX_REFERENCES, Concern, Origin
 
-# Bounded, so that operators' mistakes cannot crowd out what was signed at enrolment.
-MAX_CONFIRMED = 5
+# With a full say, one learned forgery multiplies its forger's chance: see docs/accuracy.md.
+UNSECONDED_SAY = 0.1
+_FROM_VISITS = (Origin.CONFIRMED, Origin.VOUCHED, Origin.LEARNED)
 
 
 def may_become_one(concern: Concern | None) -> bool:
-    """A copy adds nothing, and an unusable scan would do harm."""
+    """Of a referred probe. A copy adds nothing, and an unusable scan would do harm."""
     return concern in (Concern.BORDERLINE, Concern.LOCKED, Concern.FEW_REFERENCES)
 
 
-def displaced(oldest_first: Sequence[Origin]) -> int | None:
-    """The index of the reference that makes room for a confirmed one, if any must."""
-    confirmed = oldest_first.count(Origin.CONFIRMED)
-    if confirmed < MAX_CONFIRMED and len(oldest_first) < MAX_REFERENCES:
-        return None
-    if not confirmed:
-        raise Refusal(f"A template holds {MAX_REFERENCES} references. Confirm without adding.")
-    return oldest_first.index(Origin.CONFIRMED)
+def says(origins: Sequence[Origin], nearest: Sequence[int]) -> list[float]:
+    """One that nobody spoke for counts in full once it is another visit's nearest reference."""
+    seconded = {nearest[index] for index, origin in enumerate(origins) if origin in _FROM_VISITS}
+    return [
+        UNSECONDED_SAY if origin is Origin.LEARNED and index not in seconded else 1
+        for index, origin in enumerate(origins)
+    ]
+
+
+def is_original(origin: Origin) -> bool:
+    """The enrolment's own are never displaced or removed, so a template cannot drift off whole."""
+    return origin in (Origin.ENROLLED, Origin.IMPORTED)
+
+
+def has_room(origins: Sequence[Origin]) -> bool:
+    return len(origins) < MAX_REFERENCES or not all(map(is_original, origins))
+
+
+def displaced(oldest_first: Sequence[Origin], to_nearest: Sequence[float]) -> int:
+    """The one that adds least to the writer's range, since another lies closest to it."""
+    movable = [index for index, origin in enumerate(oldest_first) if not is_original(origin)]
+    return min(movable, key=lambda index: to_nearest[index])

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from inkgate.rules.finding import Finding, invalid, referred
-from inkgate.rules.looks import BORDERLINE, SIGN_AGAIN, Look, Policies, Policy, judge, policy_for
+from inkgate.rules.looks import SIGN_AGAIN, Look, Policies, Policy, borderline, judge, policy_for
 from inkgate.rules.pages import NAME_THE_FIELD
-from inkgate.vocabulary import MIN_REFERENCES, Concern, Outcome, Reason, Risk
+from inkgate.vocabulary import Concern, Outcome, Reason, Risk
 
 VISIT_TIME = timedelta(minutes=5)
+LOCK_AFTER = 3  # tries in a row, unless a site says otherwise
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Verification:
     tries: Tries
     finding: Finding
     visit: Visit
-    policy: Policy
+    thresholds: tuple[float, float]  # to accept and to reject, at this look
 
 
 def verify(
@@ -49,10 +50,11 @@ def verify(
     visit = answered or arrival
     looks = (*visit.looks, look)
     policy = policy_for(looks, policies)
+    thresholds = policy.accept_at(len(looks)), policy.reject
     # The try that locked the subject may still finish its own looks.
     if referral := _whatever_the_score(look, tries.locked and not answered):
         # It tells a forger nothing, so it costs the customer nothing.
-        return Verification(tries, referral, visit, policy)
+        return Verification(tries, referral, visit, thresholds)
 
     visit, finding = replace(visit, looks=looks), judge(looks, policy)
     if not answered:
@@ -64,19 +66,23 @@ def verify(
         tries = tries.cleared()
     elif tries.locked and not answered:
         finding = finding.alerting(Concern.LOCKED)
-    return Verification(tries, finding, visit, policy)
+    return Verification(tries, finding, visit, thresholds)
 
 
-def play_visit(looks: Iterable[Look], policy: Policy) -> Finding:
-    """One visit to a subject with no history. It takes only as many looks as it asks for."""
+def play_visit(looks: Iterable[Look], policy: Policy) -> tuple[Finding, int]:
+    """One visit to a subject with no history, and how many of the looks it asked for.
+
+    If they run out first, it is referred.
+    """
     tries, policies = Tries(), dict.fromkeys(Risk, policy)
     arrival = Visit("", "", datetime.min.replace(tzinfo=UTC))
-    for look in looks:
-        done = verify(tries, look, arrival, policies, lock_after=2)
+    unfinished = referred(Concern.BORDERLINE), 0
+    for taken, look in enumerate(looks, 1):
+        done = verify(tries, look, arrival, policies, LOCK_AFTER)
         if done.finding != SIGN_AGAIN:
-            return done.finding
-        tries = done.tries
-    return BORDERLINE
+            return done.finding, taken
+        tries, unfinished = done.tries, (borderline(look), taken)
+    return unfinished
 
 
 def visit_under_way(tries: Tries, station: str, now: datetime) -> Visit | None:
@@ -96,4 +102,4 @@ def _whatever_the_score(look: Look, locked: bool) -> Finding | None:
         return referred(Concern.UNFIT_TEMPLATE, alert=True)
     if look.crowded:
         return invalid(Reason.SEVERAL_SIGNATURES, NAME_THE_FIELD)
-    return referred(Concern.FEW_REFERENCES) if look.references < MIN_REFERENCES else None
+    return None

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -25,6 +25,7 @@ from pydantic_settings import (
 from inkgate.errors import Outage, Refusal
 from inkgate.protocol.fields import describe
 from inkgate.protocol.webhooks import keys_in
+from inkgate.rules.tries import LOCK_AFTER
 from inkgate.vocabulary import MatcherName, Risk
 
 NO_STACK = "Start one with `inkgate up`, or set INKGATE_AMQP_URL and INKGATE_REDIS_URL."
@@ -55,12 +56,13 @@ class Settings(BaseSettings):
     slant_limit: PositiveFloat | None = None
     risk_floor: Risk = Risk.LOW
     station_captures_per_minute: PositiveInt = 600
-    lock_after: PositiveInt = 3
+    lock_after: PositiveInt = LOCK_AFTER
     enrolment_minutes: PositiveFloat = 15
     capture_minutes: PositiveFloat = 5
     review_hours: PositiveFloat = 24
     four_eyes: bool = False
     retention_days: PositiveFloat = 30
+    learn_after_days: Annotated[float, Field(ge=0, le=3650)] | Literal["off"] = 30
     wording_file: FilePath | None = None
 
     host: str = "127.0.0.1"

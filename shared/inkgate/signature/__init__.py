@@ -12,9 +12,9 @@ from inkgate.signature.ink import Ink
 from inkgate.signature.judging import Description, Inspection, Judge, describe, inspect_file
 from inkgate.signature.profile import Profile, default_profile
 from inkgate.signature.repeats import with_print
-from inkgate.signature.samples import is_duplicate, sift, strangers
+from inkgate.signature.samples import distances_to_nearest, is_duplicate, sift, strangers
 from inkgate.signature.scan import Scan, read_scan
-from inkgate.signature.template import ENGINE_VERSION, build_template
+from inkgate.signature.template import ENGINE_VERSION, Template, build_template
 
 __all__ = [
     "ENGINE_VERSION",
@@ -25,6 +25,7 @@ __all__ = [
     "Judge",
     "Profile",
     "Scan",
+    "Template",
     "align",
     "are_unfit",
     "assess",
@@ -33,6 +34,7 @@ __all__ = [
     "default_profile",
     "departures_png",
     "describe",
+    "distances_to_nearest",
     "fingerprint_of",
     "ink_png",
     "inspect_file",

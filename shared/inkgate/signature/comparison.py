@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,12 @@ from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.matchers.codec import unpack
 from inkgate.signature.matchers.interface import Model
-from inkgate.signature.matchers.strokes import match
+from inkgate.signature.matchers.strokes import StrokeMatcher, allowance, match
 from inkgate.signature.matchers.strokes.description import References, Strokes
 from inkgate.signature.matchers.strokes.orientation import orient
 from inkgate.signature.parts import parts_of
 from inkgate.signature.replay import fingerprint, is_copy
-from inkgate.vocabulary import MatcherName
+from inkgate.vocabulary import MatcherName, Origin
 
 # In the stroke matcher's scores. A date taken with a name costs far more than PART_GAIN, and a
 # forger seldom gains as much by leaving out the word that came out worst.
@@ -55,6 +56,7 @@ class Comparison:
     ink: Ink  # what was scored
     piece: int  # which of the probe's pieces that is
     is_part: bool  # of that piece, which also held other writing
+    allowance: float  # the part of the score that is owed to erratic references
 
 
 @dataclass(frozen=True)
@@ -88,16 +90,26 @@ def choose(model: Model, pieces: Sequence[Described], earlier: Sequence[bytes] =
                     index, best, bar = place, found, found.score
     known = [*(row.tobytes() for row in model["fingerprints"]), *earlier]
     replay, is_part = is_copy(best.strokes, known), best is not wholes[index]
-    return Comparison(best.score, replay, fingerprint(best.strokes), best.ink, index, is_part)
+    facts = fingerprint(best.strokes), best.ink, index, is_part
+    return Comparison(best.score, replay, *facts, allowance_of(pieces[0].matcher, model))
 
 
-def model_of(references: Sequence[Described]) -> Model:
-    """All that verifying with their matcher needs."""
-    matcher = references[0].matcher
-    model = MATCHERS[matcher].enrol([each.features for each in references])
-    strokes = [each.strokes for each in references]
-    if matcher is MatcherName.STROKES:  # probes are turned, so their copies must be as well
+def allowance_of(matcher: MatcherName, model: Model) -> float:
+    return allowance(model) if matcher is MatcherName.STROKES else 0
+
+
+def model_of(references: Sequence[Described], origins: Sequence[Origin] = ()) -> Model:
+    """All that verifying with their matcher needs. Without origins, all have a full say."""
+    matcher, strokes = references[0].matcher, [each.strokes for each in references]
+    if matcher is MatcherName.STROKES:
+        model = StrokeMatcher().enrol(strokes, origins)
+        # Probes are turned, so their copies must be as well.
         strokes = [orient(References.from_model(model), each) for each in strokes]
+    else:
+        # The papers' methods cannot give a reference less say, so leave out the unwitnessed.
+        pairs = zip_longest(references, origins)
+        trusted = [each.features for each, origin in pairs if origin is not Origin.LEARNED]
+        model = MATCHERS[matcher].enrol(trusted)
     prints = np.array([list(fingerprint(each)) for each in strokes], np.uint8)
     return {**model, "fingerprints": prints}
 

@@ -8,11 +8,12 @@ from inkgate.rules.finding import Finding
 from inkgate.rules.looks import Look, Policy
 from inkgate.rules.pages import several_signatures
 from inkgate.rules.tries import play_visit
-from inkgate.signature.comparison import Comparison, Described, choose, model_of
+from inkgate.signature.comparison import Comparison, Described, allowance_of, choose, model_of
 from inkgate.signature.gate import screen, slant_too_high
 from inkgate.signature.ink import Ink
+from inkgate.signature.profile import Profile, Tier
 from inkgate.signature.scan import Scan, read_scan
-from inkgate.vocabulary import InvalidCapture, MatcherName, Outcome, Reason, Rectangle
+from inkgate.vocabulary import InvalidCapture, MatcherName, Origin, Outcome, Reason, Rectangle
 
 
 @dataclass(frozen=True)
@@ -83,20 +84,33 @@ class Probe:
     def score(self) -> float | None:
         return self.look.score if self.look else None
 
-    def finding(self, policy: Policy, *further: "Probe | None") -> Finding:
-        """Of a visit that begins with this probe, and has `further` ones to offer if asked."""
-        looks = (probe.look for probe in (self, *further) if probe and probe.look)
-        return self.refusal or play_visit(looks, policy)
+    def finding(self, policy: Policy) -> Finding:
+        """Of a visit with no other signature to offer."""
+        return self.refusal or play_visit([self.look] if self.look else [], policy)[0]
 
 
 class Judge:
     """One subject's references. Those with no ink are left out, and at least one must remain."""
 
-    def __init__(self, references: Sequence[Description], slant_limit: float) -> None:
+    def __init__(
+        self, references: Sequence[Description], slant_limit: float, origins: Sequence[Origin] = ()
+    ) -> None:
         inked = [reference for reference in references if reference.pieces]
-        self._model = model_of([reference.pieces[0] for reference in inked])
-        self._references, self._slant_limit = len(inked), slant_limit
+        self._model = model_of([reference.pieces[0] for reference in inked], origins)
+        self.allowance = allowance_of(inked[0].pieces[0].matcher, self._model)
+        self.known, self.references, self.slant_limit = inked, len(inked), slant_limit
+        self.origins = origins or [Origin.ENROLLED] * len(inked)
         self.own_slant = median(reference.inspection.slant or 0 for reference in inked)
+
+    def tier(self, profile: Profile) -> Tier:
+        return profile.tier(self.references, self.allowance)
+
+    def as_reference(self, probe: Description) -> Description:
+        """What the verifier would keep of it: only the piece that was scored."""
+        ink, whole = self.compare(probe).ink, probe.pieces[0]
+        return Description(
+            probe.inspection, [whole if ink is whole.ink else Described(ink, whole.matcher)]
+        )
 
     def compare(self, probe: Description) -> Comparison:
         return choose(self._model, probe.pieces)
@@ -104,13 +118,13 @@ class Judge:
     def examine(self, probe: Description) -> Probe:
         """A probe that the gate refuses is still scored, so that error rates can count it."""
         seen = probe.inspection
-        refusal = seen.refusal(self._slant_limit, self.own_slant)
+        refusal = seen.refusal(self.slant_limit, self.own_slant)
         if not probe.pieces:
             return Probe(None, refusal)
         found = self.compare(probe)
         look = Look(
             found.score,
-            references=self._references,
+            references=self.references,
             replay=found.replay,
             doubtful=seen.doubtful,
             crowded=found.is_part and not any(piece.in_field for piece in seen.pieces),

@@ -1,5 +1,6 @@
 """The thresholds that a site decides by, and the error rates behind them."""
 
+from dataclasses import replace
 from importlib.resources import files
 from typing import Self
 
@@ -8,16 +9,19 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from inkgate.rules.looks import Policy
 from inkgate.signature.gate import SLANT_LIMIT
-from inkgate.vocabulary import MatcherName, Risk
+from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Risk
+
+_STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Profile(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+class Tier(BaseModel):
+    """For templates of so many references or more, up to the next tier's."""
 
-    matcher: MatcherName
-    engine_version: int
+    model_config = _STRICT
+
+    references: int
     policies: dict[Risk, Policy]
-    slant_limit: float = Field(default=SLANT_LIMIT, gt=0)
+    learn_from: float  # a signature that scores this much alone may become a reference
     # Evenly spaced quantiles of the calibration scores, from the lowest to the highest.
     genuine_scores: tuple[float, ...] = Field(min_length=2)
     forged_scores: tuple[float, ...] = Field(min_length=2)
@@ -26,13 +30,51 @@ class Profile(BaseModel):
     def _is_coherent(self) -> Self:
         if missing := set(Risk) - set(self.policies):
             raise ValueError(f"there is no policy for {' or '.join(sorted(missing))} risk")
-        if self.policies[Risk.HIGH].accept < self.policies[Risk.LOW].accept:
+        low, high = self.policies[Risk.LOW], self.policies[Risk.HIGH]
+        if any(accept < low.accept_at(look) for look, accept in enumerate(high.accept, 1)):
             raise ValueError("the high-risk policy accepts scores that the low-risk one does not")
+        if self.learn_from < low.accept[0]:
+            raise ValueError("learn_from is below the threshold for acceptance")
         return self
+
+    def without(self, allowance: float) -> Self:
+        """The forgeries that score highest are of erratic writers, whose scores are eased.
+
+        So neither a high risk nor learning lets that allowance count.
+        """
+        high = self.policies[Risk.HIGH]
+        high = replace(high, accept=tuple(each + allowance for each in high.accept))
+        policies, learn_from = self.policies | {Risk.HIGH: high}, self.learn_from + allowance
+        return self.model_copy(update={"policies": policies, "learn_from": learn_from})
 
     def error_rates(self, score: float) -> tuple[float, float]:
         """The share of skilled forgeries that score this high, and of genuine ones this low."""
         return 1 - _share_below(score, self.forged_scores), _share_below(score, self.genuine_scores)
+
+
+class Profile(BaseModel):
+    model_config = _STRICT
+
+    matcher: MatcherName
+    engine_version: int
+    slant_limit: float = Field(default=SLANT_LIMIT, gt=0)
+    tiers: tuple[Tier, ...]
+
+    @model_validator(mode="after")
+    def _covers_every_template(self) -> Self:
+        counts = [tier.references for tier in self.tiers]
+        if counts[:1] != [1] or counts != sorted(set(counts)):
+            raise ValueError("the tiers must start at 1 reference, and rise")
+        return self
+
+    def tier(self, references: int = DEFAULT_REFERENCES, allowance: float = 0) -> Tier:
+        """The thresholds for one template."""
+        tier = next(tier for tier in reversed(self.tiers) if tier.references <= references)
+        return tier.without(allowance) if allowance else tier
+
+    def policy(self, references: int = DEFAULT_REFERENCES) -> Policy:
+        """At low risk, which depends on nothing else."""
+        return self.tier(references).policies[Risk.LOW]
 
 
 def default_profile(matcher: MatcherName) -> Profile:

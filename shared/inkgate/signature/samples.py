@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from inkgate.signature.comparison import fingerprint_of
 from inkgate.signature.ink import Ink
-from inkgate.signature.matchers.strokes.cues import measure
+from inkgate.signature.matchers.strokes.cues import distances, measure
 from inkgate.signature.matchers.strokes.description import References, Strokes
+from inkgate.signature.matchers.strokes.orientation import orient_together
 from inkgate.signature.replay import is_copy
 
 Sample = TypeVar("Sample")
@@ -33,6 +34,11 @@ def strangers(samples: Sequence[Ink]) -> list[int]:
     if len(samples) < 2:
         return []
     return _smaller_group(_distances([Strokes.of(ink) for ink in samples]))
+
+
+def distances_to_nearest(samples: Sequence[Ink]) -> list[float]:
+    apart = distances(orient_together([Strokes.of(ink) for ink in samples]))
+    return [float(row.min()) for row in apart]
 
 
 def sift(samples: Sequence[Sample], inks: Sequence[Ink]) -> tuple[list[Sample], list[Sample]]:

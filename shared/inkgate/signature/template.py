@@ -10,7 +10,7 @@ from inkgate.signature.matchers.codec import pack
 from inkgate.signature.matchers.grid import grid_weights
 from inkgate.signature.matchers.morphology import variability_measure
 from inkgate.signature.slant import slant_measure
-from inkgate.vocabulary import MatcherName
+from inkgate.vocabulary import MatcherName, Origin
 
 # Raise it with any change that moves a score: older templates are then rebuilt from their ink.
 ENGINE_VERSION = 2
@@ -24,8 +24,11 @@ class Template:
     models: Mapping[MatcherName, bytes]  # each is all that verifying with that matcher needs
 
 
-def build_template(references: Sequence[Ink]) -> Template:
-    models = {name: model_of([Described(ink, name) for ink in references]) for name in MatcherName}
+def build_template(references: Sequence[Ink], origins: Sequence[Origin] = ()) -> Template:
+    models = {
+        name: model_of([Described(ink, name) for ink in references], origins)
+        for name in MatcherName
+    }
     return Template(
         slant=median(slant_measure(ink) for ink in references),
         variability=variability_measure(models[MatcherName.MORPHOLOGY]),

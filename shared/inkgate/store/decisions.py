@@ -28,6 +28,13 @@ def find_decision(work: Work, station: str, capture_id: str) -> Decision | None:
     return work.sql.get(Decision, found) if found else None
 
 
+def lock_with_subject(work: Work, decision: Decision) -> Subject | None:
+    """The subject first, as everywhere, so that two of these cannot wait for each other."""
+    subject = work.lock_subject(decision.subject) if decision.subject else None
+    work.sql.refresh(decision, with_for_update=True)
+    return subject
+
+
 def add_decision(work: Work, **columns: Any) -> None:
     work.connection.execute(_ADD_DECISION, {"at": work.now, **columns})
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from inkgate.rules import enrolments
 from inkgate.rules.replays import Standing
-from inkgate.signature import Ink, Profile, compare, fingerprint_of
+from inkgate.signature import Ink, Profile, Template, compare, fingerprint_of
 from inkgate.store.fingerprints import keep_fingerprint
 from inkgate.store.reviews import lapse_reviews
 from inkgate.store.subjects import close_enrolment, drop_unneeded_references, references_of
@@ -13,7 +13,7 @@ from inkgate.store.tables import Decision, Signature, Subject
 from inkgate.store.templates import inks, load_model, rebuild
 from inkgate.store.tries import reset_tries
 from inkgate.store.work import Work
-from inkgate.vocabulary import Concern, Origin, Risk
+from inkgate.vocabulary import Concern, Origin
 
 
 def add_sample(work: Work, subject: Subject, ink: bytes, high_slant: bool = False) -> Signature:
@@ -37,7 +37,7 @@ def replace_references(
     profile: Profile,
 ) -> tuple[Concern, ...]:
     """A fresh start, with no tries and no reviews. Returns what the operators must be told."""
-    scores = []
+    scores, policy = [], profile.policy(subject.references or 1)
     if subject.template_id:
         model = load_model(work, subject, profile.matcher)
         scores = [
@@ -49,7 +49,7 @@ def replace_references(
     subject.low_assurance = enrolments.is_low_assurance([each.high_slant for each in samples], need)
     reset_tries(work, subject, "new references")
     lapse_reviews(work, Decision.subject == subject.id)
-    return enrolments.concerns(subject.low_assurance, scores, profile.policies[Risk.LOW])
+    return enrolments.concerns(subject.low_assurance, scores, policy)
 
 
 def add_references(work: Work, subject: Subject, added: Sequence[Ink], origin: Origin) -> None:
@@ -62,7 +62,8 @@ def change_references(
     subject: Subject,
     retired: Sequence[Signature] = (),
     added: Sequence[Signature] = (),
-    origin: Origin = Origin.CONFIRMED,
+    origin: Origin = Origin.ADDED,
+    template: Template | None = None,
 ) -> None:
     """A template knows copies of its own references. Those that leave it must still be known."""
     for reference, ink in zip(retired, inks(work, subject, retired), strict=True):
@@ -71,5 +72,5 @@ def change_references(
     subject.edition += 1
     for sample in added:
         sample.origin, sample.first_edition = origin, subject.edition
-    rebuild(work, subject)
+    rebuild(work, subject, template)
     drop_unneeded_references(work, subject.id)

@@ -16,6 +16,7 @@ from inkgate.rules.replays import Standing
 from inkgate.store.columns import Table
 from inkgate.store.spelling import folded
 from inkgate.vocabulary import (
+    Attestation,
     Concern,
     EventType,
     MatcherName,
@@ -114,6 +115,7 @@ class Signature(Table):
     # The editions of the subject's references that it is part of. A last one means it is retired.
     first_edition: Mapped[int | None]
     last_edition: Mapped[int | None]
+    decision_id: Mapped[str | None]  # the probe that it was, if it came from a visit
     sealed_ink: Mapped[bytes]
 
 
@@ -145,6 +147,7 @@ class Decision(Table):
         _index_where_set("reviewed_at"),
         _index_where_set("untallied", "id"),
         _index_where_set("proposed_by", "id"),
+        _index_where_set("candidate", "at"),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -191,6 +194,9 @@ class Decision(Table):
     reviewed_at: Mapped[datetime | None]
     # Who has confirmed it, while that waits for a second person.
     proposed_by: Mapped[str | None]
+    attestation: Mapped[Attestation | None]
+    # Set while it waits to become a reference, with this origin. Its ink is kept until then.
+    candidate: Mapped[Origin | None]
     # True until the monitor has counted it, and then null, which takes it out of the index.
     untallied: Mapped[bool | None] = mapped_column(default=True)
 

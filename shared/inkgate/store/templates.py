@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Sequence
 from functools import partial
 
-from inkgate.signature import ENGINE_VERSION, Ink, are_unfit, build_template
+from inkgate.signature import ENGINE_VERSION, Ink, Template, are_unfit, build_template
 from inkgate.store.cache import CachedModel
 from inkgate.store.subjects import drop_template, references_of
 from inkgate.store.tables import Signature, Subject, TemplateModel
@@ -18,10 +18,11 @@ def inks(work: Work, subject: Subject, signatures: Sequence[Signature]) -> list[
     return [Ink.from_bytes(key.open(signature.sealed_ink)) for signature in signatures]
 
 
-def rebuild(work: Work, subject: Subject) -> None:
-    """Gives the subject a new template, under a new id, from the references' ink."""
-    references = inks(work, subject, references_of(work, subject.id))
-    template = build_template(references)
+def rebuild(work: Work, subject: Subject, template: Template | None = None) -> None:
+    """A new template under a new id, built from the references' ink unless it is given."""
+    rows = references_of(work, subject.id)
+    references = inks(work, subject, rows)
+    template = template or build_template(references, [row.origin for row in rows])
     # Newer references were checked as they came in.
     if subject.unfit or subject.engine_version == 1:
         subject.unfit = are_unfit(references)

@@ -137,6 +137,7 @@ def test_evaluate_rates_the_scores_that_compare_gives_and_reports(corpus, refere
     assert by_writer == {"a": equal_error_rate(genuine, forged), "<b>": None}
     assert summary["probes"] == {"genuine": 4 + 1, "skilled": 3, "random": (6 + 1) + (9 + 1)}
     assert (summary["invalid_files"], summary["writers_left_out"]) == (1, ["c"])
+    assert summary["migrated"]["references"] > 1 and summary["returning"]["others_accepted"] == 0
     assert details[0]["file"] == str(corpus / "a/genuine/8.png")
     html = page.read_text("utf-8")
     assert "&lt;b&gt;" in html and "<b>" not in html
@@ -161,12 +162,19 @@ def test_calibrate_replaces_a_stale_profile_with_one_that_loads(corpus, tmp_path
 
     made = lines("calibrate", corpus, "--output", profile)[-1]
 
-    assert load_profile(Settings()).policies["low"].accept == made["policies"]["low"]["accept"]
+    assert (
+        load_profile(Settings()).policy(1).reject == made["tiers"][0]["policies"]["low"]["reject"]
+    )
     assert any("Cannot promise" in caveat for caveat in made["caveats"])
 
 
 @pytest.mark.parametrize(
-    ("option", "cause"), [("--false-accepts=5", "fraction"), ("--output=no/such.json", "no folder")]
+    ("option", "cause"),
+    [
+        ("--false-accepts=5", "fraction"),
+        ("--false-accepts=0.001", "above"),
+        ("--output=no/such.json", "no folder"),
+    ],
 )
 def test_a_bad_option_is_refused_before_any_work(corpus, option, cause):
     result = invoke("calibrate", corpus, option)

@@ -5,44 +5,55 @@ import pytest
 
 from inkgate.evaluation.calibration import Goals, calibrate
 from inkgate.evaluation.corpus import Corpus
+from inkgate.evaluation.habits import Kind
 from inkgate.evaluation.papers.quality_measures import Client, Point, normalised_error
 from inkgate.evaluation.papers.signatures import Signature, WriterSignatures
 from inkgate.evaluation.papers.weighted_grids import split_writers
 from inkgate.evaluation.summary import summarise
-from inkgate.evaluation.trials import Protocol, Run, Signer, Trial, WriterTrials
+from inkgate.evaluation.trials import (
+    Protocol,
+    Run,
+    Signer,
+    TemplateTrials,
+    Trial,
+    WriterTrials,
+    visits_from,
+)
 from inkgate.rules.finding import Finding
 from inkgate.rules.looks import Look, Policy
 from inkgate.signature.judging import Probe
 from inkgate.signature.profile import default_profile
 from inkgate.vocabulary import MatcherName, Outcome, Reason, Risk
 
-SHIPPED = default_profile(MatcherName.GRID).model_copy(
-    update={"policies": {Risk.LOW: Policy(6, 4), Risk.HIGH: Policy(8, 4)}, "slant_limit": 25}
-)
+GRID = default_profile(MatcherName.GRID)
+POLICIES = {Risk.LOW: Policy((6, 6, 5.5), 4), Risk.HIGH: Policy((8, 8, 8), 4)}
+TIER = GRID.tier(1).model_copy(update={"policies": POLICIES, "learn_from": 9})
+SHIPPED = GRID.model_copy(update={"tiers": (TIER,), "slant_limit": 25})
 GOALS = Goals({Risk.LOW: 0.05, Risk.HIGH: 0.01}, false_rejects=0.03, recaptures=0.1)
 BLANK = Probe(None, Finding(Outcome.RECAPTURE, Reason.BLANK))
 
 
-def writer(genuine, skilled=(), random=()):
+def writer(genuine, skilled=(), random=(), references=5):
     def trials(scores):
         looks = [BLANK if score is None else Probe(Look(float(score))) for score in scores]
-        return [
-            Trial(look, looks[n - 1] if n else None, slant=n + 1, quality=50)
-            for n, look in enumerate(looks)
-        ]
+        visits = enumerate(zip(looks, visits_from(looks), strict=True), 1)
+        return [Trial(look, visit, slant=n, quality=50) for n, (look, visit) in visits]
 
     by_signer = dict(zip(Signer, map(trials, (genuine, skilled, random)), strict=True))
-    return WriterTrials("w", by_signer, enrolled=True, slant=5, variability=0.1, bad_files=[])
+    templates = [TemplateTrials(Kind.NEW, references, 0, by_signer)]
+    return WriterTrials("w", by_signer, templates, True, slant=5, variability=0.1, bad_files=[])
 
 
 def run_of(*writers):
-    return Run(Corpus("made up", (), ()), Protocol(MatcherName.GRID, 25), writers)
+    return Run(Corpus("made up", (), ()), Protocol(SHIPPED), writers)
 
 
-def normal_run(writers, forgeries=40, forged_mean=-1):
-    draw = np.random.default_rng(0).normal
+def normal_run(writers, forgeries=40, forged_mean=-1, seed=0, references=5):
+    draw = np.random.default_rng(seed).normal
     sizes = [(1, 20), (forged_mean, forgeries), (-9, 10)]
-    return run_of(*(writer(*(draw(mean, 1, n) for mean, n in sizes)) for _ in range(writers)))
+    return run_of(
+        *(writer(*(draw(mean, 1, n) for mean, n in sizes), references) for _ in range(writers))
+    )
 
 
 def rates(run, profile, risk, signer):
@@ -70,46 +81,69 @@ def test_a_corpus_with_no_forgeries_has_no_skilled_rate():
     assert (summary.skilled_eer, summary.random_eer) == (None, 0)
 
 
-def test_policy_rates_are_given_before_and_after_the_second_look():
-    found = rates(run_of(writer([9, 5, 5, 1])), SHIPPED, Risk.LOW, Signer.GENUINE)
+def test_policy_rates_are_given_for_each_number_of_looks():
+    found = rates(run_of(writer([9, 1, 5, 5])), SHIPPED, Risk.LOW, Signer.GENUINE)
 
     assert found.first_look == {"accepted": 0.25, "referred": 0.5, "rejected": 0.25}
     assert found.second_look == {"accepted": 0.5, "referred": 0.25, "rejected": 0.25}
+    assert found.whole_visit == {"accepted": 0.75, "referred": 0, "rejected": 0.25}
 
 
-def test_calibration_spends_the_rates_asked_for_and_no_more():
-    run = normal_run(writers=10)
+def test_each_writer_counts_once_in_the_rates_of_visits():
+    steady, unsure = writer([9] * 30, [1] * 9 + [9]), writer([5] * 3, [1] * 2)
 
-    profile = calibrate(run, SHIPPED, GOALS).profile
+    new = summarise(run_of(steady, unsure), SHIPPED).new
 
-    assert 0.04 < rates(run, profile, Risk.LOW, Signer.SKILLED).second_look["accepted"] <= 0.05
-    assert 0.005 < rates(run, profile, Risk.HIGH, Signer.SKILLED).second_look["accepted"] <= 0.01
-    assert 0.01 < rates(run, profile, Risk.LOW, Signer.GENUINE).second_look["rejected"] <= 0.03
+    assert (new.genuine_accepted, new.signatures_per_visit) == (0.5, 2)
+    assert (new.skilled_accepted, new.skilled_learned) == (0.05, 0.05)
+    assert new.skilled_accepted_before_lock == 0.15
+
+
+def test_calibration_keeps_its_promises_to_writers_that_it_has_not_seen():
+    profile = calibrate(normal_run(writers=30), SHIPPED, GOALS).profile
+
+    unseen = summarise(normal_run(writers=60, seed=1), profile)
+
+    assert 0.025 < unseen.new.skilled_accepted <= 0.05
+    assert 0.002 < unseen.high_risk[Kind.NEW].skilled_accepted <= 0.01
+    assert unseen.new.genuine_rejected <= 0.03 and unseen.new.skilled_learned <= 0.005
+    assert profile.policy().accept[0] > profile.policy().accept[1] > profile.policy().accept[2]
     assert profile.slant_limit == 19  # each writer's slants run from 1 to 20
+
+
+def test_each_tier_is_set_by_templates_of_its_own_size():
+    tiers = [TIER.model_copy(update={"references": count}) for count in (1, 3, 9)]
+    few, more = normal_run(10, forged_mean=2, references=2), normal_run(10, references=5)
+
+    made = calibrate(
+        run_of(*few.writers, *more.writers), SHIPPED.model_copy(update={"tiers": tiers}), GOALS
+    )
+
+    first, second, unmeasured = (made.profile.policy(count).accept[0] for count in (1, 3, 9))
+    assert (first - second, unmeasured) == (pytest.approx(3, abs=0.01), 6)
 
 
 def test_a_gap_between_forgeries_and_genuine_scores_becomes_the_borderline():
     run = normal_run(writers=10, forged_mean=-7)
 
-    profile = calibrate(run, SHIPPED, GOALS).profile
+    new = summarise(run, calibrate(run, SHIPPED, GOALS).profile).new
 
-    assert rates(run, profile, Risk.LOW, Signer.GENUINE).second_look["rejected"] == 0
-    assert rates(run, profile, Risk.LOW, Signer.SKILLED).second_look["accepted"] == 0
+    assert (new.genuine_rejected, new.skilled_accepted) == (0, 0)
 
 
 def test_genuine_samples_alone_never_lower_an_accept_threshold():
     made = calibrate(normal_run(writers=10, forgeries=0), SHIPPED, GOALS)
 
-    assert [policy.accept for policy in made.profile.policies.values()] == [6, 8]
-    assert made.profile.policies[Risk.LOW].reject < 0
+    assert [policy.accept[0] for policy in made.profile.tier().policies.values()] == [6, 8]
+    assert (made.profile.policy().reject < 0, made.profile.tier().learn_from) == (True, 9)
     assert any("Genuine samples alone" in caveat for caveat in made.caveats)
 
 
 def test_too_few_writers_promise_nothing_and_loosen_nothing():
     made = calibrate(normal_run(writers=2), SHIPPED, GOALS)
 
-    assert (made.profile.policies[Risk.LOW].accept, made.profile.slant_limit) == (6, 25)
-    assert sum(caveat.startswith("Cannot promise") for caveat in made.caveats) == 5
+    assert (made.profile.policy().accept, made.profile.slant_limit) == ((6, 6, 5.5), 25)
+    assert sum(caveat.startswith("Cannot promise") for caveat in made.caveats) == 6
 
 
 @pytest.mark.parametrize("point", Point)

@@ -3,8 +3,10 @@ import numpy as np
 import pytest
 
 from inkgate.evaluation.synthetic import Writer, as_png
+from inkgate.evaluation.trials import visits_from
 from inkgate.rules.finding import Finding
 from inkgate.rules.looks import Look, Policy
+from inkgate.rules.tries import play_visit
 from inkgate.signature import drawing
 from inkgate.signature.comparison import compare
 from inkgate.signature.ink import Ink
@@ -12,7 +14,7 @@ from inkgate.signature.judging import Inspection, Judge, Probe, describe, inspec
 from inkgate.signature.template import build_template
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason
 
-POLICY = Policy(accept=6, reject=4)
+POLICY = Policy(accept=(6, 6), reject=4)
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +42,12 @@ def test_the_serverless_path_scores_as_the_verifier_does(signed, matcher):
     assert judge.own_slant == template.slant
 
 
-def test_too_few_references_refer_every_probe_as_the_verifier_does(signed):
+def test_a_borderline_probe_of_few_references_is_referred_for_that_reason(signed):
     look = judge_of(signed[:2]).examine(describe(signed[3], MatcherName.GRID))
 
-    assert look.finding(Policy(-1, -1)) == Finding(Outcome.REFERRED, concern=Concern.FEW_REFERENCES)
+    assert look.finding(Policy((9,), -9)) == Finding(
+        Outcome.REFERRED, concern=Concern.FEW_REFERENCES
+    )
 
 
 def test_slant_is_refused_only_above_both_the_limit_and_the_persons_own_level():
@@ -67,7 +71,9 @@ def test_slant_is_refused_only_above_both_the_limit_and_the_persons_own_level():
     ],
 )
 def test_only_a_borderline_probe_gets_a_second_look(first, second, outcome):
-    assert first.finding(POLICY, second).outcome is outcome
+    offered = next(visits_from([first, second] if second else [first]))
+
+    assert (first.refusal or play_visit(offered, POLICY)[0]).outcome is outcome
 
 
 def test_ink_is_drawn_dark_on_white():

@@ -10,12 +10,12 @@ from PIL import Image
 from inkgate.evaluation import scenes
 from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.signature import Judge, are_unfit, default_profile, describe, inspect_file, with_print
-from inkgate.vocabulary import MatcherName, Outcome, Reason, Risk
+from inkgate.vocabulary import MatcherName, Outcome, Reason
 from support import cheques
 from unit.scans.pages import beside, resized, tight
 
 STROKES = MatcherName.STROKES
-POLICY = default_profile(STROKES).policies[Risk.LOW]
+POLICY = default_profile(STROKES).policy()
 CUSTOMER, STRANGER = Writer(0), Writer(1)
 
 

@@ -13,10 +13,10 @@ from inkgate.signature.departures import departures
 from inkgate.signature.ink import Ink
 from inkgate.signature.profile import default_profile
 from inkgate.signature.template import build_template
-from inkgate.vocabulary import MatcherName, Outcome, Risk
+from inkgate.vocabulary import MatcherName, Outcome
 
 STROKES = MatcherName.STROKES
-POLICY = default_profile(STROKES).policies[Risk.LOW]
+POLICY = default_profile(STROKES).policy()
 
 
 def model_of(references):

@@ -12,6 +12,7 @@ from inkgate.console.api import (
     outcomes,
     reviews,
     subjects,
+    visits,
 )
 from inkgate.console.api.queries import only_known_parameters
 
@@ -26,5 +27,6 @@ router = APIRouter(
     dependencies=[Depends(only_known_parameters)],
     responses={"4XX": {"model": Failure}, 503: {"model": Failure}},
 )
-for routes in (alerts, subjects, enrolments, outcomes, reviews, evidence, imports, captures):
+_ROUTES = alerts, subjects, enrolments, outcomes, reviews, visits, evidence, imports, captures
+for routes in _ROUTES:
     router.include_router(routes.router)

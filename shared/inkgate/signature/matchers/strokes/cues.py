@@ -1,5 +1,6 @@
 """The three things that tell a writer from a forger."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,7 @@ class Cues:
     shape: float  # the log of how unlike the paired shapes are
     layout: float  # the log of how far the probe's parts lie from their usual places
     pressure: float  # the correlation of where the pen pressed, from -1 to 1
+    greys: float  # how far both sides have greys, from 0 to 1
 
 
 def measure(references: References, probe: Strokes) -> Cues:
@@ -28,33 +30,46 @@ def measure(references: References, probe: Strokes) -> Cues:
 
 def measure_upright(references: References, probe: Strokes) -> Cues:
     pairing = pair(references, probe)
-    votes = trust(pairing.forward) ** _FAIRNESS
+    votes = trust(pairing.forward) ** _FAIRNESS * references.says[:, None]
+    shares = references.says / references.says.sum()
     return Cues(
-        _shape(references, probe, pairing, votes),
-        _layout(references, probe, pairing),
+        _shape(references, probe, pairing, votes, shares),
+        _layout(references, probe, pairing, shares),
         _pressure(references, probe, pairing, votes),
+        probe.greys * float(shares @ references.greys),
     )
 
 
-def among_themselves(signatures: list[Strokes]) -> list[Cues]:
+def among_themselves(signatures: list[Strokes], says: Sequence[float]) -> list[Cues]:
     """The cues of each against all the others, which already lie the same way up."""
     return [
-        measure(References.of(others), one)
+        measure(References.of(others, [*says[:index], *says[index + 1 :]]), one)
         for index, one in enumerate(signatures)
         if (others := signatures[:index] + signatures[index + 1 :])
     ]
 
 
-def _shape(references: References, probe: Strokes, pairing: Pairing, votes: Floats) -> float:
+def distances(signatures: Sequence[Strokes]) -> Floats:
+    """Between the shapes of each pair, which lie the same way up. Infinite from one to itself."""
+    together = References.of(signatures)
+    table = np.array([pair(together, one).forward.mean(axis=1) for one in signatures])
+    np.fill_diagonal(table, np.inf)
+    return np.asarray((table + table.T) / 2)
+
+
+def _shape(
+    references: References, probe: Strokes, pairing: Pairing, votes: Floats, shares: Floats
+) -> float:
     """A forger copies one sample, while a writer scatters about their mean. Strokes left out
     show only backwards, where squaring lets a few of them tell."""
     gaps = probe.shapes - _usual(references.shapes, pairing, votes)
-    forward, backward = np.vecdot(gaps, gaps).mean(), np.sqrt(np.square(pairing.backward).mean())
+    forward = np.vecdot(gaps, gaps).mean()
+    backward = np.sqrt(shares @ np.square(pairing.backward).mean(axis=1))
     return float(np.log(np.maximum([forward, backward], _LEAST)).mean())
 
 
-def _layout(references: References, probe: Strokes, pairing: Pairing) -> float:
-    gaps = references.places.take(pairing.partners).mean(axis=0) - probe.places
+def _layout(references: References, probe: Strokes, pairing: Pairing, shares: Floats) -> float:
+    gaps = shares @ references.places.take(pairing.partners) - probe.places
     return float(np.log(np.abs(gaps - gaps.mean()).mean() + _LEAST))
 
 

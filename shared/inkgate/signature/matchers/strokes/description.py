@@ -2,14 +2,15 @@
 
 import cmath
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgate.signature.arrays import Floats
+from inkgate.signature.arrays import NEIGHBOURS, Floats
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Model
 from inkgate.signature.matchers.strokes.shapes import (
@@ -21,19 +22,25 @@ from inkgate.signature.matchers.strokes.shapes import (
 )
 from inkgate.signature.matchers.strokes.tracing import SIZE, Points, Tracing, trace
 
+# The share of the ink that lies beside full black. On the tuning writers, 99 grey scans in 100 are
+# under the first, and most are over the second once made black and white.
+_WITH_GREYS, _WITHOUT_GREYS = 0.8, 0.9
+_BLACK = 250
+
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
     tracing: Tracing
     maps: tuple[DirectionMap, ...]
     shapes: Floats
+    greys: float  # from 0, for a fax or a signature pad, to 1
     angle: float = 0  # from how it was scanned
 
     @classmethod
     def of(cls, ink: Ink) -> Self:
         tracing = trace(ink)
         maps = direction_maps(tracing)
-        return cls(tracing, maps, shapes_at(tracing, maps, 0))
+        return cls(tracing, maps, shapes_at(tracing, maps, 0), _greys(ink))
 
     @cached_property
     def places(self) -> Points:
@@ -58,18 +65,28 @@ class References:
     shapes: Floats
     places: Points
     pressure: NDArray[np.uint8]
+    greys: Floats
+    says: Floats  # how much each counts
 
     @classmethod
-    def of(cls, signatures: Sequence[Strokes]) -> Self:
+    def of(cls, signatures: Sequence[Strokes], says: Sequence[float] = ()) -> Self:
         return cls(
             np.stack([strokes.shapes for strokes in signatures]),
             np.stack([strokes.places for strokes in signatures]),
             np.stack([strokes.tracing.pressure for strokes in signatures]),
+            np.array([strokes.greys for strokes in signatures], np.float32),
+            np.array(says or [1] * len(signatures), np.float32),
         )
 
     @classmethod
     def from_model(cls, model: Model) -> Self:
-        return cls(expand(model["shapes"]), model["places"], model["pressure"])
+        return cls(expand(model["shapes"]), *(model[each.name] for each in fields(cls)[1:]))
 
     def to_model(self) -> Model:
         return {**vars(self), "shapes": compress(self.shapes)}
+
+
+def _greys(ink: Ink) -> float:
+    """Resizing gives any stroke grey edges, so each pixel is judged by its darkest neighbour."""
+    black = cv2.dilate(ink.darkness, NEIGHBOURS)[ink.darkness > 0] >= _BLACK
+    return float(np.interp(black.mean(), [_WITH_GREYS, _WITHOUT_GREYS], [1, 0]))

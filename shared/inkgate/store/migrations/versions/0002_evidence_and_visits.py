@@ -19,6 +19,7 @@ def upgrade() -> None:
     _add_columns()
     _number_editions()
     _carry_visits_over()
+    _prepare_learning()
     _add_reviews_holds_and_events()
     _fold_ids()
     _place_audit_entries()
@@ -43,7 +44,11 @@ def _add_columns() -> None:
             sa.Column("unfit", sa.Boolean(), nullable=False, server_default=sa.false()),
             sa.Column("tries_total", NUMBER, nullable=False, server_default="0"),
         ],
-        "signatures": [sa.Column("first_edition", NUMBER), sa.Column("last_edition", NUMBER)],
+        "signatures": [
+            sa.Column("first_edition", NUMBER),
+            sa.Column("last_edition", NUMBER),
+            sa.Column("decision_id", sa.String()),
+        ],
         "stations": [
             sa.Column("unlimited", sa.Boolean(), nullable=False, server_default=sa.false()),
             sa.Column("added_at", TIME, nullable=False, server_default=LONG_AGO),
@@ -65,6 +70,8 @@ def _add_columns() -> None:
             sa.Column("visit_id", sa.String()),
             sa.Column("tries_total", NUMBER),
             sa.Column("proposed_by", sa.String()),
+            sa.Column("attestation", WORD),
+            sa.Column("candidate", WORD),
         ],
         "logins": [sa.Column("role", WORD), sa.Column("sites", sa.JSON())],
         "tokens": [sa.Column("sites", sa.JSON())],
@@ -185,6 +192,21 @@ def _add_indexes() -> None:
     for columns in (["review", "site", "id"], ["reviewed_by", "at"], ["reviewed_at"]):
         name, is_set = "_".join(["ix_decisions", *columns]), sa.text(f"{columns[0]} IS NOT NULL")
         op.create_index(name, "decisions", columns, sqlite_where=is_set, postgresql_where=is_set)
+
+
+def _prepare_learning() -> None:
+    waiting = sa.text("candidate IS NOT NULL")
+    op.create_index(
+        "ix_decisions_candidate_at",
+        "decisions",
+        ["candidate", "at"],
+        sqlite_where=waiting,
+        postgresql_where=waiting,
+    )
+    # So that a dispute finds a reference that was confirmed before. It bears its review's time.
+    op.execute("""UPDATE signatures SET decision_id = (SELECT min(id) FROM decisions
+        WHERE decisions.subject = signatures.subject AND decisions.reviewed_at = signatures.at)
+        WHERE origin = 'confirmed'""")
 
 
 def _number_editions() -> None:

@@ -1,0 +1,23 @@
+"""Telling inkgate who really signed at a visit, so that templates learn from the right ones."""
+
+from fastapi import APIRouter
+
+from inkgate.console.api.access import ForVisits
+from inkgate.console.context import ContextOf
+from inkgate.operations import attesting
+from inkgate.operations.attesting import Attested
+from inkgate.protocol.fields import Name
+
+router = APIRouter()
+
+
+@router.post("/visits/{id}/vouch")
+def vouch_for_visit(token: ForVisits, context: ContextOf, id: Name) -> Attested:
+    """The customer was checked another way. `id` is that of any of the visit's outcomes."""
+    return attesting.vouch(context.store, token.actor, id)
+
+
+@router.post("/visits/{id}/dispute")
+def dispute_visit(token: ForVisits, context: ContextOf, id: Name) -> Attested:
+    """Takes whatever was learned from the visit out of the template, for good."""
+    return attesting.dispute(context.store, token.actor, id)

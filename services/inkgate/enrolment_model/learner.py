@@ -1,0 +1,118 @@
+"""Learns the signatures that are due. Templates are built outside any transaction."""
+
+import threading
+from dataclasses import dataclass
+from datetime import timedelta
+
+import structlog
+from sqlalchemy import select, update
+
+from inkgate.errors import Conflict, Contended, Outage
+from inkgate.rules import learning
+from inkgate.signature import Profile, compare
+from inkgate.store.decisions import lock_with_subject
+from inkgate.store.learning import Lesson, learn, load_lesson, whole_visit
+from inkgate.store.subjects import references_of
+from inkgate.store.tables import Decision, Subject
+from inkgate.store.templates import load_model
+from inkgate.store.work import Store, Work
+from inkgate.vocabulary import Attestation, Origin, Risk, Service
+
+_EVERY_SECONDS = 1
+_BATCH = 10  # so that a vouched visit never waits long behind the others
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Learner:
+    store: Store
+    profile: Profile
+
+    def run(self, stopping: threading.Event) -> None:
+        while not stopping.wait(_EVERY_SECONDS):
+            try:
+                while self.learn_some(stopping) and not stopping.is_set():
+                    pass
+            except Outage as outage:
+                log.warning("learning_waits", cause=str(outage))
+            except Exception:
+                log.exception("learning_crashed")
+
+    def learn_some(self, stopping: threading.Event | None = None) -> int:
+        """Returns how many candidates were settled, one way or the other."""
+        settled = 0
+        for decision_id in self._due():
+            if stopping and stopping.is_set():
+                break
+            try:
+                settled += self._settle(decision_id)
+            except (Conflict, Contended):
+                continue
+            except Outage:
+                raise
+            except Exception:
+                # One bad row must not stand in front of the rest for ever.
+                log.exception("not_learned", decision=decision_id)
+                with self.store.write() as work:
+                    spoilt = update(Decision).filter_by(id=decision_id)
+                    work.connection.execute(spoilt.values(candidate=None))
+        return settled
+
+    def _due(self) -> list[str]:
+        days = self.store.settings.learn_after_days
+        oldest = select(Decision.id).order_by(Decision.at).limit(_BATCH)
+        with self.store.read() as work:
+            # Once learning is off, those that were waiting are let go at once.
+            cutoff = work.now - timedelta(days=0 if days == "off" else days)
+            vouched = oldest.filter_by(candidate=Origin.VOUCHED)
+            undisputed = oldest.filter_by(candidate=Origin.LEARNED).where(Decision.at <= cutoff)
+            return [*work.sql.scalars(vouched), *work.sql.scalars(undisputed)]
+
+    def _settle(self, decision_id: str) -> bool:
+        with self.store.write() as work:
+            capture, subject = _locked(work, decision_id)
+            lesson = self._lesson(work, subject, capture) if subject else None
+            if subject is None or lesson is None:
+                capture.candidate = None
+                return True
+            model, edition = load_model(work, subject, self.profile.matcher), subject.edition
+        revision = lesson.revision() if self._still_fits(lesson, model) else None
+        with self.store.write() as work:
+            capture, subject = _locked(work, decision_id)
+            # A dispute, a vouch, another replica or new references may have come between.
+            if not subject or subject.edition != edition or capture.candidate is not lesson.origin:
+                return False
+            capture.candidate = None
+            if revision:
+                learn(work, subject, capture, revision, Service.ENROLMENT_MODEL)
+        return True
+
+    def _lesson(self, work: Work, subject: Subject, capture: Decision) -> Lesson | None:
+        # A look may have come after its visit was disputed.
+        disputed = any(
+            each.attestation is Attestation.DISPUTED for each in whole_visit(work, capture)
+        )
+        if capture.candidate is None or disputed:
+            return None
+        if capture.candidate is Origin.LEARNED:
+            last_added_at = max(each.at for each in references_of(work, subject.id))
+            wanted = learning.is_wanted(subject.references, last_added_at, work.now)
+            if self.store.settings.learn_after_days == "off" or not wanted:
+                return None
+        return load_lesson(work, subject, capture, capture.candidate)
+
+    def _still_fits(self, lesson: Lesson, model: bytes) -> bool:
+        """By today's references: one that helped it to qualify may have been disputed since."""
+        if lesson.same is not None:
+            return True
+        found = compare(self.profile.matcher, model, lesson.ink)
+        tier = self.profile.tier(len(lesson.present), found.allowance)
+        vouched = lesson.origin is Origin.VOUCHED
+        bar = tier.policies[Risk.LOW].reject if vouched else tier.learn_from
+        return found.score >= bar and not found.replay
+
+
+def _locked(work: Work, decision_id: str) -> tuple[Decision, Subject | None]:
+    capture = work.sql.get_one(Decision, decision_id)
+    return capture, lock_with_subject(work, capture)

@@ -1,0 +1,49 @@
+"""The kinds of customer, and the references that each has come to have."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from inkgate.rules import learning, references
+from inkgate.rules.tries import play_visit
+from inkgate.signature.judging import Description, Judge
+from inkgate.signature.profile import Profile
+from inkgate.signature.samples import distances_to_nearest
+from inkgate.vocabulary import MAX_REFERENCES, Origin, Outcome, Risk
+
+
+class Kind(StrEnum):
+    NEW = "new"
+    RETURNING = "returning"
+    MIGRATED = "migrated"  # began with one specimen
+
+
+def after_visits(
+    judge: Judge, visits: Sequence[Description], profile: Profile, confirming: bool = True
+) -> Judge:
+    """Each signature is a visit, long after the last. A borderline one is confirmed and added."""
+    for signed in visits:
+        origin = _origin(judge, signed, profile)
+        if origin is Origin.LEARNED or (origin and confirming):
+            judge = with_reference(judge, signed, origin)
+    return judge
+
+
+def with_reference(judge: Judge, signed: Description, origin: Origin) -> Judge:
+    if not references.has_room(judge.origins):
+        return judge
+    known, origins = [*judge.known, judge.as_reference(signed)], [*judge.origins, origin]
+    if len(known) > MAX_REFERENCES:
+        distances = distances_to_nearest([each.pieces[0].ink for each in known])
+        index = references.displaced(judge.origins, distances)
+        del known[index], origins[index]
+    return Judge(known, judge.slant_limit, origins)
+
+
+def _origin(judge: Judge, signed: Description, profile: Profile) -> Origin | None:
+    probe, tier = judge.examine(signed), judge.tier(profile)
+    if probe.refusal or not probe.look:
+        return None
+    finding, _ = play_visit([probe.look], tier.policies[Risk.LOW])
+    if finding.outcome is Outcome.REFERRED and references.may_become_one(finding.concern):
+        return Origin.CONFIRMED
+    return Origin.LEARNED if learning.qualifies(probe.look, finding, tier.learn_from) else None
