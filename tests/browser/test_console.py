@@ -1,12 +1,10 @@
 """The console in Chromium, as an operator uses it."""
 
 import math
-import os
-import shutil
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from inkgate.operations.operators import add_operator
 from inkgate.operations.outcomes import audit_trail, find_outcomes
@@ -16,19 +14,6 @@ from support import slips
 from support.counter import ADMIN
 
 MARKUP = "<img src=x onerror=alert(1)>\"'{{7*7}}&"
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ static_files_mime_types=({{extension=".html" mime_type="text/html"}},
     {{extension=".css" mime_type="text/css"}}, {{extension=".js" mime_type="text/javascript"}},
     {{extension=".json" mime_type="application/json"}})
 log_mode="console"
-log_level="DEBUG"
+log_level="INFO"
 cookie_secure=0
 admin_scope="g_admin"
 profile_scope="g_profile"

@@ -14,13 +14,13 @@ from inkgate.console import api
 from inkgate.console.api.queries import only_known_parameters
 from inkgate.console.context import Context, ContextOf
 from inkgate.console.guards import Guards
-from inkgate.console.pages import account, alerts, log, reviews, stations, subjects, try_it
+from inkgate.console.pages import account, alerts, log, reviews, sign_on, stations, subjects, try_it
 from inkgate.console.viewer import NotLoggedIn, render
 from inkgate.errors import Forbidden, NotFound, Outage, Refusal
 from inkgate.signature import Profile
 from inkgate.store.work import Store
 
-PAGES = (account, alerts, reviews, stations, subjects, try_it, log)
+PAGES = (account, sign_on, alerts, reviews, stations, subjects, try_it, log)
 _STATUS = {NotFound: 404, Forbidden: 403, Outage: 503, Refusal: 409}
 
 

@@ -1,0 +1,109 @@
+"""Single sign-on in Chromium, against a real provider."""
+
+import threading
+from types import SimpleNamespace
+
+import httpx
+import pytest
+import uvicorn
+from playwright.sync_api import expect
+
+from inkgate.console.app import create_app
+from inkgate.console.viewer import COOKIE
+from inkgate.errors import Forbidden
+from inkgate.local.ports import Ports
+from inkgate.operations.actor import Actor
+from inkgate.operations.operators import add_operator, logged_in, remove_operator
+from inkgate.operations.sign_on import sign_on
+from inkgate.runtime.profile import load_profile
+from inkgate.runtime.settings import Settings
+from inkgate.store.schema import prepare_store
+from inkgate.store.tables import Role
+from support.counter import ADMIN
+from support.provider import started_provider
+from support.servers import eventually
+
+pytestmark = pytest.mark.xdist_group("sign-on")
+
+
+@pytest.fixture(scope="module")
+def bank(servers, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sign-on")
+    port = Ports(folder / "ports.json").claim("console")
+    url = f"http://127.0.0.1:{port}"
+    with started_provider(folder) as provider:
+        settings = provider.add_client(f"{url}/sign-on/callback") | servers.stores("sqlite")
+        store = prepare_store(Settings(data_dir=folder / "data", console_url=url, **settings))
+        app = create_app(store, load_profile(store.settings))
+        console = uvicorn.Server(uvicorn.Config(app, port=port, log_level="warning"))
+        threading.Thread(target=console.run, daemon=True).start()
+        eventually(lambda: console.started)
+        yield SimpleNamespace(provider=provider, store=store, url=url)
+        console.should_exit = True
+
+
+@pytest.fixture
+def page(browser, bank):
+    with browser.new_context(base_url=bank.url) as context:
+        context.set_default_timeout(120_000)
+        yield context.new_page()
+
+
+def sign_on_as(page, bank, name, roles, sites):
+    """Returns the address that the provider sent the browser back to."""
+    password = bank.provider.add_user(name, roles, sites)
+    page.goto("/login")
+    page.get_by_role("link", name="single sign-on").click()
+    page.locator("#username").fill(name)
+    page.locator("#password").fill(password)
+    page.keyboard.press("Enter")
+    page.get_by_role("checkbox").last.wait_for()
+    for scope in page.locator("input[type=checkbox]:enabled").all():
+        scope.check()
+    page.get_by_role("button", name="Grant access").click()
+    with page.expect_request(f"{bank.url}/sign-on/callback?*") as back:
+        page.get_by_role("button", name="Continue").click()
+    page.wait_for_url(f"{bank.url}/**")
+    return back.value.url
+
+
+def actor_of(page, bank):
+    cookies = {each["name"]: each["value"] for each in page.context.cookies()}
+    return logged_in(bank.store, cookies.get(COOKIE, ""))
+
+
+def test_an_operator_gets_the_claimed_sites_and_nothing_of_a_local_namesake(page, bank):
+    add_operator(bank.store, ADMIN, "clerk", Role.ADMINISTRATOR, [])
+    callback = sign_on_as(page, bank, "clerk", ["staff", "inkgate-operator"], ["north", "harbour"])
+    expect(page.get_by_role("heading", name="Alerts")).to_be_visible()
+    assert sorted(actor_of(page, bank).sites) == ["harbour", "north"]
+    remove_operator(bank.store, ADMIN, "clerk")
+    assert (page.goto(callback).status, actor_of(page, bank)) == (403, None)
+
+
+def test_someone_with_no_role_is_told_so(page, bank):
+    sign_on_as(page, bank, "visitor", ["staff"], ["north"])
+    expect(page.get_by_text("visitor has no access here")).to_be_visible()
+    assert actor_of(page, bank) is None
+
+
+def test_an_answer_needs_this_browsers_state_and_a_code_that_the_provider_knows(bank):
+    with httpx.Client(base_url=bank.url, trust_env=False) as browser:
+        state = httpx.URL(browser.get("/sign-on").headers["location"]).params["state"]
+        for given, cause in (("other", "another browser"), (state, "not accepted")):
+            answer = browser.get("/sign-on/callback", params={"state": given, "code": "made up"})
+            assert (answer.status_code, cause in answer.text) == (403, True)
+
+
+def test_roles_can_lie_within_a_claim_and_removal_ends_a_login(tmp_path):
+    store = prepare_store(Settings(data_dir=tmp_path, oidc_roles_claim="realm.roles"))
+
+    def with_role(role):
+        return sign_on(store, {"sub": "1", "preferred_username": "a", "realm": {"roles": [role]}})
+
+    secret = with_role("inkgate-administrator")
+    assert logged_in(store, secret) == Actor.administrator("a")
+    remove_operator(store, ADMIN, "a")
+    assert logged_in(store, secret) is None
+    with pytest.raises(Forbidden, match="and a site"):
+        with_role("inkgate-operator")
