@@ -59,9 +59,21 @@ class Duties:
     threads: int = 1
 
 
+class _Flag:
+    """Signal handlers set it. An Event's lock would hang one that interrupts another."""
+
+    _value = False
+
+    def set(self) -> None:
+        self._value = True
+
+    def is_set(self) -> bool:
+        return self._value
+
+
 class Worker:
     def __init__(self, service: Service, broker: Broker, duties: Duties, vitals: Vitals) -> None:
-        self.stopping = threading.Event()
+        self.stopping = _Flag()
         self._queue = QUEUES[service]
         self._broker = broker
         self._duties = duties
@@ -84,7 +96,7 @@ class Worker:
                     self._consume(link)
             except (Outage, Forbidden) as failure:
                 log.warning("broker_away", cause=str(failure))
-                self.stopping.wait(next(pauses))
+                time.sleep(next(pauses))
         # A thread that is inside OpenCV when the interpreter ends aborts the process.
         deadline = time.monotonic() + 5
         while not self._backlog.is_empty() and time.monotonic() < deadline:
@@ -150,7 +162,7 @@ class Worker:
             except Outage as outage:
                 self._vitals.store_away = True
                 log.warning("store_away", cause=str(outage))
-                self.stopping.wait(next(pauses))
+                time.sleep(next(pauses))
                 continue
             except Exception:
                 retry = _earlier_deliveries(delivery) + 1 < CRASHES_BEFORE_DEAD_LETTER
