@@ -10,6 +10,10 @@ class Refusal(Exception):
         self.reason = reason
 
 
+class BadInput(Refusal):
+    """What was given is at fault, whatever the record holds."""
+
+
 class NotFound(Refusal):
     """What was named does not exist, or is not the caller's to see."""
 

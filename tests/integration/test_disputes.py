@@ -201,7 +201,13 @@ def test_a_cursor_skips_nothing_among_equal_times_and_a_query_is_read_strictly(c
     assert host.get(f"/outcomes?until={day}").json() == []
     assert len(host.get(f"/outcomes.csv?since={day}").text.splitlines()) == 6
 
-    for bad in ("transaction=a&transaction=b", "since=20270102", "since=0001-01-01T00:00%2B09:00"):
+    assert host.post("/imports", content=b"no ZIP").status_code == 422
+    for bad in (
+        "cursor=x",
+        "transaction=a&transaction=b",
+        "since=20270102",
+        "since=0001-01-01T00:00%2B09:00",
+    ):
         assert host.get(f"/outcomes?{bad}").status_code == 422
     for path, methods in host.app.openapi()["paths"].items():
         for method in methods:

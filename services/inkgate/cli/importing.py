@@ -30,9 +30,7 @@ def import_(
         Path | None,
         typer.Option(metavar="FILE.csv", help="Columns: file, subject, and maybe page and field."),
     ] = None,
-    encoding: Annotated[
-        str, typer.Option(help="The manifest's.", show_default="UTF-8")
-    ] = "utf-8-sig",
+    encoding: Annotated[str, typer.Option(help="The manifest's.")] = "UTF-8",
     fields: Annotated[
         list[str] | None,
         typer.Option("--field", metavar="LEFT,TOP,RIGHT,BOTTOM", help="Once for each box."),

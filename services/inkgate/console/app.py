@@ -16,12 +16,12 @@ from inkgate.console.context import Context, ContextOf
 from inkgate.console.guards import Guards
 from inkgate.console.pages import account, alerts, log, reviews, sign_on, stations, subjects, try_it
 from inkgate.console.viewer import NotLoggedIn, render
-from inkgate.errors import Forbidden, NotFound, Outage, Refusal
+from inkgate.errors import BadInput, Forbidden, NotFound, Outage, Refusal
 from inkgate.signature import Profile
 from inkgate.store.work import Store
 
 PAGES = (account, sign_on, alerts, reviews, stations, subjects, try_it, log)
-_STATUS = {NotFound: 404, Forbidden: 403, Outage: 503, Refusal: 409}
+_STATUS = {NotFound: 404, Forbidden: 403, BadInput: 422, Outage: 503, Refusal: 409}
 
 
 def create_app(store: Store, profile: Profile) -> FastAPI:

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel
 
-from inkgate.errors import Refusal
+from inkgate.errors import BadInput
 from inkgate.operations.manifest import Row, read_manifest
 from inkgate.runtime.folders import entries_in, is_litter, printable
 from inkgate.vocabulary import MAX_FILE_BYTES, Rectangle
@@ -71,7 +71,7 @@ def in_folder(folder: Path) -> Archive:
             else:
                 left_out.append(LeftOut(file=printable(file), reason=_NESTED))
     if not subjects:
-        raise Refusal(f"{folder} holds no scans. Lay it out as SUBJECT/ANY.png or SUBJECT.png.")
+        raise BadInput(f"{folder} holds no scans. Lay it out as SUBJECT/ANY.png or SUBJECT.png.")
     return Archive(dict(subjects), left_out)
 
 
@@ -94,10 +94,12 @@ def in_zip(content: bytes) -> Archive:
         if damaged := zipped.testzip():
             raise zipfile.BadZipFile(f"{damaged} is damaged")
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise Refusal(f"The body is not a ZIP file that can be read: {error}.", "bad_zip") from None
+        raise BadInput(
+            f"The body is not a ZIP file that can be read: {error}.", "bad_zip"
+        ) from None
     rows = read_manifest(zipped.read(MANIFEST))
     if len(rows) > MAX_ZIPPED_FILES:
-        raise Refusal(f"Send at most {MAX_ZIPPED_FILES} rows in one request.", "too_large")
+        raise BadInput(f"Send at most {MAX_ZIPPED_FILES} rows in one request.", "too_large")
     listed = {PurePosixPath(row.file) for row in rows} | {PurePosixPath(MANIFEST)}
     others = sorted({PurePosixPath(each.filename) for each in members} - listed)
     ours = [str(path) for path in others if not any(map(is_litter, path.parts))]
@@ -107,17 +109,17 @@ def in_zip(content: bytes) -> Archive:
 def _check_members(members: list[zipfile.ZipInfo]) -> None:
     sizes = {each.filename: each.file_size for each in members}
     if MANIFEST not in sizes:
-        raise Refusal(f"The ZIP file needs a {MANIFEST} at its top.", "bad_zip")
+        raise BadInput(f"The ZIP file needs a {MANIFEST} at its top.", "bad_zip")
     # Other methods inflate with no limit, whatever size the file declares.
     if {each.compress_type for each in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-        raise Refusal("Make the ZIP file with deflate, or with no compression.", "bad_zip")
+        raise BadInput("Make the ZIP file with deflate, or with no compression.", "bad_zip")
     if (
         len(members) > 4 * MAX_ZIPPED_FILES
         or sum(each.file_size for each in members) > MAX_UNZIPPED_BYTES
         or sizes[MANIFEST] > _MAX_ZIPPED_MANIFEST_BYTES
     ):
         limits = f"{MAX_ZIPPED_FILES} scans and {MAX_UNZIPPED_BYTES >> 20} MiB unpacked"
-        raise Refusal(f"Send at most {limits} in one request.", "too_large")
+        raise BadInput(f"Send at most {limits} in one request.", "too_large")
 
 
 def _listed(rows: Iterable[Row], root: Traversable, others: Iterable[str]) -> Archive:

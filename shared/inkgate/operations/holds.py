@@ -6,7 +6,7 @@ from datetime import datetime
 from pydantic import BaseModel
 from sqlalchemy import exists, or_, select
 
-from inkgate.errors import NotFound, Refusal
+from inkgate.errors import BadInput, NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.protocol.fields import IDENTIFIER, NOTE, checked
 from inkgate.store.holds import HELD
@@ -34,7 +34,7 @@ def place_hold(
     given = {"subject": subject, "transaction": transaction}
     named = {key: checked(key, IDENTIFIER, id_) for key, id_ in given.items() if id_ is not None}
     if len(named) != 1:
-        raise Refusal("A hold names a subject or a transaction, and not both.", "bad_hold")
+        raise BadInput("A hold names a subject or a transaction, and not both.", "bad_hold")
     note = checked("note", NOTE, note or "").strip() or None
     with store.write() as work:
         captured = select(Decision.subject).filter_by(**named).where(actor.may_see(Decision))

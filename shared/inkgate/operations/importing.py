@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-from inkgate.errors import Outage, Refusal
+from inkgate.errors import BadInput, Outage, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.archives import Archive, LeftOut, Source
 from inkgate.operations.replacements import may_replace
@@ -86,7 +86,7 @@ class Import:
 
     def __post_init__(self) -> None:
         if self.add and self.replace:
-            raise Refusal("An import adds to references or replaces them, not both.", "bad_import")
+            raise BadInput("An import adds to references or replaces them, not both.", "bad_import")
 
     def take(self, subject_id: str, files: Sequence[Source]) -> Imported:
         """One transaction for each subject, so an import can stop anywhere and go on later."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from inkgate.errors import Refusal
+from inkgate.errors import BadInput, Refusal
 from inkgate.protocol.fields import IDENTIFIER, checked, parse_field
 from inkgate.vocabulary import Rectangle
 
@@ -30,14 +30,12 @@ class Row:
     field: Rectangle | None
 
 
-def read_manifest(content: bytes, encoding: str = "utf-8-sig") -> list[Row]:
+def read_manifest(content: bytes, encoding: str = "UTF-8") -> list[Row]:
     """All of it or nothing, so that nobody is enrolled from a part of their specimens."""
     try:
-        text = content.decode(encoding)
+        text = content.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
     except (UnicodeError, LookupError):
-        raise _refusal(
-            f"is not {encoding.removesuffix('-sig')} text. Save it as CSV UTF-8"
-        ) from None
+        raise _refusal(f"is not {encoding} text. Save it as CSV UTF-8") from None
     header, lines = _table(text)
     rows: dict[tuple[object, ...], Row] = {}
     faults = []
@@ -101,6 +99,7 @@ def _row(header: list[str], cells: list[str]) -> Row:
 def _subject(cell: str) -> str:
     if _ROUNDED.fullmatch(cell):
         raise Refusal(f"a spreadsheet has rounded the id to {cell}. Format that column as text")
+    cell = cell.replace("\N{NO-BREAK SPACE}", " ")  # which no id can hold
     kept = _KEPT_AS_TEXT.fullmatch(cell)
     return checked("subject", IDENTIFIER, kept[1] or kept[2] or "" if kept else cell)
 
@@ -113,5 +112,5 @@ def _page(cell: str) -> int | None:
     return None
 
 
-def _refusal(fault: str) -> Refusal:
-    return Refusal(f"The manifest {fault}.", "bad_manifest")
+def _refusal(fault: str) -> BadInput:
+    return BadInput(f"The manifest {fault}.", "bad_manifest")

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, and_, or_, select
 
-from inkgate.errors import NotFound
+from inkgate.errors import BadInput
 from inkgate.operations.actor import Actor
 from inkgate.rules.reviews import JUDGEMENTS
 from inkgate.store.tables import AuditEntry, Decision
@@ -119,7 +119,7 @@ def find_outcomes(
         if cursor:
             last = actor.get(work, Decision, cursor)
             if last is None:
-                raise NotFound("cursor: there is no outcome with this id.", "bad_cursor")
+                raise BadInput("cursor: there is no outcome with this id.", "bad_cursor")
             query = query.where(
                 Decision.at <= last.at, (Decision.at < last.at) | (Decision.id < cursor)
             )

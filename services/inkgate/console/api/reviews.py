@@ -1,5 +1,7 @@
 """Reviews, their corrections, and replacements that wait for a second person."""
 
+from typing import Literal
+
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
@@ -11,7 +13,6 @@ from inkgate.operations import replacements, reviews
 from inkgate.operations.replacements import ReplacementView
 from inkgate.operations.review_views import ReviewInFull, ReviewView, review_in_full
 from inkgate.protocol.fields import Identifier, Note, Submitted
-from inkgate.rules.reviews import ANSWERS
 from inkgate.vocabulary import Review
 
 router = APIRouter()
@@ -36,7 +37,7 @@ class Closing(Answer):
 
 
 class Correction(Approval):
-    answer: Review = Field(description=f"One of {', '.join(ANSWERS)}.")
+    answer: Literal[Review.CONFIRMED, Review.REFUSED, Review.IDENTIFIED, Review.CLOSED]
     note: Note
 
 
