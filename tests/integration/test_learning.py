@@ -101,6 +101,17 @@ def test_a_vouched_visit_is_learned_at_once_and_only_once(counter, subject):
     assert learned(counter, subject) == ENROLLED
 
 
+def test_vouching_for_a_locked_customer_learns_nothing_from_whoever_locked_them(counter, subject):
+    counter.use_policy(NEVER_SURE)
+    # The last visit's look, a copy of it, and a later try share one review.
+    visit(counter, subject, 5, 6, 7, 8, 9, 9)
+    with counter.store.write() as work:
+        work.lock_subject(subject).waiting_visit = None
+    capture = visit(counter, subject, 10)
+    assert counter.latest().concern is Concern.LOCKED
+    assert vouch(counter.store, ADMIN, capture).captures == [capture]
+
+
 def test_vouching_for_a_learned_signature_does_not_add_it_twice(counter, subject):
     capture = visit(counter, subject, 5)
     wait(counter, 31)

@@ -55,8 +55,8 @@ def _output(name: str, purpose: str) -> Any:
 
 
 def _share(what: str) -> Any:
-    def is_a_share(share: float) -> float:
-        if not 1e-6 <= share < 0.5:
+    def is_a_share(share: float | None) -> float | None:
+        if share is not None and not 1e-6 <= share < 0.5:
             raise typer.BadParameter("give a fraction from 0.000001 to under 0.5: 5% is 0.05")
         return share
 
@@ -106,7 +106,9 @@ def calibrate(
         "profile.json"
     ),
     false_accepts: Annotated[float, _share("of skilled forgeries accepted at low risk")] = 0.05,
-    high_risk_false_accepts: Annotated[float, _share("of them accepted at high risk")] = 0.01,
+    high_risk_false_accepts: Annotated[
+        float | None, _share("of them accepted at high risk: 0.01, or the former if less")
+    ] = None,
     false_rejects: Annotated[float, _share("of genuine signers rejected")] = 0.03,
     recaptures: Annotated[float, _share("of genuine captures over the slant limit")] = 0.02,
     matcher: Matcher = None,
@@ -120,15 +122,16 @@ def calibrate(
     from inkgate.evaluation.summary import summarise
     from inkgate.evaluation.trials import Protocol
 
-    if high_risk_false_accepts > false_accepts:
+    high_risk = high_risk_false_accepts or min(0.01, false_accepts)
+    if high_risk > false_accepts:
         raise typer.BadParameter(
-            f"{high_risk_false_accepts:g} is above --false-accepts. Give a lower one too.",
+            f"{high_risk:g} is above --false-accepts, and high risk cannot be the laxer",
             param_hint="--high-risk-false-accepts",
         )
     # The profile in force is not read: a stale one is the usual reason to be here.
     shipped = start_engine(matcher, shipped=True)
     run = _run(corpus, writers, Protocol(shipped, references, seed, every_tier=True), as_json)
-    accepts = {Risk.LOW: false_accepts, Risk.HIGH: high_risk_false_accepts}
+    accepts = {Risk.LOW: false_accepts, Risk.HIGH: high_risk}
     made = calibration.calibrate(
         run, shipped, calibration.Goals(accepts, false_rejects, recaptures)
     )

@@ -104,15 +104,10 @@ def whole_visit(work: Work, capture: Decision) -> Sequence[Decision]:
 
 def judged_with(work: Work, capture: Decision) -> list[Decision]:
     """It, and then its visit's looks from the last. One that joined a review may be anyone's."""
-    others = [
-        each
-        for each in reversed(whole_visit(work, capture))
-        if each is not capture
-        and each.score is not None
-        and each.outcome is not Outcome.INVALID
-        and each.concern in (None, Concern.BORDERLINE, Concern.FEW_REFERENCES)
-    ]
-    return [capture, *others]
+    if not _is_a_look(capture):
+        return [capture]
+    others = (each for each in reversed(whole_visit(work, capture)) if each is not capture)
+    return [capture, *filter(_is_a_look, others)]
 
 
 def could_teach(capture: Decision) -> bool:
@@ -121,3 +116,8 @@ def could_teach(capture: Decision) -> bool:
         return False
     unlike = capture.reject_below is not None and capture.score < capture.reject_below
     return not unlike and (capture.concern is None or references.may_become_one(capture.concern))
+
+
+def _is_a_look(capture: Decision) -> bool:
+    by_its_score = capture.concern in (None, Concern.BORDERLINE, Concern.FEW_REFERENCES)
+    return by_its_score and capture.score is not None and capture.outcome is not Outcome.INVALID

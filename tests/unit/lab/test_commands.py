@@ -172,7 +172,7 @@ def test_calibrate_replaces_a_stale_profile_with_one_that_loads(corpus, tmp_path
     ("option", "cause"),
     [
         ("--false-accepts=5", "fraction"),
-        ("--false-accepts=0.001", "above"),
+        ("--high-risk-false-accepts=0.1", "above"),
         ("--output=no/such.json", "no folder"),
     ],
 )
