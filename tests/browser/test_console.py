@@ -6,8 +6,11 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
+from inkgate.operations.actor import Actor
+from inkgate.operations.alerts import list_alerts, resolve
+from inkgate.operations.audit import audit_trail
 from inkgate.operations.operators import add_operator
-from inkgate.operations.outcomes import audit_trail, find_outcomes
+from inkgate.operations.outcomes import find_outcomes
 from inkgate.station import Station
 from inkgate.store.tables import Role
 from support import slips
@@ -18,23 +21,18 @@ MARKUP = "<img src=x onerror=alert(1)>\"'{{7*7}}&"
 
 @pytest.fixture
 def stack(lone_deployment):
+    """With none of the system's alerts that other tests leave, since every site sees those."""
+    for alert in list_alerts(lone_deployment.store, Actor("nowhere")):
+        resolve(lone_deployment.store, ADMIN, alert.id)
     return lone_deployment
 
 
 @pytest.fixture
-def log_in(browser, stack):
-    contexts, trouble = [], []
-
+def log_in(new_page, stack):
     def as_operator(role=Role.OPERATOR, site="main"):
         name = slips.new_name("clerk")
         password = add_operator(stack.store, ADMIN, name, role, [site])
-        contexts.append(browser.new_context(base_url=stack.settings.console_url))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on(
-            "console",
-            lambda line: "Content Security Policy" in line.text and trouble.append(line.text),
-        )
+        page = new_page(stack.settings.console_url)
         page.goto("/")
         page.get_by_label("Name").fill(name)
         page.get_by_label("Password").fill(password)
@@ -42,10 +40,7 @@ def log_in(browser, stack):
         expect(page.get_by_role("heading", name="Alerts")).to_be_visible()
         return page
 
-    yield as_operator
-    for context in contexts:
-        context.close()
-    assert trouble == []
+    return as_operator
 
 
 @pytest.fixture
@@ -77,7 +72,7 @@ def test_logging_in_and_out(log_in):
     page.get_by_role("button", name="Log in").click()
     expect(page.get_by_role("alert")).to_contain_text("wrong")
     page.goto("/subjects")
-    expect(page).to_have_url("/login")
+    expect(page).to_have_url("/login?next=%2Fsubjects")
 
 
 def test_an_alert_arrives_live_and_two_operators_see_each_others_actions(log_in, site, till):
@@ -110,7 +105,7 @@ def test_a_review_shows_the_evidence_and_settles_the_capture(stack, log_in, site
 
     page.goto(f"/subject?id={subject}")
     expect(page.get_by_alt_text("Reference")).to_have_count(6)
-    page.get_by_role("button", name="Remove").click()
+    page.get_by_role("button", name="Remove").dblclick()
     expect(page.get_by_alt_text("Reference")).to_have_count(5)
     expect(page.get_by_role("button", name="Erase")).to_have_count(0)
 
@@ -128,7 +123,7 @@ def test_a_review_with_no_signature_is_closed_and_its_id_can_be_erased(stack, lo
     assert (reply.outcome, reply.review) == ("referred", "identified")
 
     page.goto(f"/subject?id={subject}")
-    expect(page.get_by_text("Not enrolled")).to_be_visible()
+    expect(page.get_by_text("Not enrolled", exact=True)).to_be_visible()
     page.get_by_label("cannot be undone").check()
     page.get_by_role("button", name="Erase this subject").click()
     expect(page.get_by_text("erased-").first).to_be_visible()
@@ -155,18 +150,26 @@ def test_an_administrator_erases_a_subject(stack, log_in):
     page.get_by_label("cannot be undone").check()
     page.get_by_role("button", name="Erase this subject").click()
     pseudonym = page.get_by_role("status").locator("code").inner_text()
-    assert audit_trail(stack.store, pseudonym)[0].actor.startswith("clerk-")
+    assert audit_trail(stack.store, ADMIN, subject=pseudonym)[0].actor.startswith("clerk-")
     page.goto(f"/subjects?search={subject}")
     expect(page.get_by_text("No subject matches")).to_be_visible()
 
 
 def test_the_try_it_station_takes_an_upload_or_a_drawing(stack, log_in):
     page, subject = log_in(), stack.enrolled()
-    page.goto(f"/try?subject={subject}&station=local")
+    page.goto(f"/try?subject={subject}+&station=local")
     scan = {"name": "scan.png", "mimeType": "image/png", "buffer": slips.genuine(5)}
     page.get_by_label("choose a scan").set_input_files(scan)
+    # The capture is decided, but its answer is lost.
+    page.route("/try/capture?*", lambda route: (route.fetch(), route.abort()), times=1)
     page.get_by_role("button", name="Send").click()
+    expect(page.get_by_text("No answer came")).to_be_visible()
+    page.get_by_role("button", name="Send").dblclick()
     expect(page.get_by_text("has been accepted")).to_be_visible()
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_text("nothing to send")).to_be_visible()
+    expect(page.get_by_text("has been accepted")).to_be_visible()
+    assert len(find_outcomes(stack.store, ADMIN, subject=subject)) == 5 + 1
 
     pad = page.locator("canvas").bounding_box()
     page.mouse.move(pad["x"] + 140, pad["y"] + 130)
@@ -190,10 +193,30 @@ def test_names_full_of_markup_show_as_text_on_every_page(stack, log_in):
     capture = find_outcomes(stack.store, ADMIN, subject=subject)[0]
     query = quote(name)
     about_it = [f"/station?name={query}", f"/subject?id={query}", f"/subjects?search={query}"]
-    lists = ["/", "/reviews", "/stations", "/log", "/audit"]
+    lists = ["/", "/reviews", "/stations", "/overview", "/log", "/audit"]
     for path in [*lists, *about_it, f"/captures/{capture.id}", f"/subject?id={query}missing"]:
         page.goto(path)
         expect(page.get_by_role("main")).to_contain_text(name)
         expect(page.locator("img[src=x]")).to_have_count(0)
     page.goto(f"/try?subject={query}")
     expect(page.get_by_label("Subject")).to_have_value(name)
+
+
+def test_every_page_says_that_a_worker_or_the_broker_is_down_and_it_is_recorded(
+    stack, log_in, servers
+):
+    page, health = log_in(), f"{stack.settings.console_url}/healthz"
+    page.goto("/subjects")
+    with stack.without("verifier"):
+        expect(page.get_by_role("alert")).to_contain_text("No verifier is running", timeout=60_000)
+        servers.rabbitmq.freeze()
+        try:
+            expect(page.get_by_role("alert")).to_contain_text("RabbitMQ does not", timeout=60_000)
+            expect(page.get_by_role("alert")).to_contain_text("Tell customers")
+            assert page.request.get(health).status == 503
+        finally:
+            servers.rabbitmq.thaw()
+    expect(page.get_by_role("alert")).to_have_count(0, timeout=60_000)
+    page.goto("/")
+    for name in ("Worker away", "Broker away"):
+        expect(page.get_by_role("row", name=name).first).to_contain_text("recovery")

@@ -11,8 +11,8 @@ from sqlalchemy import update
 
 from inkgate.errors import Refusal
 from inkgate.monitor.expiry import delete_expired
+from inkgate.operations.audit import audit_trail
 from inkgate.operations.evidence import case_of, on_file
-from inkgate.operations.outcomes import audit_trail
 from inkgate.operations.subjects import describe_subject
 from inkgate.operations.thresholds import audit_thresholds
 from inkgate.store.tables import Decision, KeptInk
@@ -87,7 +87,7 @@ def test_a_review_shows_its_whole_visit_to_its_own_site_alone(counter):
 
     home.get(review)
     on_file(counter.store, ADMIN, subject)
-    trail = audit_trail(counter.store, subject)
+    trail = audit_trail(counter.store, ADMIN, subject=subject)
     assert [each.detail for each in trail if "viewed" in each.action] == [None, listed["id"]]
 
 
@@ -182,7 +182,7 @@ def test_a_start_with_other_thresholds_is_audited_once_and_so_is_the_way_back(co
     counter.use_policy(NEVER_SURE)
     for profile in (shipped, counter.profile, counter.profile, shipped, shipped):
         audit_thresholds(counter.store, Service.VERIFIER, profile)
-    assert ["1000000" in each.detail for each in audit_trail(counter.store)] == [False, True]
+    assert ["1000000" in each.detail for each in audit_trail(counter.store, ADMIN)] == [False, True]
 
 
 def test_a_cursor_skips_nothing_among_equal_times_and_a_query_is_read_strictly(counter):

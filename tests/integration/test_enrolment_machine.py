@@ -74,7 +74,7 @@ class Enrolling(RuleBasedStateMachine):
 
     @invariant()
     def the_record_agrees(self):
-        enrolment = enrolment_of(self.store, self.subject)
+        enrolment = enrolment_of(self.store, ADMIN, self.subject)
         expected = self.need and (len(self.taken), self.need)
         assert (enrolment and (enrolment.have, enrolment.need)) == expected
         assert (

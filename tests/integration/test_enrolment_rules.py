@@ -78,7 +78,7 @@ def test_the_same_scan_twice_is_a_duplicate_but_the_same_capture_twice_counts_on
     first = counter.enrol("s", slips.genuine(0), capture_id="one")
     assert counter.enrol("s", slips.genuine(0), capture_id="one") == first
     assert counter.enrol("s", slips.genuine(0), capture_id="two").reason is Reason.DUPLICATE
-    assert enrolment_of(counter.store, "s").have == 1
+    assert enrolment_of(counter.store, ADMIN, "s").have == 1
 
 
 @pytest.mark.parametrize("place", [0, 4])
@@ -112,7 +112,7 @@ def test_with_no_signer_three_samples_finish_as_low_assurance_and_two_do_not(cou
     assert describe_subject(counter.store, "three").low_assurance
     with pytest.raises(Refusal, match="had 2"):
         finish_or_cancel(counter.store, ADMIN, "two")
-    assert enrolment_of(counter.store, "two") is None
+    assert enrolment_of(counter.store, ADMIN, "two") is None
 
 
 def test_workers_racing_to_finish_one_subject_enrol_it_once(counter):
@@ -147,7 +147,7 @@ def test_samples_of_a_cancelled_enrolment_do_not_land_in_the_next(counter, pause
     cancel_enrolment(counter.store, ADMIN, subject)
     open_enrolment(counter.store, ADMIN, subject, "till", 3, replace=True)
     assert {finish().reason for finish in late} == {Reason.NO_ENROLMENT}
-    assert enrolment_of(counter.store, subject).have == 0
+    assert enrolment_of(counter.store, ADMIN, subject).have == 0
 
 
 def test_a_sample_of_a_cancelled_enrolment_is_no_fresh_signature(counter):
@@ -168,7 +168,7 @@ def test_an_enrolment_under_way_is_safe_from_other_stations_and_sites(counter):
     for actor in (away, Actor("with no rights")):
         with pytest.raises(NotFound):
             cancel_enrolment(counter.store, actor, "s")
-    assert enrolment_of(counter.store, "s").have == 1
+    assert enrolment_of(counter.store, ADMIN, "s").have == 1
 
 
 def test_an_expired_enrolment_cannot_be_finished_and_is_in_nobodys_way(counter):
@@ -181,4 +181,4 @@ def test_an_expired_enrolment_cannot_be_finished_and_is_in_nobodys_way(counter):
         finish_or_cancel(counter.store, ADMIN, "s")
     counter.add_station("far")
     open_enrolment(counter.store, ADMIN, "s", "far")
-    assert enrolment_of(counter.store, "s").have == 0
+    assert enrolment_of(counter.store, ADMIN, "s").have == 0

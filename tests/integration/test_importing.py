@@ -103,4 +103,4 @@ def test_a_low_assurance_import_raises_an_alert(counter, tmp_path):
 def test_an_import_leaves_an_enrolment_under_way_alone(counter, tmp_path):
     open_enrolment(counter.store, ADMIN, "s", "till")
     assert run_import(counter, card(tmp_path, slips.genuine(0)))["s"].result == "failed"
-    assert enrolment_of(counter.store, "s")
+    assert enrolment_of(counter.store, ADMIN, "s")

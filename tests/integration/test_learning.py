@@ -11,8 +11,8 @@ from inkgate.monitor.expiry import delete_expired
 from inkgate.operations import reviews
 from inkgate.operations.actor import Actor
 from inkgate.operations.attesting import dispute, vouch
+from inkgate.operations.audit import audit_trail
 from inkgate.operations.evidence import on_file
-from inkgate.operations.outcomes import audit_trail
 from inkgate.operations.subjects import erase
 from inkgate.store.learning import Lesson
 from inkgate.store.tables import Decision, KeptInk, Signature, Subject
@@ -49,7 +49,7 @@ def learned(counter, subject):
 
 
 def actions(counter, subject):
-    return [entry.action for entry in audit_trail(counter.store, subject)]
+    return [entry.action for entry in audit_trail(counter.store, ADMIN, subject=subject)]
 
 
 def test_a_clear_match_is_learned_after_the_wait_and_a_dispute_takes_it_out(counter, subject):

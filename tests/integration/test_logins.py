@@ -1,15 +1,21 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
 from inkgate.console.app import PAGES
+from inkgate.console.viewer import COOKIE
 from inkgate.errors import Forbidden, Refusal
 from inkgate.operations import operators
+from inkgate.operations.passwords import digest_of
 from inkgate.operations.tokens import add_token
+from inkgate.runtime.settings import Settings
+from inkgate.store.schema import prepare_store
 from inkgate.store.tables import Operator, Role
 from inkgate.vocabulary import Scope
 from support import slips
+from support.console import login_of, served
 from support.counter import ADMIN
 
 
@@ -51,7 +57,7 @@ def test_every_page_needs_a_login_and_every_action_its_csrf_token(deployment):
         def visit(route):
             return browser.request(*route.methods, re.sub(r"{\w+}", "1", route.path))
 
-        assert {visit(route).headers["location"] for route in routes} == {"/login"}
+        assert {httpx.URL(visit(route).headers["location"]).path for route in routes} == {"/login"}
         assert (
             browser.post("/login", data=login, headers={"Sec-Fetch-Site": "cross-site"}).status_code
             == 403
@@ -60,3 +66,36 @@ def test_every_page_needs_a_login_and_every_action_its_csrf_token(deployment):
         assert {visit(route).status_code for route in routes if "POST" in route.methods} == {403}
         assert browser.get("/").status_code == 200
         assert browser.get("/audit").status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("console_url", "scheme", "secure"),
+    [(None, "http", False), (None, "https", True), ("https://console.example", "http", True)],
+)
+def test_the_cookie_is_secure_behind_https(tmp_path, console_url, scheme, secure):
+    store = prepare_store(Settings(data_dir=tmp_path, console_url=console_url))
+    login = {"name": "admin", "password": operators.first_administrator(store)}
+    with served(store) as url:
+        proxied = {"X-Forwarded-Proto": scheme}
+        answer = httpx.post(
+            f"{url}/login", data=login, headers=proxied, trust_env=False, timeout=60
+        )
+    flags = answer.headers["set-cookie"].lower().split("; ")
+    assert ("secure" in flags, "httponly" in flags, "samesite=lax" in flags) == (secure, True, True)
+
+
+def test_a_form_sent_twice_gets_the_same_answer_and_anyone_elses_is_refused(counter):
+    subject = counter.enrolled(samples=3)
+    first, second = (login_of(counter.store, name) for name in ("ann", "ben"))
+    with served(counter.store) as url, ThreadPoolExecutor() as pool:
+
+        def erase(secret):
+            form = {"subject": subject, "csrf": digest_of(f"csrf {secret}")}
+            cookies = {COOKIE: secret}
+            answer = httpx.post(
+                f"{url}/subject/erase", data=form, cookies=cookies, trust_env=False, timeout=60
+            )
+            return answer.status_code, answer.headers.get("location")
+
+        one, other = pool.map(erase, [first, first])
+        assert (one, one[0], erase(second)[0]) == (other, 303, 404)

@@ -9,10 +9,11 @@ from sqlalchemy import select
 from inkgate.errors import NotFound
 from inkgate.monitor.expiry import delete_expired
 from inkgate.monitor.stations import count_new_decisions
+from inkgate.operations.audit import audit_trail
 from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.evidence import kept_capture, on_file
 from inkgate.operations.keys import rewrap_all
-from inkgate.operations.outcomes import audit_trail, find_outcomes
+from inkgate.operations.outcomes import find_outcomes
 from inkgate.operations.subjects import describe_subject, erase
 from inkgate.signature.template import build_template
 from inkgate.store.columns import Table
@@ -78,7 +79,7 @@ def test_erasure_leaves_neither_id_nor_key_even_with_samples_in_flight(counter):
     assert key not in held
     history = find_outcomes(counter.store, ADMIN, subject=pseudonym)
     assert [kept_capture(counter.store, ADMIN, each.id)[1] for each in history] == [None] * 9
-    assert audit_trail(counter.store, pseudonym)[0].action == "erased"
+    assert audit_trail(counter.store, ADMIN, subject=pseudonym)[0].action == "erased"
     assert counter.verify(bystander, slips.genuine(5)).outcome is Outcome.ACCEPTED
     with pytest.raises(NotFound):
         erase(counter.store, ADMIN, subject)

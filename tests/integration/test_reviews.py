@@ -9,9 +9,10 @@ from inkgate.errors import Forbidden, NotFound, Refusal
 from inkgate.monitor.expiry import delete_expired
 from inkgate.operations import alerts, reviews
 from inkgate.operations.actor import Actor
+from inkgate.operations.audit import audit_trail
 from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.evidence import case_of, kept_capture, on_file, remove_reference
-from inkgate.operations.outcomes import audit_trail, export_csv, find_outcomes
+from inkgate.operations.outcomes import export_csv, find_outcomes
 from inkgate.operations.subjects import describe_subject, erase, unlock
 from inkgate.protocol.codec import encode
 from inkgate.protocol.messages import Lookup
@@ -61,7 +62,7 @@ def test_confirmed_references_are_audited_and_reversible(counter):
     assert describe_subject(counter.store, subject).references == 10
     with pytest.raises(NotFound):
         remove_reference(counter.store, ADMIN, subject, first.id)
-    actions = [entry.action for entry in audit_trail(counter.store, subject)]
+    actions = [entry.action for entry in audit_trail(counter.store, ADMIN, subject=subject)]
     assert (actions.count("added a reference"), actions.count("removed a reference")) == (6, 1)
 
 

@@ -57,6 +57,26 @@ def add_station(
     report({"station": name, "site": site, "file": path.absolute()}, text, as_json)
 
 
+@station.command("change")
+def change_station(
+    name: str,
+    site: Annotated[str | None, typer.Option(help="Whose operators get its alerts.")] = None,
+    risk_floor: Annotated[Risk | None, typer.Option(help="The least risk it may claim.")] = None,
+    field: Field = None,
+    unlimited: Annotated[
+        bool | None, typer.Option("--unlimited/--limited", help="Whether it is never slowed.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change a station's settings. Its file keeps working. An empty --field takes that away."""
+    from inkgate.operations import stations
+
+    changed = stations.change_station(
+        context.store(), context.actor(), name, site, risk_floor, field, unlimited
+    )
+    report(changed.model_dump(), f"{name} is at {changed.site}, with the settings given.", as_json)
+
+
 @station.command("list")
 def list_stations(as_json: AsJson = False) -> None:
     """List stations."""

@@ -131,7 +131,10 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """List who changed what. Verdicts are in `export`."""
-    from inkgate.operations.outcomes import audit_trail
+    from inkgate.operations.audit import audit_trail
 
-    rows = (entry.model_dump() for entry in audit_trail(context.store(), subject, limit=limit))
+    rows = (
+        entry.model_dump()
+        for entry in audit_trail(context.store(), context.actor(), limit, subject=subject)
+    )
     report_rows(rows, ["at", "actor", "action", "subject", "detail"], "No entries.", as_json)

@@ -1,10 +1,13 @@
-"""The geometry of the stations' charts. The template draws it as SVG."""
+"""The geometry of the charts. A template draws it as SVG."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
+from inkgate.operations.overview import Overview
 from inkgate.operations.trends import Trend
+from inkgate.store.visits import Figures
 
 WIDTH, HEIGHT = 400, 130
 
@@ -12,43 +15,67 @@ Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
+class Series:
+    label: str
+    style: str
+    overall: float | None
+    values: Sequence[float | None]
+
+
+@dataclass(frozen=True)
 class Chart:
     title: str
-    top: float
     form: str
-    own: float | None
-    all: float | None
-    station: list[Point]
-    fleet: list[Point]
+    least_top: float
+    series: Sequence[Series]
+
+    @property
+    def top(self) -> float:
+        values = (value or 0 for each in self.series for value in each.values)
+        highest = max(self.least_top, *values)
+        unit = 10.0 ** math.floor(math.log10(highest))
+        return next(step * unit for step in (1, 2, 4, 6, 8, 10) if step * unit >= highest)
+
+    def points(self, series: Series) -> list[Point]:
+        top, last = self.top, len(series.values) - 1
+        return [
+            (round(WIDTH * index / last, 1), round(HEIGHT * (1 - value / top), 1))
+            for index, value in enumerate(series.values)
+            if value is not None
+        ]
 
 
-def charts_for(station: Trend, fleet: Trend) -> list[Chart]:
-    def chart(title: str, measure: str, form: str, least_top: float, both: bool = True) -> Chart:
-        own, all_ = (
-            [getattr(step, measure) for step in trend.steps.values()] for trend in (station, fleet)
-        )
-        others = all_ if both else []
-        top = _round_up(max(least_top, *(value or 0 for value in own + others)))
-        overall = getattr(station.total, measure), getattr(fleet.total, measure)
-        return Chart(title, top, form, *overall, _points(own, top), _points(others, top))
+def station_charts(station: Trend, fleet: Trend) -> list[Chart]:
+    def both(measure: str, fleet_drawn: bool = True) -> list[Series]:
+        of = attrgetter(measure)
+        own, others = ([of(step) for step in each.steps.values()] for each in (station, fleet))
+        return [
+            Series("This station", "main", of(station.total), own),
+            Series("Fleet", "fleet", of(fleet.total), others if fleet_drawn else []),
+        ]
 
     return [
         # The fleet's volume is a sum, and would flatten one station's.
-        chart("Captures", "captures", ",.0f", 10, both=False),
-        chart("Recapture rate", "recapture_rate", ".0%", 0.1),
-        chart("Slant Measure", "slant", ".1f", 10),
-        chart("Quality", "quality", ".0f", 100),
+        Chart("Captures", ",.0f", 10, both("captures", fleet_drawn=False)),
+        Chart("Recapture rate", ".0%", 0.1, both("recapture_rate")),
+        Chart("Slant Measure", ".1f", 10, both("slant")),
+        Chart("Quality", ".0f", 100, both("quality")),
     ]
 
 
-def _round_up(value: float) -> float:
-    unit = 10.0 ** math.floor(math.log10(value))
-    return next(step * unit for step in (1, 2, 4, 6, 8, 10) if step * unit >= value)
+def overview_charts(found: Overview) -> list[Chart]:
+    def series(label: str, of: Callable[[Figures], float | None], style: str = "main") -> Series:
+        return Series(label, style, of(found.total), [of(step) for step in found.steps])
 
+    def share(ending: str, style: str = "main") -> Series:
+        return series(ending.capitalize(), lambda figures: figures.shares[ending], style)
 
-def _points(values: Sequence[float | None], top: float) -> list[Point]:
+    def minutes(figures: Figures) -> float | None:
+        return figures.mean_seconds and figures.mean_seconds / 60
+
     return [
-        (round(WIDTH * index / (len(values) - 1), 1), round(HEIGHT * (1 - value / top), 1))
-        for index, value in enumerate(values)
-        if value is not None
+        Chart("Visits", ",.0f", 10, [series("In all", attrgetter("visits"))]),
+        Chart("Passed unaided", ".0%", 1, [share("accepted")]),
+        Chart("Not passed", ".0%", 0.1, [share("referred"), share("rejected", "second")]),
+        Chart("Wait for a review, in minutes", ".1f", 2, [series("Mean", minutes)]),
     ]

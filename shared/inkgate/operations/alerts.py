@@ -12,7 +12,7 @@ from inkgate.protocol.messages import AlertNotice
 from inkgate.protocol.topology import QUEUES
 from inkgate.store.alerts import RECOVERY, STATION_TROUBLES, episode_of
 from inkgate.store.tables import Alert, AlertState, Decision
-from inkgate.store.work import Store
+from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern
 
 UNRESOLVED = Alert.state.in_([AlertState.OPEN, AlertState.ACKNOWLEDGED])
@@ -45,6 +45,11 @@ def list_alerts(
         query = query.where(Alert.updated_at >= since)
     with store.read() as work:
         return [AlertNotice.model_validate(alert) for alert in work.sql.scalars(query.limit(limit))]
+
+
+def describe_alert(store: Store, actor: Actor, alert_id: int) -> AlertNotice:
+    with store.read() as work:
+        return AlertNotice.model_validate(_visible(work, actor, alert_id))
 
 
 def lately_resolved(store: Store, actor: Actor, since: datetime, limit: int) -> list[AlertNotice]:
@@ -101,9 +106,7 @@ def _move(
     store: Store, actor: Actor, alert_id: int, state: AlertState, *earlier: AlertState
 ) -> AlertNotice:
     with store.write() as work:
-        alert = actor.get(work, Alert, alert_id, lock=True)
-        if alert is None:
-            raise NotFound(f"There is no alert {alert_id}.")
+        alert = _visible(work, actor, alert_id, lock=True)
         if alert.site is None:
             actor.require_administrator("handle an alert about the whole system")
         if state is AlertState.OPEN and alert.handled_by == RECOVERY:
@@ -114,3 +117,10 @@ def _move(
             detail = f"{alert.id}: {alert.reason}"
             work.audit(actor.name, _AUDITED_AS[state], detail=detail, place=alert)
         return AlertNotice.model_validate(alert)
+
+
+def _visible(work: Work, actor: Actor, alert_id: int, lock: bool = False) -> Alert:
+    alert = actor.get(work, Alert, alert_id, lock)
+    if alert is None:
+        raise NotFound(f"There is no alert {alert_id}.")
+    return alert

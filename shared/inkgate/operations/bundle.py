@@ -12,8 +12,9 @@ from sqlalchemy import or_, select
 
 from inkgate.errors import NotFound, Refusal
 from inkgate.operations.actor import Actor
+from inkgate.operations.audit import AuditView
 from inkgate.operations.evidence import Case, StepView, load_case
-from inkgate.operations.outcomes import AuditView, OutcomeView
+from inkgate.operations.outcomes import OutcomeView
 from inkgate.operations.thresholds import CHANGED
 from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.signature import Ink, ink_png

@@ -88,12 +88,10 @@ def _open(
     return EnrolmentView(subject=subject.id, **vars(new))
 
 
-def enrolment_of(store: Store, subject_id: str) -> EnrolmentView | None:
+def enrolment_of(store: Store, actor: Actor, subject_id: str) -> EnrolmentView | None:
     with store.read() as work:
-        enrolment = load_enrolment(work, checked("subject", IDENTIFIER, subject_id))
-        if enrolment and enrolment.is_open(work.now):
-            return EnrolmentView(subject=subject_id, **vars(enrolment))
-        return None
+        enrolment = visible_enrolment(work, actor, checked("subject", IDENTIFIER, subject_id))
+        return EnrolmentView(subject=subject_id, **vars(enrolment)) if enrolment else None
 
 
 def cancel_enrolment(store: Store, actor: Actor, subject_id: str) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from inkgate.errors import NotFound
 from inkgate.operations.actor import Actor
+from inkgate.operations.audit import VIEWED
 from inkgate.operations.enrolments import visible_enrolment
 from inkgate.operations.outcomes import OutcomeView
 from inkgate.operations.reviews import load_referral, steps_of, visible_decision
@@ -136,7 +137,7 @@ def _audit_viewing(
     store: Store, actor: Actor, subject: str | None, capture: OutcomeView | None
 ) -> None:
     detail = capture.id if capture else None
-    entry = {"actor": actor.name, "action": "viewed signatures", "subject": subject}
+    entry = {"actor": actor.name, "action": VIEWED, "subject": subject}
     latest = select(AuditEntry.at).filter_by(**entry, detail=detail).order_by(AuditEntry.id.desc())
     seen = store.row(latest.limit(1))
     if seen and datetime.now(UTC) - seen.at < _ONE_VIEWING:
@@ -144,7 +145,7 @@ def _audit_viewing(
     with store.write() as work:
         # An erasure may have come between, and must leave the id nowhere.
         if subject and work.lock_subject(subject):
-            work.audit(actor.name, "viewed signatures", subject, detail, capture)
+            work.audit(actor.name, VIEWED, subject, detail, capture)
 
 
 def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: int) -> None:

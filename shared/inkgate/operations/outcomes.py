@@ -1,4 +1,4 @@
-"""The decision log and the audit trail."""
+"""The decision log."""
 
 import csv
 import io
@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, and_, or_, select
 from inkgate.errors import BadInput
 from inkgate.operations.actor import Actor
 from inkgate.rules.reviews import JUDGEMENTS
-from inkgate.store.tables import AuditEntry, Decision
+from inkgate.store.tables import Decision
 from inkgate.store.work import Store
 from inkgate.vocabulary import (
     Attestation,
@@ -62,15 +62,6 @@ class OutcomeView(BaseModel, from_attributes=True):
     genuine_share: float | None
     proposed_by: str | None
     attestation: Attestation | None
-
-
-class AuditView(BaseModel, from_attributes=True):
-    id: int
-    at: datetime
-    actor: str
-    action: str
-    subject: str | None
-    detail: str | None
 
 
 @dataclass(frozen=True)
@@ -147,19 +138,6 @@ def export_csv(store: Store, actor: Actor, **wanted: Any) -> Iterator[str]:
             OutcomeView.model_validate(row).model_dump(mode="json").values() for row in batch
         )
         last = batch[-1].id
-
-
-def audit_trail(
-    store: Store, subject: str | None = None, before: int | None = None, limit: int | None = 50
-) -> list[AuditView]:
-    """The newest first."""
-    query = select(AuditEntry).order_by(AuditEntry.id.desc()).limit(limit)
-    if subject:
-        query = query.where(AuditEntry.subject == subject)
-    if before:
-        query = query.where(AuditEntry.id < before)
-    with store.read() as work:
-        return [AuditView.model_validate(entry) for entry in work.sql.scalars(query)]
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:

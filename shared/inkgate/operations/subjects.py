@@ -55,14 +55,6 @@ def describe_subject(store: Store, subject_id: str) -> SubjectView:
         return SubjectView.model_validate(existing_subject(work, subject_id, lock=False))
 
 
-def describe_id(store: Store, subject_id: str) -> SubjectView | None:
-    """As describe_subject, but None for an id that stands only in the history."""
-    with store.read() as work:
-        if not work.sql.get(Subject, subject_id) and _has_history(work, subject_id):
-            return None
-    return describe_subject(store, subject_id)
-
-
 def existing_subject(work: Work, subject_id: str, lock: bool = True) -> Subject:
     checked("subject", IDENTIFIER, subject_id)
     subject = work.sql.get(Subject, subject_id, with_for_update=lock or None)

@@ -30,9 +30,9 @@ def open_enrolment(token: ForEnrolments, context: ContextOf, new: NewEnrolment) 
 
 
 @router.get("/enrolments/{subject:path}")
-def get_enrolment(_: ForEnrolments, context: ContextOf, subject: Identifier) -> EnrolmentView:
+def get_enrolment(token: ForEnrolments, context: ContextOf, subject: Identifier) -> EnrolmentView:
     """404 once it has finished or expired."""
-    if enrolment := enrolments.enrolment_of(context.store, subject):
+    if enrolment := enrolments.enrolment_of(context.store, token.actor, subject):
         return enrolment
     raise NotFound(f"No enrolment is open for {subject}.")
 

@@ -1,36 +1,49 @@
 from datetime import UTC, datetime, timedelta
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from inkgate.console.parameters import RowId
-from inkgate.console.viewer import Posting, Reading, redirect
+from inkgate.console.rendering import Flash, redirect
+from inkgate.console.repeats import page_router
+from inkgate.console.viewer import Posting, Reading
 from inkgate.operations import alerts
 from inkgate.protocol.messages import AlertNotice
-from inkgate.store.tables import AlertState
 
-router = APIRouter()
+router = page_router()
 
-_SHOWN = 200
+_SHOWN, _RESOLVED_SHOWN = 200, 10
 
 
 @router.get("/")
 def alerts_page(viewer: Reading) -> Response:
+    store, actor = viewer.store, viewer.actor
     by_station: dict[tuple[str | None, str | None], list[AlertNotice]] = {}
-    unresolved = alerts.list_alerts(viewer.store, viewer.actor, limit=_SHOWN)
-    # By when they began, so that a growing count does not move a button under the pointer.
+    unresolved = alerts.list_alerts(store, actor, limit=_SHOWN)
+    # By when they began, so that a growing count does not move a button.
     for alert in sorted(unresolved, key=lambda alert: -alert.id):
         by_station.setdefault((alert.station, alert.site), []).append(alert)
-    today = alerts.list_alerts(
-        viewer.store, viewer.actor, True, datetime.now(UTC) - timedelta(days=1), _SHOWN
+    yesterday = datetime.now(UTC) - timedelta(days=1)
+    return viewer.page(
+        "alerts.html",
+        by_station=by_station,
+        latest=alerts.latest_captures(store, unresolved),
+        resolved=alerts.lately_resolved(store, actor, yesterday, _RESOLVED_SHOWN),
+        more=len(unresolved) == _SHOWN,
     )
-    resolved = [alert for alert in today if alert.state == AlertState.RESOLVED][:10]
-    more = len(unresolved) == _SHOWN
-    return viewer.page("alerts.html", by_station=by_station, resolved=resolved, more=more)
+
+
+@router.get("/alerts/{alert_id}")
+def alert_page(viewer: Reading, alert_id: RowId) -> Response:
+    alert = alerts.describe_alert(viewer.store, viewer.actor, alert_id)
+    return viewer.page(
+        "alert.html", alert=alert, latest=alerts.latest_captures(viewer.store, [alert])
+    )
 
 
 @router.get("/waiting")
-def waiting_counts(viewer: Reading) -> Response:
-    return viewer.page("waiting.html")
+def waiting_and_outages(viewer: Reading) -> Response:
+    """What every page has at its top, with nothing under it."""
+    return viewer.page("base.html")
 
 
 @router.post("/alerts/{alert_id}/acknowledge")
@@ -41,5 +54,12 @@ def acknowledge(viewer: Posting, alert_id: RowId) -> Response:
 
 @router.post("/alerts/{alert_id}/resolve")
 def resolve(viewer: Posting, alert_id: RowId) -> Response:
-    alerts.resolve(viewer.store, viewer.actor, alert_id)
-    return redirect("/")
+    alert = alerts.resolve(viewer.store, viewer.actor, alert_id)
+    what = alert.reason.replace("_", " ") + (f" at {alert.station}" if alert.station else "")
+    return redirect("/", Flash(text=f"Resolved: {what}.", resolved_alert=alert.id))
+
+
+@router.post("/alerts/{alert_id}/reopen")
+def reopen(viewer: Posting, alert_id: RowId) -> Response:
+    alerts.reopen(viewer.store, viewer.actor, alert_id)
+    return redirect(f"/#alert-{alert_id}")

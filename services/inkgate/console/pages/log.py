@@ -1,30 +1,56 @@
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
+from pydantic import Field
 
-from inkgate.console.parameters import PAGE_LENGTH, Filter
+from inkgate.console.listing import FETCHED, Box, Filters, Page
+from inkgate.console.sentences import PHRASES
 from inkgate.console.viewer import Reading
-from inkgate.operations.outcomes import audit_trail, export_csv, find_outcomes
+from inkgate.operations.audit import audit_trail
+from inkgate.operations.outcomes import export_csv, find_outcomes
+from inkgate.operations.spelling import transaction_meant
+from inkgate.store.work import Store
+from inkgate.vocabulary import Outcome
 
 router = APIRouter()
 
 
+class LogFilters(Filters):
+    transaction: Box = ""
+    outcome: Outcome | Literal[""] = ""
+    before: Box = ""
+
+    def wanted(self, store: Store) -> dict[str, Any]:
+        wanted = super().wanted(store)
+        wanted["reviewer"] = wanted.pop("person")
+        transaction = transaction_meant(store, self.transaction)
+        return wanted | {"transaction": transaction or None, "outcome": self.outcome or None}
+
+
+class AuditFilters(Filters):
+    action: Box = ""
+    before: Annotated[int, Field(ge=0, lt=2**63)] = 0
+
+
 @router.get("/log")
-def log_page(viewer: Reading, transaction: Filter = "") -> Response:
-    found = find_outcomes(viewer.store, viewer.actor, PAGE_LENGTH, transaction=transaction or None)
-    return viewer.page("log.html", outcomes=found, transaction=transaction)
+def log_page(viewer: Reading, filters: Annotated[LogFilters, Query()]) -> Response:
+    wanted = filters.wanted(viewer.store)
+    found = find_outcomes(viewer.store, viewer.actor, FETCHED, filters.before, **wanted)
+    outcomes = [each for each in Outcome if each is not Outcome.BUSY]
+    return viewer.page("log.html", page=Page(found), filters=filters, outcomes=outcomes)
 
 
 @router.get("/log.csv")
-def download(viewer: Reading) -> Response:
+def download(viewer: Reading, filters: Annotated[LogFilters, Query()]) -> Response:
     headers = {"Content-Disposition": 'attachment; filename="inkgate-decisions.csv"'}
-    pieces = export_csv(viewer.store, viewer.actor)
+    pieces = export_csv(viewer.store, viewer.actor, **filters.wanted(viewer.store))
     return StreamingResponse(pieces, media_type="text/csv", headers=headers)
 
 
 @router.get("/audit")
-def audit_page(viewer: Reading, before: Annotated[int, Query(ge=0, lt=2**63)] = 0) -> Response:
+def audit_page(viewer: Reading, filters: Annotated[AuditFilters, Query()]) -> Response:
     viewer.actor.require_administrator("read the whole audit trail")
-    entries = audit_trail(viewer.store, before=before, limit=PAGE_LENGTH)
-    return viewer.page("audit.html", entries=entries, more=len(entries) == PAGE_LENGTH)
+    wanted = filters.wanted(viewer.store) | {"action": filters.action, "before": filters.before}
+    entries = audit_trail(viewer.store, viewer.actor, FETCHED, **wanted)
+    return viewer.page("audit.html", page=Page(entries), filters=filters, actions=sorted(PHRASES))

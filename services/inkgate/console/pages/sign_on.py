@@ -6,11 +6,11 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from inkgate.console.context import ContextOf
+from inkgate.console.links import local
+from inkgate.console.pages.account import admit, is_https
 from inkgate.console.provider import CALLBACK, Provider
-from inkgate.console.viewer import COOKIE, redirect
 from inkgate.errors import Forbidden, NotFound
 from inkgate.operations.sign_on import sign_on
-from inkgate.operations.status import console_url
 from inkgate.store.work import Store
 
 router = APIRouter()
@@ -23,16 +23,16 @@ Short = Annotated[str, Query(max_length=1024)]
 
 
 @router.get("/sign-on")
-async def begin(context: ContextOf) -> Response:
+async def begin(request: Request, context: ContextOf, next: str = "/") -> Response:
     url, secrets = await _provider(context.store).begin()
     response = RedirectResponse(url, 303)
     response.set_cookie(
         _COOKIE,
-        urlencode(secrets),
+        urlencode({**secrets, "next": local(next)}),
         _SECONDS,
         path=CALLBACK,
         httponly=True,
-        secure=_is_https(context.store),
+        secure=is_https(request, context.store),
     )
     return response
 
@@ -45,10 +45,10 @@ async def finish(
     if not code:
         raise Forbidden("The provider did not sign you on. Start again, or ask who runs it.")
     secrets = dict(parse_qsl(request.cookies.get(_COOKIE, "")))
+    next = secrets.pop("next", "/")
     claims = await provider.claims(secrets, state, code)
     secret = await to_thread.run_sync(sign_on, context.store, claims)
-    response = redirect("/")
-    response.set_cookie(COOKIE, secret, httponly=True, secure=_is_https(context.store))
+    response = admit(request, context.store, secret, next)
     response.delete_cookie(_COOKIE, CALLBACK)
     return response
 
@@ -57,7 +57,3 @@ def _provider(store: Store) -> Provider:
     if not store.settings.oidc_issuer:
         raise NotFound("Sign-on is not set up here.")
     return Provider(store.settings)
-
-
-def _is_https(store: Store) -> bool:
-    return console_url(store.settings).startswith("https:")

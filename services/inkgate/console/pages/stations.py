@@ -1,44 +1,65 @@
-from datetime import timedelta
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import Form, Response
 
-from inkgate.console.charts import charts_for
-from inkgate.console.parameters import PAGE_LENGTH, Filter
-from inkgate.console.viewer import Reading
-from inkgate.operations.stations import describe_station, list_stations
+from inkgate.console.charts import station_charts
+from inkgate.console.listing import DAY, FETCHED, MONTH, Page
+from inkgate.console.parameters import Filter, Text, Typed
+from inkgate.console.rendering import Flash, redirect
+from inkgate.console.repeats import page_router
+from inkgate.console.viewer import Posting, Reading
+from inkgate.operations.alerts import station_troubles
+from inkgate.operations.spelling import site_meant
+from inkgate.operations.stations import change_station, describe_station, list_stations
 from inkgate.operations.trends import trends
 from inkgate.protocol.fields import Name
 from inkgate.store.tables import FLEET
+from inkgate.vocabulary import Risk
 
-router = APIRouter()
-
-_DAY = 24, timedelta(hours=1)
-_MONTH = 30, timedelta(days=1)
+router = page_router()
 
 
 @router.get("/stations")
 def stations_page(viewer: Reading, search: Filter = "", after: Filter = "") -> Response:
-    stations = list_stations(viewer.store, viewer.actor, search, after, PAGE_LENGTH)
-    found = trends(viewer.store, [station.station for station in stations], *_DAY)
+    page = Page(list_stations(viewer.store, viewer.actor, search, after, FETCHED))
+    names = [station.station for station in page.rows]
+    found = trends(viewer.store, names, *DAY)
     return viewer.page(
         "stations.html",
-        stations=stations,
+        page=page,
         trends=found,
         fleet=found[FLEET].total,
+        troubles=station_troubles(viewer.store, names),
         search=search,
-        more=len(stations) == PAGE_LENGTH,
+        after=after,
     )
 
 
 @router.get("/station")
 def station_page(viewer: Reading, name: Name, month: bool = False) -> Response:
     station = describe_station(viewer.store, viewer.actor, name)
-    found = trends(viewer.store, [name], *(_MONTH if month else _DAY))
+    found = trends(viewer.store, [name], *(MONTH if month else DAY))
     return viewer.page(
         "station.html",
         station=station,
         month=month,
         own=found[name].total,
         fleet=found[FLEET].total,
-        charts=charts_for(found[name], found[FLEET]),
+        troubles=station_troubles(viewer.store, [name])[name],
+        charts=station_charts(found[name], found[FLEET]),
+        risks=list(Risk),
     )
+
+
+@router.post("/station")
+def change(
+    viewer: Posting,
+    name: Text,
+    site: Typed,
+    risk_floor: Annotated[Risk, Form()],
+    field: Typed = "",
+    unlimited: Annotated[bool, Form()] = False,
+) -> Response:
+    site = site_meant(viewer.store, site)
+    change_station(viewer.store, viewer.actor, name, site, risk_floor, field.strip(), unlimited)
+    return redirect("/station", Flash(text="The station's settings are saved."), name=name)

@@ -1,15 +1,33 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import Form, Response
 
-from inkgate.console.parameters import PAGE_LENGTH, Filter, Text
-from inkgate.console.viewer import Posting, Reading, Viewer, redirect
+from inkgate.console.listing import FETCHED, Page
+from inkgate.console.parameters import Filter, Text, Typed
+from inkgate.console.rendering import Flash, redirect
+from inkgate.console.repeats import page_router
+from inkgate.console.viewer import Posting, Reading, Viewer
+from inkgate.errors import Refusal
 from inkgate.operations import enrolments, evidence, subjects
-from inkgate.operations.outcomes import audit_trail, find_outcomes
+from inkgate.operations.audit import audit_trail
+from inkgate.operations.holds import list_holds
+from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.passwords import digest_of
+from inkgate.operations.replacements import waiting_replacements
+from inkgate.operations.spelling import station_meant, subject_meant
 from inkgate.operations.stations import list_stations
+from inkgate.operations.subject_status import subject_status, visible_among
 from inkgate.protocol.fields import Identifier
+from inkgate.rules.references import is_original
 
-router = APIRouter()
+router = page_router()
+
+# By the refusal's reason. The subject's own page has what to do next.
+_NOT_OPENED = {
+    "already_enrolled": "This subject is enrolled already. To replace their signature, use "
+    "Enrol again, on this page.",
+    "needs_approval": "A second operator must approve the replacement, under Reviews.",
+}
 
 
 def station_choices(viewer: Viewer) -> list[str]:
@@ -19,64 +37,80 @@ def station_choices(viewer: Viewer) -> list[str]:
 
 
 @router.get("/subjects")
-def subjects_page(
-    viewer: Reading, search: Filter = "", after: Filter = "", erased: Filter = ""
-) -> Response:
-    found = subjects.list_subjects(viewer.store, search.strip(), after, PAGE_LENGTH)
+def subjects_page(viewer: Reading, search: Filter = "", after: Filter = "") -> Response:
     return viewer.page(
         "subjects.html",
-        subjects=found,
-        search=search,
-        erased=erased,
-        more=len(found) == PAGE_LENGTH,
+        page=Page(subjects.list_subjects(viewer.store, search.strip(), after, FETCHED)),
+        search=search.strip(),
+        after=after,
         stations=station_choices(viewer),
     )
 
 
 @router.get("/subject")
-def subject_page(viewer: Reading, id: Identifier) -> Response:
+def subject_page(viewer: Reading, id: Identifier, seen: Filter = "") -> Response:
+    """An open page asks each second with the version that it has `seen`."""
+    store, actor = viewer.store, viewer.actor
+    facts = {
+        "status": subject_status(store, actor, id),
+        "history": find_outcomes(store, actor, 10, subject=id),
+        "changes": audit_trail(store, actor, 10, subject=id, viewings=False),
+        "holds": list_holds(store, actor, id),
+        "replacements": [each for each in waiting_replacements(store, actor) if each.subject == id],
+    }
+    version = digest_of(repr(facts))
+    if seen == version:
+        return Response(status_code=204)
+    file, stations = evidence.on_file(store, actor, id), station_choices(viewer)
     return viewer.page(
         "subject.html",
+        visits=visible_among(store, actor, [each.decision_id for each in file.references]),
+        is_original=is_original,
         id=id,
-        subject=subjects.describe_id(viewer.store, id),
-        enrolment=enrolments.enrolment_of(viewer.store, id),
-        file=evidence.on_file(viewer.store, viewer.actor, id),
-        history=find_outcomes(viewer.store, viewer.actor, 25, subject=id),
-        changes=audit_trail(viewer.store, id, limit=10),
-        stations=station_choices(viewer),
+        version=version,
+        file=file,
+        stations=stations,
+        **facts,
     )
 
 
 @router.post("/subject/enrol")
 def open_enrolment(
     viewer: Posting,
-    subject: Text,
-    station: Text,
+    subject: Typed,
+    station: Typed,
     samples: Annotated[int, Form()],
     replace: Annotated[bool, Form()] = False,
 ) -> Response:
-    enrolments.open_enrolment(viewer.store, viewer.actor, subject, station, samples, replace)
+    store = viewer.store
+    subject, station = subject_meant(store, subject), station_meant(store, station)
+    try:
+        enrolments.open_enrolment(store, viewer.actor, subject, station, samples, replace)
+    except Refusal as refusal:
+        if refusal.reason not in _NOT_OPENED:
+            raise
+        return redirect("/subject", Flash(text=_NOT_OPENED[refusal.reason]), id=subject)
     return redirect("/subject", id=subject)
 
 
 @router.post("/subject/cancel")
 def cancel_enrolment(viewer: Posting, subject: Text) -> Response:
     enrolments.cancel_enrolment(viewer.store, viewer.actor, subject)
-    return redirect("/subjects")
+    return redirect("/subject", Flash(text="The enrolment is cancelled."), id=subject)
 
 
 @router.post("/subject/unlock")
 def unlock(viewer: Posting, subject: Text) -> Response:
     subjects.unlock(viewer.store, viewer.actor, subject)
-    return redirect("/subject", id=subject)
+    return redirect("/subject", Flash(text="The lock is lifted."), id=subject)
 
 
 @router.post("/subject/remove-reference")
 def remove_reference(viewer: Posting, subject: Text, reference: Annotated[int, Form()]) -> Response:
     evidence.remove_reference(viewer.store, viewer.actor, subject, reference)
-    return redirect("/subject", id=subject)
+    return redirect("/subject", Flash(text="The reference is removed."), id=subject)
 
 
 @router.post("/subject/erase")
 def erase(viewer: Posting, subject: Text) -> Response:
-    return redirect("/subjects", erased=subjects.erase(viewer.store, viewer.actor, subject))
+    return redirect("/subject", id=subjects.erase(viewer.store, viewer.actor, subject))

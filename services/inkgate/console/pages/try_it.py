@@ -1,12 +1,16 @@
+import uuid
+
 from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from inkgate.console.context import ContextOf
 from inkgate.console.pages.subjects import station_choices
 from inkgate.console.parameters import Filter
 from inkgate.console.viewer import Reading, Uploading
 from inkgate.errors import Outage
+from inkgate.operations.spelling import station_meant, subject_meant
 from inkgate.operations.stations import active_station
-from inkgate.protocol.fields import Identifier, Name
+from inkgate.protocol.fields import IDENTIFIER, Name, checked
 from inkgate.protocol.messages import Reply
 from inkgate.station import Station
 from inkgate.vocabulary import Purpose
@@ -30,17 +34,23 @@ async def submit(
     context: ContextOf,
     request: Request,
     purpose: Purpose,
-    subject: Identifier,
-    station: Name,
+    subject: Filter,
+    station: Filter,
+    capture_id: Name | None = None,
 ) -> Reply:
+    """The page sends a retry under the same `capture_id`, so that it is no replay."""
+    store = viewer.store
+    subject = checked("subject", IDENTIFIER, await run_in_threadpool(subject_meant, store, subject))
+    station = await run_in_threadpool(station_meant, store, station)
+
     def through_the_queues(client: Station, scan: bytes) -> Reply:
         # The decision will name the station, so the trail must say who really sent it.
-        with viewer.store.write() as work:
+        with store.write() as work:
             place = active_station(work, viewer.actor, station)
             work.audit(
                 viewer.actor.name, "sent a capture", subject, f"{purpose} as {station}", place
             )
-        return client.submit(purpose, subject, scan)
+        return client.submit(purpose, subject, scan, capture_id=capture_id or uuid.uuid4().hex)
 
     if reply := await context.relay(station, request, through_the_queues):
         return reply

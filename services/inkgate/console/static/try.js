@@ -1,15 +1,23 @@
 // The try-it station: a pad to sign on, and the reply as a kiosk would show it.
 
-const [form, pad, scan, prompt, outcome, detail] =
-  ["try", "pad", "scan", "prompt", "outcome", "detail"].map((id) => document.getElementById(id));
+// Longer than the console itself waits for a reply.
+const PATIENCE_MS = 90000;
+const [form, pad, scan, prompt, outcome, detail, hint] =
+  ["try", "pad", "scan", "prompt", "outcome", "detail", "hint"].map((id) => document.getElementById(id));
 const pen = Object.assign(pad.getContext("2d"), {
   fillStyle: "#fff", strokeStyle: "#1b2a5e", lineWidth: 3.5, lineCap: "round", lineJoin: "round",
 });
+// The pen's last point while it is down, and the strokes that it has made.
 let last = null;
+let strokes = 0;
+// What was sent and not decided. Sent again under the same id, it counts once and is no replay.
+let undecided = null;
 
 function clear() {
   pen.fillRect(0, 0, pad.width, pad.height);
   scan.value = "";
+  strokes = 0;
+  undecided = null;
 }
 
 function position(event) {
@@ -25,9 +33,14 @@ function show(text, name = "", more = "") {
 }
 
 async function send() {
-  const body = scan.files[0] ?? (await new Promise((done) => pad.toBlob(done)));
-  const response = await fetch(`/try/capture?${new URLSearchParams(new FormData(form))}`, {
-    method: "POST", body, headers: { "X-CSRF": form.dataset.csrf },
+  const [file] = scan.files;
+  const query = new URLSearchParams(new FormData(form));
+  const what = [query, file?.name, file?.size, strokes].join();
+  if (undecided?.what !== what) undecided = { what, id: crypto.getRandomValues(new BigUint64Array(2)).join("") };
+  query.set("capture_id", undecided.id);
+  const body = file ?? (await new Promise((done) => pad.toBlob(done)));
+  const response = await fetch(`/try/capture?${query}`, {
+    method: "POST", body, headers: { "X-CSRF": form.dataset.csrf }, signal: AbortSignal.timeout(PATIENCE_MS),
   });
   if (response.redirected) return location.reload();
   const reply = await response.json();
@@ -35,7 +48,7 @@ async function send() {
   const progress = reply.need && `${reply.have} of ${reply.need}`;
   const more = [reply.reason?.replaceAll("_", " "), progress, reply.detail].filter(Boolean);
   show(reply.prompt ?? "Please try again in a moment.", reply.outcome, more.join(" · "));
-  clear();
+  if (reply.outcome !== "busy") clear();
 }
 
 pad.addEventListener("pointerdown", (event) => {
@@ -45,6 +58,7 @@ pad.addEventListener("pointerdown", (event) => {
 });
 pad.addEventListener("pointermove", (event) => {
   if (!last) return;
+  strokes += 1;
   pen.beginPath();
   pen.moveTo(...last);
   last = position(event);
@@ -55,11 +69,13 @@ pad.addEventListener("lostpointercapture", () => (last = null));
 document.getElementById("clear").addEventListener("click", clear);
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  // A second press would send the same slip again, which is a replay.
   if (form.ariaBusy === "true") return;
+  // The last verdict stays on show.
+  hint.hidden = Boolean(strokes || scan.files.length);
+  if (!hint.hidden) return;
   form.ariaBusy = "true";
   show("One moment, please.");
-  await send().catch(() => show("The console cannot be reached."));
+  await send().catch(() => show("No answer came. Send it again: it will count only once."));
   form.ariaBusy = "false";
 });
 clear();

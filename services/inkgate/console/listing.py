@@ -1,0 +1,76 @@
+"""Paging and filtering the console's lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, Field
+
+from inkgate.console.parameters import PAGE_LENGTH
+from inkgate.operations.spelling import person_meant, station_meant, subject_meant
+from inkgate.store.work import Store
+
+Row = TypeVar("Row")
+
+# One more than is shown, to know whether there is a next page.
+FETCHED = PAGE_LENGTH + 1
+DAY = 24, timedelta(hours=1)
+MONTH = 30, timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Page(Generic[Row]):
+    fetched: Sequence[Row]
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        return self.fetched[:PAGE_LENGTH]
+
+    @property
+    def more(self) -> bool:
+        return len(self.fetched) > PAGE_LENGTH
+
+
+def _day(clock: str) -> BeforeValidator:
+    """The pages' script adds the operator's own time zone. A bare date is a day in UTC."""
+
+    def as_moment(text: str | None) -> str | None:
+        return f"{text}T{clock}Z" if text and "T" not in text else text or None
+
+    return BeforeValidator(as_moment)
+
+
+def _within_reason(moment: datetime | None) -> datetime | None:
+    if moment and not 1970 <= moment.year < 9999:
+        raise ValueError("must have a year from 1970 on, in four digits")
+    return moment
+
+
+Box = Annotated[str, Field(max_length=512, pattern=r"^[^\x00]*$")]
+Moment = Annotated[AwareDatetime | None, AfterValidator(_within_reason)]
+
+
+class Filters(BaseModel):
+    """What the Log and the audit trail can both be searched by. A box left empty is no filter."""
+
+    since: Annotated[Moment, _day("00:00:00")] = None
+    until: Annotated[Moment, _day("23:59:59.999999")] = None
+    station: Box = ""
+    subject: Box = ""
+    person: Box = ""
+
+    def wanted(self, store: Store) -> dict[str, Any]:
+        return {
+            "since": self.since,
+            "until": self.until,
+            "station": station_meant(store, self.station) or None,
+            "subject": subject_meant(store, self.subject) or None,
+            "person": person_meant(store, self.person) or None,
+        }
+
+    @property
+    def given(self) -> dict[str, str]:
+        """For a link that keeps them."""
+        values = self.model_dump(mode="json", exclude={"before"})
+        return {name: value for name, value in values.items() if value}

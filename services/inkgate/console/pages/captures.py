@@ -1,0 +1,130 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Form, Response
+
+from inkgate.console.parameters import Filter
+from inkgate.console.rendering import Flash, redirect
+from inkgate.console.repeats import page_router
+from inkgate.console.viewer import Posting, Reading
+from inkgate.operations import attesting, holds, presence, reviews
+from inkgate.operations.evidence import Case, case_of, kept_capture
+from inkgate.operations.outcomes import OutcomeView, find_outcomes
+from inkgate.operations.subject_status import subject_status
+from inkgate.protocol.fields import Identifier
+from inkgate.rules.references import has_room, may_become_one
+from inkgate.signature import align, ink_png, marked_png
+from inkgate.vocabulary import Review
+
+router = page_router()
+
+Answer = Annotated[Review, Form()]
+Note = Annotated[str, Form()]
+
+_RECENT_SHOWN = 6
+_TOLD = {
+    Review.CONFIRMED: "Confirmed as genuine.",
+    Review.REFUSED: "Refused.",
+    Review.IDENTIFIED: "Recorded that identity was checked another way.",
+    Review.CLOSED: "The review is closed.",
+}
+
+
+@dataclass(frozen=True)
+class Probe:
+    capture: OutcomeView
+    png: bytes | None
+    marked_png: bytes | None = None
+    nearest: int | None = None
+
+
+def _drawn(case: Case) -> tuple[list[bytes], list[Probe]]:
+    """The references, and the visit from its first capture on. What had a score is aligned."""
+    visit = sorted([(case.capture, case.ink), *case.visit], key=lambda pair: pair[0].at)
+    references = [each.ink for each in case.references]
+    scored = {each.id: ink for each, ink in visit if ink and each.score is not None}
+    aligned = {}
+    if references and scored:
+        references, probes = align(references, list(scored.values()))
+        aligned = dict(zip(scored, probes, strict=True))
+    return [ink_png(ink) for ink in references], [
+        Probe(capture, ink_png(probe.ink), marked_png(probe), probe.nearest)
+        if (probe := aligned.get(capture.id))
+        else Probe(capture, ink_png(ink) if ink else None)
+        for capture, ink in visit
+    ]
+
+
+@router.get("/captures/{decision_id}")
+def capture_page(viewer: Reading, decision_id: Identifier) -> Response:
+    store, actor = viewer.store, viewer.actor
+    case = case_of(store, actor, decision_id)
+    capture, (reference_pngs, probes) = case.capture, _drawn(case)
+    status, recent, held = None, [], []
+    if subject := capture.subject:
+        status, held = (
+            subject_status(store, actor, subject),
+            holds.list_holds(store, actor, subject),
+        )
+        shown = {probe.capture.id for probe in probes}
+        latest = find_outcomes(store, actor, _RECENT_SHOWN + len(shown), subject=subject)
+        recent = [each for each in latest if each.id not in shown][:_RECENT_SHOWN]
+    return viewer.page(
+        "capture.html",
+        **vars(case),
+        reference_pngs=reference_pngs,
+        probes=probes,
+        may_add=may_become_one(capture.concern)
+        and has_room([each.origin for each in case.references]),
+        status=status,
+        recent=recent,
+        holds=[each for each in held if each.subject or each.transaction == capture.transaction],
+        advice=store.wording.advice.get(capture.concern or capture.reason or ""),
+        colleagues=presence.colleagues(store, actor)[decision_id],
+    )
+
+
+@router.get("/captures/{decision_id}/presence")
+def presence_part(viewer: Reading, decision_id: Identifier, seen: Filter = "") -> Response:
+    """`seen` is the review as the open page shows it."""
+    return viewer.page(
+        "presence.html",
+        capture=presence.attend(viewer.store, viewer.actor, decision_id),
+        colleagues=presence.colleagues(viewer.store, viewer.actor)[decision_id],
+        seen=seen,
+    )
+
+
+@router.get("/captures/{decision_id}/ink")
+def capture_ink(viewer: Reading, decision_id: Identifier) -> Response:
+    _, ink = kept_capture(viewer.store, viewer.actor, decision_id)
+    return Response(ink_png(ink), media_type="image/png") if ink else redirect("/static/no-ink.svg")
+
+
+@router.post("/captures/{decision_id}/review")
+def settle(
+    viewer: Posting,
+    decision_id: Identifier,
+    answer: Answer,
+    note: Note = "",
+    add_reference: Annotated[bool, Form()] = False,
+) -> Response:
+    capture = reviews.settle(viewer.store, viewer.actor, decision_id, answer, add_reference, note)
+    return redirect("/reviews", Flash(text=_told(capture, answer)))
+
+
+@router.post("/captures/{decision_id}/correct")
+def correct(viewer: Posting, decision_id: Identifier, answer: Answer, note: Note = "") -> Response:
+    capture = reviews.correct(viewer.store, viewer.actor, decision_id, answer, note)
+    return redirect(f"/captures/{decision_id}", Flash(text=_told(capture, answer)))
+
+
+@router.post("/captures/{decision_id}/dispute")
+def dispute(viewer: Posting, decision_id: Identifier) -> Response:
+    removed = attesting.dispute(viewer.store, viewer.actor, decision_id).signatures
+    told = f"The visit is disputed. References taken out: {removed}."
+    return redirect(f"/captures/{decision_id}", Flash(text=told))
+
+
+def _told(capture: OutcomeView, answer: Review) -> str:
+    return "A second person must confirm this too." if capture.proposed_by else _TOLD[answer]

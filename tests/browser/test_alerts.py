@@ -1,0 +1,78 @@
+"""Handling alerts, and being told of outages."""
+
+import re
+from datetime import timedelta
+
+from playwright.sync_api import expect
+from sqlalchemy import update
+
+from inkgate.monitor.cache import FAILED_LOOKS, CacheWatch
+from inkgate.operations.alerts import list_alerts, resolve
+from inkgate.store.tables import Alert
+from support import slips
+from support.counter import ADMIN
+
+
+def test_a_click_lands_on_the_alert_that_it_was_aimed_at_and_can_be_undone(counter, page_of):
+    def unresolved():
+        return sorted(alert.station for alert in list_alerts(counter.store, ADMIN))
+
+    def click_in_place():
+        page.mouse.down()
+        page.mouse.up()
+
+    counter.add_station("other")
+    counter.verify("a", slips.BLANK)
+    with counter.store.write() as work:
+        work.sql.execute(update(Alert).values(raised_at=work.now - timedelta(minutes=30)))
+    page = page_of("ann", "main")
+    page.goto("/")
+    raised = page.locator("article time").inner_text()
+    page.get_by_role("button", name="Acknowledge").click()
+    expect(page.get_by_role("article")).to_contain_text(f"{raised} · a · Acknowledged by ann")
+
+    page.get_by_role("button", name="Resolve").hover()
+    counter.verify("b", slips.BLANK, station="other")
+    expect(page.get_by_role("article")).to_have_count(2)
+    click_in_place()
+    expect(page.get_by_role("status")).to_contain_text("Resolved: blank at till")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("article")).to_have_count(2)
+
+    # A colleague resolves the one under the pointer, and the next takes its place.
+    page.goto("/")
+    page.get_by_role("button", name="Resolve").first.hover()
+    resolve(counter.store, ADMIN, max(alert.id for alert in list_alerts(counter.store, ADMIN)))
+    expect(page.get_by_role("article")).to_have_count(1)
+    click_in_place()
+    page.reload()
+    assert unresolved() == ["till"]
+
+    boss = page_of("boss")
+    boss.goto("/audit?station=till")
+    expect(boss.locator("tbody tr").first).to_contain_text("ann reopened the alert Blank.")
+    boss.get_by_role("link", name="Blank").first.click()
+    expect(boss.get_by_role("article")).to_contain_text("pen writes")
+
+
+def test_it_is_not_all_quiet_while_redis_is_away_or_the_console_hangs(counter, page_of, servers):
+    page, watch = page_of("ann", "main"), CacheWatch()
+    page.goto("/")
+    expect(page.get_by_text("All quiet")).to_be_visible()
+    servers.redis.freeze()
+    try:
+        for _ in range(FAILED_LOOKS):
+            watch.look(counter.store)
+    finally:
+        servers.redis.thaw()
+    expect(page.get_by_role("article")).to_contain_text("For an administrator")
+    resolve(counter.store, ADMIN, list_alerts(counter.store, ADMIN)[0].id)
+    expect(page.get_by_role("article")).to_have_count(0)
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("Redis.*sign as usual", re.S))
+    expect(page.get_by_text("All quiet")).to_have_count(0)
+    watch.look(counter.store)
+    expect(page.get_by_text("All quiet")).to_be_visible()
+
+    page.route("/waiting", lambda _: None)
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(page.get_by_text("All quiet")).to_be_hidden()
