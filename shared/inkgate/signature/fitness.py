@@ -7,6 +7,7 @@ import numpy as np
 
 from inkgate.signature.cleaning.grouping import is_too_much_writing
 from inkgate.signature.cleaning.pen_finder import find_pen
+from inkgate.signature.cleaning.strokes import find_strokes
 from inkgate.signature.cleaning.view import View
 from inkgate.signature.ink import Ink
 from inkgate.signature.repeats import with_print
@@ -24,5 +25,6 @@ def are_unfit(references: Sequence[Ink]) -> bool:
 
 def _printed_share(ink: Ink) -> float:
     view = View.of(~np.pad(ink.darkness, 24))
-    darkness = view.darkness[..., 0]
-    return float(darkness[find_pen(view.darkness).strokes == 0].sum() / max(1, darkness.sum()))
+    darkness, pen = view.darkness[..., 0], find_strokes(view, find_pen(view.darkness)).pen
+    inked = darkness > 64
+    return 1 - float(pen[inked].mean()) if inked.any() else 0

@@ -25,6 +25,7 @@ _NO_INK = bytes(4)  # a shape of nought by nought
 EDGE = 0.01  # of the signature's length: ink this near an edge of the page touches it
 # A second signature has at least these shares of the first one's length and contrast.
 RIVAL_LENGTH, RIVAL_CONTRAST = 0.3, 0.3
+LONG_SIGNATURE = 900  # pixels
 MIN_RIVAL_LENGTH = 75  # pixels; smaller pieces are the crumbs of a faint signature
 
 
@@ -71,7 +72,10 @@ def read_scan(file: bytes, field: Rectangle | None = None, page: int | None = No
         return Scan(None, cleaned.view.brightness, picture=picture_of_page(cleaned.view))
     largest, *others = (_scan_of(piece, cleaned) for piece in cleaned.pieces)
     rivals = tuple(each for each in others if _is_rival(each, largest))
-    too_much = any(each.ink and is_too_much_writing(each.ink) for each in (largest, *rivals))
+    too_much = any(
+        each.ink and is_too_much_writing(each.ink, each.length * cleaned.view.scale)
+        for each in (largest, *rivals)
+    )
     if too_much or len(rivals) >= (MAX_PIECES if field else 1):
         raise several_signatures(in_field=field is not None)
     return replace(largest, rivals=rivals, in_field=field is not None)
@@ -120,7 +124,8 @@ def _scan_of(writing: Writing, cleaned: Cleaned) -> Scan:
 
 def _is_rival(piece: Scan, largest: Scan) -> bool:
     return (
-        piece.length >= max(MIN_RIVAL_LENGTH, RIVAL_LENGTH * largest.length)
+        piece.length >= MIN_RIVAL_LENGTH
+        and piece.length >= RIVAL_LENGTH * min(largest.length, LONG_SIGNATURE)
         and piece.contrast >= RIVAL_CONTRAST * largest.contrast
         and piece.ink is not None
         and could_be_a_signature(piece.ink)

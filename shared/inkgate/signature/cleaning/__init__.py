@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from inkgate.signature.arrays import Pixels
 from inkgate.signature.cleaning.grouping import find_pieces
 from inkgate.signature.cleaning.lifting import Writing, lift
 from inkgate.signature.cleaning.pen_finder import find_pen
 from inkgate.signature.cleaning.preparing import dark_on_light, undithered
+from inkgate.signature.cleaning.strokes import find_strokes
 from inkgate.signature.cleaning.view import View
 
 MAX_PIECES = 4  # one more is lifted, to show that there are too many
@@ -21,7 +24,7 @@ class Cleaned:
 def clean(page: Pixels) -> Cleaned:
     page = undithered(dark_on_light(page))
     view = View.of(page)
-    pen = find_pen(view.darkness)
-    pieces = find_pieces(pen.strokes)[: MAX_PIECES + 1]
-    lifted = (lift(view, pen, piece) for piece in pieces)
+    strokes = find_strokes(view, find_pen(view.darkness))
+    pieces = find_pieces(strokes.pen.view(np.uint8))[: MAX_PIECES + 1]
+    lifted = (lift(view, strokes, piece) for piece in pieces)
     return Cleaned([writing for writing in lifted if writing], view)

@@ -11,14 +11,17 @@ from inkgate.signature.ink import Ink
 
 # The widest lane within one name, as shares of the larger part's length, by the tuning writers.
 BESIDE, BELOW = 0.38, 0.2
-CHARACTER_SPACE = 1.1  # an initial or a Chinese character is squarish, and stands well apart
-SQUARISH = 1.5
+CHARACTER_SPACE = 1.3  # of their height: initials and Chinese characters stand well apart,
 MAX_SPACE = 32  # but no further than this many widths of a stroke: about 2 cm
+UPRIGHT = 1.8  # the most that a character is taller than it is wide
 MARKS_LONG = 2.5  # a name's length counts up to this many of its longest mark
 DOT = 0.08  # of the longest mark or piece: a smaller mark bridges no lane, and is kept if this near
 MINOR = 0.12  # of the largest piece's ink: a piece with less is a tick or a crumb
-# The room that a piece takes, in squares of its usual mark. Block capitals take the most.
-MANY_MARKS, MAX_ROOM = 7, 14
+# The room that a name takes, in squares of its usual mark, on one row and on several.
+ROOM_IN_A_ROW, ROOM_IN_ROWS = 40, 13
+ROW = 1.9  # usual marks high
+FEW_MARKS, MANY_MARKS = 6, 13
+MAX_SPAN = 680  # about 11 cm for a ballpoint
 MAX_MARKS = 400  # the largest; this bounds the work on a crowded page
 
 _ANGLES = np.arange(16) * np.pi / 16
@@ -92,13 +95,19 @@ def find_pieces(strokes: Grey) -> list[list[np.ndarray]]:
     return [marks.with_dots(some, spare) for some in kept]
 
 
-def is_too_much_writing(ink: Ink) -> bool:
-    """Rows of words, as on a cheque, which no lane happened to divide."""
+def is_too_much_writing(ink: Ink, span: float = 0) -> bool:
+    """Rows of words, as on a cheque, which no lane happened to divide.
+
+    `span` is the ink's length in the pen finder's view, where a stroke is about two pixels wide.
+    """
     marks = Marks.of((ink.darkness > 0).view(np.uint8))
     major = marks.major()
     whole, lengths = marks.extents(major), (marks.ends - marks.starts).max(axis=1)
     usual = np.average(lengths[major], weights=marks.ink[major])
-    return bool(len(major) > MANY_MARKS and whole.max() * whole.min() > MAX_ROOM * usual**2)
+    if span > MAX_SPAN and len(major) > FEW_MARKS:
+        return True
+    most = ROOM_IN_A_ROW if whole.min() < ROW * usual else ROOM_IN_ROWS
+    return bool(len(major) > MANY_MARKS and whole.max() * whole.min() > most * usual**2)
 
 
 def lanes(marks: Marks, some: Integers) -> list[Lane]:
@@ -124,6 +133,7 @@ def _divides(marks: Marks, lane: Lane) -> bool:
     # A line of words is long, but stands no further from the next than a name does.
     length = min(larger.max(), MARKS_LONG * (marks.ends[both] - marks.starts[both]).max())
     widest = length * (BELOW + (BESIDE - BELOW) * lengthwise)
-    if larger.max() < SQUARISH * larger.min():
-        widest = max(widest, min(CHARACTER_SPACE * length, MAX_SPACE * marks.stroke_width))
+    heights = [size[lane.direction - len(_ANGLES) // 2] for size in sizes]
+    if max(heights) < UPRIGHT * larger[lane.direction]:  # so these are not one above the other
+        widest = max(widest, min(CHARACTER_SPACE * min(heights), MAX_SPACE * marks.stroke_width))
     return bool(lane.width > widest)

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import NEIGHBOURS, Flags, Grey, Integers, as_grey, quantile
+from inkgate.signature.arrays import Flags, Grey, Integers, quantile
 from inkgate.signature.cleaning.lighting import against_paper
-from inkgate.signature.cleaning.pen_finder import LIKELY, SURE, PenMap, seeded
 from inkgate.signature.cleaning.preparing import grey_of
+from inkgate.signature.cleaning.strokes import Regions, Strokes, hull_of, widened
 from inkgate.signature.cleaning.view import View, shrunk_to
 
 MARGIN = 0.08  # of the piece's length, all round: a pale tail may run on past what was found
+MIN_PIXELS = 60  # of the view
 MAX_PIXELS = 700_000
 FRINGE = 0.6  # of Otsu's level: a stroke reaches out to here, but must pass the level itself
 PEN_QUANTILE = 0.95
-SURELY_NOT, UNLIKELY, EVEN, UNSURE = 12, 75, 128, 190  # chances of pen, of 255
-MUCH_PRINT = 0.1  # of the ink: among so much, doubt counts against a mark
+MIN_CORE = 3  # pixels above the level
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,44 +35,46 @@ class Writing:
         return math.dist(self.box[:2], self.box[2:])
 
 
-def lift(view: View, found: PenMap, outlines: Sequence[np.ndarray]) -> Writing | None:
-    """None if what the pen finder saw does not stand out from the paper."""
+def lift(view: View, strokes: Strokes, outlines: Sequence[np.ndarray]) -> Writing | None:
+    """None if the piece does not stand out from the paper."""
     window = _window(outlines)
-    own = np.zeros_like(found.pen[window])
-    cv2.fillPoly(own, outlines, (1,), offset=_origin(window))
-    pen, other, strokes = found.pen[window], found.other[window], found.strokes[window]
-    pen = pen * (
-        cv2.dilate(strokes & ~own, NEIGHBOURS) == 0
-    )  # another piece's strokes are not this one's
+    pen, other, unsure = (each[window] for each in (strokes.pen, strokes.other, strokes.unsure))
+    inside = np.zeros(pen.shape, np.uint8)
+    cv2.fillPoly(inside, outlines, (1,), offset=_origin(window))
+    own, foreign = pen & (inside > 0), other | pen & (inside == 0)
 
-    to_page = np.divide(view.page.shape[1::-1], found.pen.shape[::-1])
+    # A speck, or a scrap of print that the pen finder was not sure of.
+    if np.count_nonzero(own & ~unsure) < MIN_PIXELS:
+        return None
+
+    to_page = np.divide(view.page.shape[1::-1], strokes.pen.shape[::-1])
     left, top = corner = np.rint(np.negative(_origin(window)) * to_page).astype(int)
     right, bottom = corner + np.rint(pen.shape[::-1] * to_page).astype(int)
     crop = view.page[top:bottom, left:right]
     grey = grey_of(shrunk_to(crop, MAX_PIXELS))
 
-    detail = grey.shape[1] / own.shape[1]
-    bare = cv2.dilate(np.maximum(found.pen[window], other), NEIGHBOURS) < LIKELY / 2
-    darkness, floor = against_paper(grey, bare, view.run * detail)
-    pen, other = (as_grey(cv2.resize(each, grey.shape[::-1])) for each in (pen, other))
-    level = _ink_level(darkness[(pen > LIKELY) & (other < LIKELY) & (darkness > floor)])
+    detail = grey.shape[1] / pen.shape[1]
+    darkness, floor = against_paper(grey, ~widened(pen | other), view.run * detail)
+    # The fringe of a stroke is the pen's, unless other ink is nearer.
+    free = _enlarged(own | ~widened(foreign), grey)
+    core, crossed = _enlarged(own, grey), _enlarged(own & unsure, grey)
+    level = _ink_level(darkness[core & ~crossed & (darkness > floor)])
     inked = darkness > max(floor, FRINGE * level)
-    kept = _whole_strokes(inked, darkness > level, pen, detail)
+    kept = _joined_to(core & (darkness > level), inked & free)
     if not (level and kept.any()):
         return None
 
-    crossed = kept & (other > LIKELY)
     x, y, width, height = cv2.boundingRect(kept.view(np.uint8))
     box = np.array([x, y, x + width, y + height]) * crop.shape[1] / grey.shape[1]
     removed = darkness * (inked & ~kept)
-    lifted = _mended(darkness * kept, crossed, detail)
+    lifted = _mended(darkness * kept, crossed & kept, detail)
     return Writing(
         darkness=lifted,
         removed=removed,
         box=np.rint(box).astype(np.intp) + np.tile(corner, 2),
         pen=quantile(lifted[kept], PEN_QUANTILE),
         floor=floor,
-        hidden=float(np.count_nonzero(crossed | kept & (pen < UNSURE)) / np.count_nonzero(kept)),
+        hidden=_hidden(own, unsure, other),
     )
 
 
@@ -96,14 +98,20 @@ def _ink_level(values: Grey) -> float:
     return float(total[best] / max(darker[best], 1) / 2)
 
 
-def _whole_strokes(inked: Flags, dark: Flags, pen: Grey, detail: float) -> Flags:
-    """Doubtful ink goes with what it is joined to, so a signature alone comes through untouched."""
-    doubtful, surely_not = inked & (pen < EVEN), inked & (pen < SURELY_NOT)
-    among_print = np.count_nonzero(surely_not) > MUCH_PRINT * np.count_nonzero(inked)
-    seeds = inked & (pen < UNLIKELY) if among_print else surely_not
-    printed = seeded(doubtful, seeds, math.ceil(3 * detail**2))
-    rest = inked & ~printed
-    return seeded(rest, rest & dark & (pen > (LIKELY + SURE) / 2), 3)
+def _enlarged(pixels: Flags, like: Grey) -> Flags:
+    return cv2.resize(pixels * np.uint8(255), like.shape[::-1]) > 127
+
+
+def _joined_to(seeds: Flags, ink: Flags) -> Flags:
+    marks = Regions(ink)
+    return marks.pixels_of(marks.holding(seeds) >= MIN_CORE)
+
+
+def _hidden(own: Flags, unsure: Flags, other: Flags) -> float:
+    """By the strokes that are crossed, or by how much of their outline's area other ink fills."""
+    if not other.any():
+        return 0
+    return float(max(unsure[own].mean(), other[hull_of(own)].mean()))
 
 
 def _mended(darkness: Grey, crossed: Flags, detail: float) -> Grey:

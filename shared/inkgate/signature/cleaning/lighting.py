@@ -29,9 +29,13 @@ def against_paper(grey: Grey, bare: Flags, run: float) -> tuple[Grey, int]:
     return darkness, max(MIN_FLOOR, round(1.5 * (quantile(grain, 0.97) - bias)))
 
 
+def ground_brush(run: float) -> Grey:
+    """For morphology that leaves no stroke standing."""
+    return np.ones((round(BROADEST * run) | 1,) * 2, np.uint8)
+
+
 def _paper(grey: Grey, run: float, usual: float) -> Grey:
     """A closing follows the edge of a shadow exactly, where a blur would leave a rim."""
-    square = np.ones((round(BROADEST * run) | 1,) * 2, np.uint8)
-    closed = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, square)
+    closed = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, ground_brush(run))
     # At a sharp edge, the darker side's light is the safe guess.
     return np.maximum(as_grey(cv2.erode(closed, NEIGHBOURS)), np.uint8(DIMMEST * usual + 1))

@@ -12,9 +12,6 @@ from inkgate.signature.arrays import Grey, Pixels, as_grey
 
 STRIDE = 16  # the network halves the image four times
 BARE = 12  # of 255: paper that is no darker than this anywhere is not worth a look
-# Chances, of 255. A stroke is a connected region of the likely, with some of the sure.
-LIKELY, SURE = 100, 215
-MIN_SURE_PIXELS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,26 +20,16 @@ class PenMap:
 
     pen: Grey  # the chance, of 255
     other: Grey  # the chance of any other ink
-    strokes: Grey  # 1 or 0
 
 
 def find_pen(darkness: Pixels) -> PenMap:
-    pen, other, strokes = np.zeros((3, *darkness.shape[:2]), np.uint8)
+    pen, other = np.zeros((2, *darkness.shape[:2]), np.uint8)
     bare = as_grey(cv2.inRange(darkness, (0,) * 3, (BARE,) * 3))
     left, top, across, down = cv2.boundingRect(~bare)
     if across:
         marked = np.s_[max(0, top - 8) : top + down + 8, max(0, left - 8) : left + across + 8]
         pen[marked], other[marked] = _chances(darkness[marked])
-        strokes[marked] = seeded(pen[marked] > LIKELY, pen[marked] > SURE, MIN_SURE_PIXELS)
-    return PenMap(pen, other, strokes)
-
-
-def seeded(regions: np.ndarray, seeds: np.ndarray, least: int) -> np.ndarray:
-    """Hysteresis: the connected regions that hold at least this many seeds."""
-    count, labels = cv2.connectedComponents(regions.view(np.uint8))
-    kept = np.bincount(labels[seeds], minlength=count) >= least
-    kept[0] = False
-    return kept.take(np.asarray(labels, np.int32))
+    return PenMap(pen, other)
 
 
 def _chances(darkness: Pixels) -> tuple[Grey, Grey]:

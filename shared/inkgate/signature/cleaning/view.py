@@ -11,6 +11,7 @@ from inkgate.signature.arrays import Grey, Pixels, as_grey, quantile
 from inkgate.signature.cleaning.preparing import grey_of
 
 RUN, MAX_RUN = 2.2, 6  # pixels of the view in a row's usual run of ink
+MAX_SCALE = 0.7  # shorter runs are dust, or the lines of a pattern
 MAX_PIXELS = 2_500_000  # an A4 page at 160 dpi
 MIN_DIAGONAL = 260  # pixels: the pen finder needs some context, even with a broad pen
 MAX_ENLARGEMENT = 2.5  # of a thumbnail, so that it can be told from a blank
@@ -26,15 +27,21 @@ class View:
     brightness: float  # of the paper, 0 to 1
     run: float  # the usual one, in pixels of the view
 
+    @property
+    def scale(self) -> float:
+        return float(self.darkness.shape[1] / self.page.shape[1])
+
     @classmethod
     def of(cls, page: Pixels) -> Self:
         height, width = page.shape[:2]
         run = _usual_run(page)
-        scale = max(min(1, RUN / run), min(MIN_DIAGONAL / math.hypot(height, width), MAX_RUN / run))
+        scale = max(
+            min(MAX_SCALE, RUN / run), min(MIN_DIAGONAL / math.hypot(height, width), MAX_RUN / run)
+        )
         scale = min(scale, MAX_ENLARGEMENT, math.sqrt(MAX_PIXELS / height / width))
         small = _resized(page, scale)
         brightness = quantile(grey_of(np.ascontiguousarray(small[::4, ::4])), 0.9) / 255
-        return cls(page, as_input(small), brightness, max(RUN, run * scale))
+        return cls(page, as_input(small), brightness, max(RUN, round(run * scale, 1)))
 
 
 def as_input(image: Pixels) -> Pixels:

@@ -35,10 +35,16 @@ def orient(references: References, probe: Strokes) -> Strokes:
 
 def orient_together(signatures: Sequence[Strokes]) -> list[Strokes]:
     """Each turned towards the one that lies most like the rest."""
-    alone = [References.of([strokes]) for strokes in signatures]
-    angles = np.array([[_angle(one, other) for other in signatures] for one in alone])
-    usual = angles[np.abs(angles).sum(axis=1).argmin()].tolist()
-    return [strokes.turned(angle) for strokes, angle in zip(signatures, usual, strict=True)]
+    rough = np.array(_angles(signatures[0], signatures))
+    apart = np.abs(np.angle(np.exp(1j * (rough - rough[:, None]))))
+    usual = int(apart.sum(axis=1).argmin())
+    angles = _angles(signatures[usual], signatures) if usual else rough.tolist()
+    return [strokes.turned(angle) for strokes, angle in zip(signatures, angles, strict=True)]
+
+
+def _angles(towards: Strokes, signatures: Sequence[Strokes]) -> list[float]:
+    alone = References.of([towards])
+    return [0 if each is towards else _angle(alone, each) for each in signatures]
 
 
 def _angle(references: References, probe: Strokes) -> float:

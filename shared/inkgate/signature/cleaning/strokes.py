@@ -1,0 +1,130 @@
+"""From each pixel's chance of pen to whole strokes.
+
+Seen closely, a long flat sweep is much like a ruled line. So doubtful ink goes with what it is
+joined to, and a signature that is alone comes through untouched.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inkgate.signature.arrays import NEIGHBOURS, Flags, Grey, as_grey, quantile
+from inkgate.signature.cleaning.lighting import MIN_FLOOR, ground_brush
+from inkgate.signature.cleaning.pen_finder import PenMap
+from inkgate.signature.cleaning.ruling import ruled
+from inkgate.signature.cleaning.view import MAX_RUN, View
+
+SURELY_NOT, UNLIKELY, EVEN, SURE = 12, 50, 128, 215  # chances of pen, of 255
+FRINGE = 0.25  # of the pen's darkness
+# Of the pen's ink. With more print than this, clear of any stroke, doubt counts against a mark.
+PRINT_WITHIN, PRINT_AROUND = 0.015, 0.1
+# The shares of a doubtful stretch that must be unlikely among print, or surely not pen alone. A
+# printed line is sure right up to the stroke that it meets. A sweep fades into doubt and out again.
+UNLIKELY_SHARE, SURE_SHARE = 0.35, 0.6
+MIN_SURE_PIXELS, SCRAP_PIXELS, OUTLYING_PIXELS = 4, 80, 250
+CONTEXT = 160  # pixels round the handwriting: what lies further off is no concern of its strokes
+MARKER_COVER = 0.12  # of the page
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """For each pixel of the view."""
+
+    pen: Flags
+    other: Flags  # the rest of the ink
+    unsure: Flags  # of the pen's pixels, those that other ink crosses or that may not be the pen's
+
+
+class Regions:
+    def __init__(self, inside: Flags) -> None:
+        self._count, labels = cv2.connectedComponents(inside.view(np.uint8))
+        self._inside, self._labels = inside, np.asarray(labels, np.int32)[inside]
+        self.sizes = np.bincount(self._labels, minlength=self._count)
+
+    def holding(self, pixels: Flags) -> np.ndarray:
+        return np.bincount(self._labels[pixels[self._inside]], minlength=self._count)
+
+    def pixels_of(self, chosen: Flags) -> Flags:
+        found = np.zeros_like(self._inside)
+        found[self._inside] = chosen[self._labels]
+        return found
+
+
+def find_strokes(view: View, found: PenMap) -> Strokes:
+    grey = as_grey(cv2.cvtColor(view.darkness, cv2.COLOR_RGB2GRAY))
+    relief = as_grey(cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, ground_brush(view.run)))
+    pen, other, unsure = np.zeros((3, *relief.shape), bool)
+    sure = (found.pen > SURE) & (relief > MIN_FLOOR)
+    if np.count_nonzero(sure) >= MIN_SURE_PIXELS and not _is_marker(view, relief):
+        left, top, width, height = cv2.boundingRect(sure.view(np.uint8))
+        rows = slice(max(0, top - CONTEXT), top + height + CONTEXT)
+        near = rows, slice(max(0, left - CONTEXT), left + width + CONTEXT)
+        pen[near], other[near], unsure[near] = _sort(
+            relief[near], found.pen[near], found.other[near]
+        )
+    elif _is_marker(view, relief):
+        pen = relief > relief.max() / 2
+    return Strokes(pen, other, unsure)
+
+
+def _is_marker(view: View, relief: Grey) -> bool:
+    """The page is full of strokes too broad for the pen finder. The gate will name that cause."""
+    return bool(view.run >= MAX_RUN and np.mean(relief > max(50, relief.max() / 2)) > MARKER_COVER)
+
+
+def _sort(relief: Grey, chance: Grey, other_chance: Grey) -> tuple[Flags, Flags, Flags]:
+    sure, unlikely = (chance > SURE) & (relief > MIN_FLOOR), chance < UNLIKELY
+    inked = relief > max(MIN_FLOOR, FRINGE * quantile(relief[sure], 0.75))
+    marks = Regions(inked)
+    against = marks.holding(unlikely)
+    printed = marks.pixels_of((against > 0.6 * marks.sizes) & (marks.holding(sure) == 0))
+    hull, written = hull_of(sure), np.count_nonzero(inked & ~unlikely)
+    within, around = np.count_nonzero(printed & hull), np.count_nonzero(printed)
+    among_print = bool(within > PRINT_WITHIN * written or around > PRINT_AROUND * written)
+
+    rest = inked & ~ruled(relief, inked, unlikely & ~hull)
+    rest &= ~_printed_stretches(rest, chance, hull, among_print)
+    of_print = marks.pixels_of(against > marks.sizes / 2)
+    pen = _written_marks(Regions(rest), sure, unlikely, of_print, among_print)
+
+    other = inked & ~pen
+    if among_print:
+        return pen, other, pen & ((other_chance > EVEN) | (chance < SURE))
+    return pen, other, pen & (other_chance > EVEN) & widened(widened(other))
+
+
+def _printed_stretches(inked: Flags, chance: Grey, hull: Flags, among_print: bool) -> Flags:
+    stretches = Regions(inked & (chance < (EVEN if among_print else SURE)))
+    unlikely = stretches.holding(chance < UNLIKELY) / np.maximum(1, stretches.sizes)
+    if among_print:
+        gone = unlikely > UNLIKELY_SHARE
+    else:
+        outside = stretches.holding(~hull)
+        plain = stretches.holding(chance < SURELY_NOT) > SURE_SHARE * stretches.sizes
+        gone = plain & (outside > stretches.sizes / 3)
+        gone |= (unlikely > UNLIKELY_SHARE) & (outside > OUTLYING_PIXELS)
+    return stretches.pixels_of(gone) & (chance < EVEN)
+
+
+def _written_marks(
+    marks: Regions, sure: Flags, unlikely: Flags, of_print: Flags, among_print: bool
+) -> Flags:
+    for_it, against = marks.holding(sure), marks.holding(unlikely)
+    if among_print:
+        kept = for_it >= np.maximum(MIN_SURE_PIXELS, marks.sizes / 10)
+    else:
+        kept = (against < 3 * for_it + marks.sizes / 8) | (for_it == for_it.max())
+    # What is left of a mark that was mostly print, such as a box's corner, must earn its place.
+    scraps = (marks.holding(of_print) > 0) & (for_it < np.minimum(0.7 * marks.sizes, SCRAP_PIXELS))
+    return marks.pixels_of(kept & ~scraps)
+
+
+def widened(pixels: Flags) -> Flags:
+    return cv2.dilate(pixels.view(np.uint8), NEIGHBOURS) > 0
+
+
+def hull_of(pixels: Flags) -> Flags:
+    hull = np.zeros(pixels.shape, np.uint8)
+    cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(pixels.view(np.uint8))), (1,))
+    return hull > 0
