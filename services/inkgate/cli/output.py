@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
@@ -28,7 +28,9 @@ def report_rows(
     rows: Iterable[Mapping[str, object]], columns: Sequence[str], empty: str, as_json: bool
 ) -> None:
     """Programs get every field of each row; people get the named columns."""
-    table = Table(*(column.replace("_", " ") for column in columns), box=None, pad_edge=False)
+    # An id is there to be copied, so the other columns give way to it.
+    heads = (Column(name.replace("_", " "), no_wrap=name == "id") for name in columns)
+    table = Table(*heads, box=None, pad_edge=False)
     for row in rows:
         if as_json:
             report(row, "", as_json)

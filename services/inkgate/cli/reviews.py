@@ -51,7 +51,7 @@ def show(review_id: ReviewId, as_json: AsJson = False) -> None:
         f"{found.subject} at {found.station}, {found.at:%Y-%m-%d %H:%M:%S}: "
         f"{found.review or found.outcome}" + (f" ({found.reason})" if found.reason else ""),
         found.advice,
-        f"{len(found.signatures)} signatures, against {len(found.references)} references.",
+        f"Captures in the visit: {len(found.signatures)}. References: {len(found.references)}.",
     ]
     if found.forged_share is not None:
         lines.append(
