@@ -2,6 +2,7 @@
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from inkgate.vocabulary import MAX_FILE_BYTES
@@ -27,7 +28,7 @@ class Guards:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        received = 0
+        received, as_it_came = 0, dict(scope)
 
         async def receive_within_limit() -> Message:
             nonlocal received
@@ -41,12 +42,25 @@ class Guards:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                if message["status"] == 405 and as_it_came["path"].startswith("/api/"):
+                    MutableHeaders(scope=message)["Allow"] = _methods_allowed(as_it_came)
             await send(message)
 
         if scope["type"] == "http":
             await self._app(scope, receive_within_limit, send_with_headers)
         else:
             await self._app(scope, receive, send)
+
+
+def _methods_allowed(scope: Scope) -> str:
+    """Starlette names only those of the first route with this path."""
+    allowed = [
+        method
+        for method in ("GET", "POST", "DELETE")
+        for route in scope["app"].routes
+        if route.matches({**scope, "method": method})[0] is Match.FULL
+    ]
+    return ", ".join(allowed).replace("GET", "GET, HEAD")
 
 
 class TooLarge(HTTPException):

@@ -2,7 +2,15 @@
 
 from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
 
 from inkgate.errors import Refusal
 from inkgate.vocabulary import Rectangle
@@ -32,8 +40,23 @@ def _on_the_page(field: Rectangle) -> Rectangle:
     return field
 
 
-Identifier = Annotated[str, Field(strict=True, max_length=128), AfterValidator(_printable)]
-Name = Annotated[Identifier, AfterValidator(_fits_a_queue_name)]
+def _shown_as(length: int, description: str) -> WithJsonSchema:
+    """As much of the rule as a pattern can say to programs in any language."""
+    limits = {"minLength": 1, "maxLength": length, "pattern": r"^[^\x00-\x1f\x7f-\xa0\xad]+$"}
+    return WithJsonSchema({"type": "string", **limits, "description": description})
+
+
+Identifier = Annotated[
+    str,
+    Field(strict=True, max_length=128),
+    AfterValidator(_printable),
+    _shown_as(128, "Printable text, and not blank."),
+]
+Name = Annotated[
+    Identifier,
+    AfterValidator(_fits_a_queue_name),
+    _shown_as(64, "Printable text of up to 64 bytes in UTF-8, and not blank."),
+]
 Note = Annotated[str, Field(strict=True, max_length=2000, pattern=r"^[^\x00]*$")]
 FieldRectangle = Annotated[Rectangle, AfterValidator(_on_the_page)]
 

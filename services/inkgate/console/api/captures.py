@@ -26,12 +26,12 @@ class CaptureQuery(BaseModel, extra="forbid"):
     field: str | None = None
 
 
-_SCAN = {
+ONE_FILE = {
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 }
 
 
-@router.post("/captures", openapi_extra={"requestBody": _SCAN})
+@router.post("/captures", openapi_extra={"requestBody": ONE_FILE})
 async def submit_capture(
     token: ForCaptures,
     context: ContextOf,

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from inkgate.console.api.access import ForImports
+from inkgate.console.api.captures import ONE_FILE
 from inkgate.console.context import ContextOf
 from inkgate.operations.archives import in_zip
 from inkgate.operations.importing import Import, Imported, nobodys
@@ -16,7 +17,6 @@ router = APIRouter()
 
 # Each holds its whole body in memory.
 _ONE_AT_A_TIME = Lock()
-_ZIP = {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
 
 
 class Options(BaseModel):
@@ -26,7 +26,7 @@ class Options(BaseModel):
     operator: Identifier | None = Field(None, description="Who asks, for the rule of four eyes.")
 
 
-@router.post("/imports", openapi_extra={"requestBody": _ZIP})
+@router.post("/imports", openapi_extra={"requestBody": ONE_FILE})
 async def import_archive(
     token: ForImports, context: ContextOf, request: Request, options: Annotated[Options, Query()]
 ) -> list[Imported]:

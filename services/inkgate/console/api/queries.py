@@ -1,5 +1,6 @@
 """What a query may hold, and how a list says that it goes on."""
 
+import re
 from datetime import UTC, date, datetime, time
 from typing import Annotated
 from urllib.parse import urlencode
@@ -8,13 +9,16 @@ from fastapi import HTTPException, Request, Response
 from fastapi.dependencies.utils import get_flat_params
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, WithJsonSchema
 
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
 
 def _start_of_a_day(given: object) -> object:
-    if isinstance(given, str) and len(given) == len("YYYY-MM-DD") and "-" in given:
-        return datetime.combine(date.fromisoformat(given), time.min, UTC)
-    if isinstance(given, str) and given.isdigit() and len(given) <= len("YYYYMMDD"):
-        # It would be read as seconds since 1970, and quietly match everything or nothing.
+    day = _DAY.match(str(given))
+    if day is None:
+        # 20270131 would be read as seconds since 1970, and quietly match everything or nothing.
         raise ValueError("must be a day such as 2027-01-31, or a time such as 2027-01-31T09:00Z")
+    if day[0] == given:
+        return datetime.combine(date.fromisoformat(day[0]), time.min, UTC)
     return given
 
 
