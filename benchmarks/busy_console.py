@@ -39,9 +39,9 @@ _INVENT = text("""
         outcome, concern, review)
     WITH RECURSIVE numbers(n) AS (
         SELECT CAST(:first AS INTEGER) UNION ALL SELECT n + 1 FROM numbers WHERE n < :last)
-    SELECT 'd' || (10000000 + n), 'c' || n, 'customer-' || n / 4, 'till-' || n / 5 % 200,
-        CASE WHEN n < 10 THEN 'quiet' ELSE 'site-' || n / 5 % 20 END, :at, '', 'verify', 'low',
-        CASE n % 5 WHEN 0 THEN 'referred' ELSE 'accepted' END,
+    SELECT 'd' || (10000000 + n), 'c' || n, 'customer-' || (n / 4), 'till-' || (n / 5 % 200),
+        CASE WHEN n < 10 THEN 'quiet' ELSE 'site-' || (n / 5 % 20) END, :at, '', 'verify',
+        'low', CASE n % 5 WHEN 0 THEN 'referred' ELSE 'accepted' END,
         CASE n % 5 WHEN 0 THEN 'borderline' END, CASE n % 5 WHEN 0 THEN 'pending' END
     FROM numbers""").bindparams(bindparam("at", type_=UtcTime))
 
@@ -51,6 +51,7 @@ def fill(store: Store) -> None:
         for batch in range(BATCHES):
             first, at = batch * IN_A_BATCH, work.now - PERIOD * (1 - batch / BATCHES)
             work.sql.execute(_INVENT, {"first": first, "last": first + IN_A_BATCH - 1, "at": at})
+        assert work.sql.scalar(text("SELECT count(DISTINCT site) FROM decisions")) == 21
         if store.engine.name == "postgresql":
             work.sql.execute(text("ANALYZE"))  # as its autovacuum would have
     tally_sites(store)

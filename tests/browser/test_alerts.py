@@ -3,9 +3,12 @@
 import re
 from datetime import timedelta
 
+import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
 
+from inkgate.errors import Outage
+from inkgate.monitor import outages
 from inkgate.monitor.cache import FAILED_LOOKS, CacheWatch
 from inkgate.operations.alerts import list_alerts, resolve
 from inkgate.store.tables import Alert
@@ -76,3 +79,25 @@ def test_it_is_not_all_quiet_while_redis_is_away_or_the_console_hangs(counter, p
     page.route("/waiting", lambda _: None)
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     expect(page.get_by_text("All quiet")).to_be_hidden()
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_a_lost_database_is_told_at_once_and_recorded_afterwards(
+    counter, page_of, servers, monkeypatch
+):
+    monkeypatch.setattr(outages, "MISSED_LOOKS", 0)
+    page, watch = page_of("ann", "main"), outages.OutageWatch()
+    page.goto("/")
+    servers.postgres.kill()
+    try:
+        with pytest.raises(Outage):
+            watch.look(counter.store)
+        expect(page.get_by_role("alert")).to_contain_text("The database cannot be used")
+        expect(page.get_by_text("All quiet")).to_be_hidden()
+        page.reload()
+        expect(page.get_by_role("alert")).to_contain_text("Tell customers")
+    finally:
+        servers.wait()
+    watch.look(counter.store)
+    page.reload()
+    expect(page.get_by_role("row", name="Database away")).to_contain_text("recovery")

@@ -94,3 +94,26 @@ def test_a_dispute_takes_a_visit_out_of_the_references(counter, page_of):
     page.get_by_role("button", name="Dispute this visit").click()
     expect(page.locator("h1")).to_contain_text("Disputed")
     assert describe_subject(counter.store, subject).references == 3
+
+
+def test_a_second_person_approves_a_confirmation_and_a_replacement(counter, page_of):
+    subject = counter.enrolled(samples=3)
+    counter.store.settings = counter.store.settings.model_copy(update={"four_eyes": True})
+    counter.use_policy(NEVER_SURE)
+    for number in (5, 6):
+        counter.verify(subject, slips.genuine(number), risk="high")
+    first, second = page_of("ann", "main"), page_of("ben", "main")
+    for page, told in ((first, "A second person must"), (second, "Confirmed as genuine")):
+        page.goto("/reviews/next")
+        page.get_by_role("button", name="Confirm as genuine").click()
+        expect(page.get_by_role("status")).to_contain_text(told)
+        counter.flush_redis()  # which forgets at once who had it open
+
+    first.goto(f"/subject?id={subject}")
+    first.get_by_label("Station").fill("till")
+    first.get_by_role("button", name="Open an enrolment").click()
+    expect(first.get_by_text("It waits for a second person")).to_be_visible()
+    expect(first.get_by_role("button", name="Approve")).to_have_count(0)
+    second.get_by_role("button", name="Approve").click()
+    first.get_by_role("button", name="Begin enrolling").click()
+    expect(first.get_by_text("Enrolling: 0 of 5")).to_be_visible()

@@ -123,21 +123,24 @@ def find_outcomes(
 def export_csv(store: Store, actor: Actor, **wanted: Any) -> Iterator[str]:
     """The decision log, oldest first, in pieces. The byte order mark tells Excel it is UTF-8."""
     query = select(Decision).where(actor.may_see(Decision), *Wanted(**wanted).conditions())
-    query = query.order_by(Decision.id).limit(_BATCH)
+    query = query.order_by(Decision.at, Decision.id).limit(_BATCH)
     with store.write() as work:
         work.audit(actor.name, "exported the decision log")
     yield "\N{BYTE ORDER MARK}" + _csv([OutcomeView.model_fields])
-    last = ""
+    rest = query
     while True:
         # A transaction for each batch, so that a slow reader holds nothing open.
         with store.read() as work:
-            batch = work.sql.scalars(query.where(Decision.id > last)).all()
+            batch = work.sql.scalars(rest).all()
         if not batch:
             return
         yield _csv(
             OutcomeView.model_validate(row).model_dump(mode="json").values() for row in batch
         )
-        last = batch[-1].id
+        last = batch[-1]
+        rest = query.where(
+            Decision.at >= last.at, (Decision.at > last.at) | (Decision.id > last.id)
+        )
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:

@@ -75,7 +75,7 @@ def count_by_site(
     among = true() if among is None else among
     found: defaultdict[str, Figures] = defaultdict(Figures)
     visits = select(Decision.site, Decision.outcome, func.count()).where(
-        among, Decision.at >= since, Decision.at < until, _ends_a_visit()
+        among, Decision.at >= since, Decision.at < until, _ends_a_visit(until + HOUR)
     )
     for site, outcome, count in work.sql.execute(visits.group_by(Decision.site, Decision.outcome)):
         setattr(found[site], _ENDINGS[outcome], count)
@@ -95,7 +95,9 @@ def count_by_site(
     return found
 
 
-def _ends_a_visit() -> ColumnElement[bool]:
+def _ends_a_visit(horizon: datetime) -> ColumnElement[bool]:
+    """No later capture of its visit came before the horizon, which keeps the search short."""
+
     def is_judged(capture: type[Decision]) -> ColumnElement[bool]:
         final = capture.outcome.in_([Outcome.ACCEPTED, Outcome.REFERRED, Outcome.REJECTED])
         return final | ((capture.reason == Reason.SIGN_AGAIN) & capture.visit_id.is_not(None))
@@ -104,7 +106,9 @@ def _ends_a_visit() -> ColumnElement[bool]:
     followed = exists().where(
         later.subject == Decision.subject,
         later.at > Decision.at,
+        later.at < horizon,
         later.visit_id == Decision.visit_id,
         is_judged(later),
     )
-    return (Decision.purpose == Purpose.VERIFY) & is_judged(Decision) & ~followed
+    decided = Decision.outcome.in_([Outcome.ACCEPTED, Outcome.REJECTED])
+    return (Decision.purpose == Purpose.VERIFY) & (decided | (is_judged(Decision) & ~followed))

@@ -29,6 +29,8 @@ addEventListener("formdata", ({ target, formData }) => {
 }, { capture: true });
 
 addEventListener("keydown", (event) => {
+  // The browser would press the form's first button, which confirms or erases.
+  if (event.key === "Enter" && event.target.type === "checkbox") return event.preventDefault();
   const typing = event.target.matches("textarea, select, input:not([type=radio], [type=checkbox], [type=range])");
   if (typing && event.key === "Escape") return event.target.blur();
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -25,6 +25,7 @@ def upgrade() -> None:
     _place_audit_entries()
     _add_site_tallies()
     _add_indexes()
+    _guide_sqlite()
     op.create_table(
         "revocations",
         sa.Column("id", sa.String(), nullable=False),
@@ -207,6 +208,36 @@ def _prepare_learning() -> None:
     op.execute("""UPDATE signatures SET decision_id = (SELECT min(id) FROM decisions
         WHERE decisions.subject = signatures.subject AND decisions.reviewed_at = signatures.at)
         WHERE origin = 'confirmed'""")
+
+
+def _guide_sqlite() -> None:
+    """Nothing runs ANALYZE there, and with no statistics SQLite thinks a site as rare as a subject.
+
+    These are a large record's: the rows in each index, and the rows that share each prefix of it.
+    """
+    if op.get_bind().dialect.name != "sqlite":
+        return
+    statistics = {
+        "sqlite_autoindex_decisions_1": "2000000 1",
+        "sqlite_autoindex_decisions_2": "2000000 10000 1",
+        "ix_decisions_at": "2000000 1",
+        "ix_decisions_subject_at": "2000000 10 1",
+        "ix_decisions_site_at": "2000000 20000 1",
+        "ix_decisions_station_at": "2000000 5000 1",
+        "ix_decisions_capture_id_at": "2000000 1 1",
+        "ix_decisions_transaction_id_at": "2000000 2 1",
+        "ix_decisions_review_id": "200000 40000 1",
+        "ix_decisions_review_site_id": "200000 40000 400 1",
+        "ix_decisions_reviewed_by_at": "200000 1000 1",
+        "ix_decisions_reviewed_at": "200000 1",
+        "ix_decisions_proposed_by_id": "10 1 1",
+    }
+    # The first makes the table, and the second has it read.
+    op.execute("ANALYZE sqlite_master")
+    op.execute("DELETE FROM sqlite_stat1 WHERE tbl = 'decisions'")
+    for index, rows in statistics.items():
+        op.execute(f"INSERT INTO sqlite_stat1 VALUES ('decisions', '{index}', '{rows}')")
+    op.execute("ANALYZE sqlite_master")
 
 
 def _number_editions() -> None:
