@@ -5,8 +5,8 @@ from PIL import Image
 from inkgate.operations.subjects import describe_subject
 from support import slips
 from support.counter import Counter
-from support.deployment import inkgate, json_lines
-from support.hosts import host_of, zipped
+from support.deployment import json_lines
+from support.hosts import command, host_of, zipped
 
 TOP, BOTTOM = '"0,0,1,0.5"', '"0,0.5,1,1"'
 
@@ -29,11 +29,8 @@ def test_a_manifest_takes_pages_and_fields_on_all_cores_and_names_what_it_leaves
     (tmp_path / "stray.png").touch()
     missing = "".join(f"{n}.png,lost {n}\n" for n in range(14))
     (tmp_path / "m.csv").write_text(manifest({"001": TOP, "002": BOTTOM}, range(1, 5)) + missing)
-    settings, url = counter.store.settings, counter.store.engine.url.render_as_string(False)
     options = ("import", tmp_path, "--manifest", tmp_path / "m.csv", "--json")
-    finished = inkgate(
-        settings.data_dir, *options, database_url=url, redis_url=settings.url("redis_url")
-    )
+    finished = command(counter, *options)
     first, second, *lost, rest = json_lines(finished)
     for holder, subject in ((first, "001"), (second, "002")):
         assert (holder["subject"], holder["references"]) == (subject, 3)

@@ -19,8 +19,8 @@ from inkgate.store.tables import Decision, KeptInk
 from inkgate.vocabulary import Outcome, Scope, Service
 from support import slips
 from support.counter import ADMIN, NEVER_SURE, Counter
-from support.deployment import inkgate, json_lines
-from support.hosts import host_of, unzipped
+from support.deployment import json_lines
+from support.hosts import command, host_of, unzipped
 
 
 def refer(counter, subject, first=100, **options):
@@ -123,9 +123,9 @@ def test_four_eyes_guard_high_risk_confirmations_and_replacements(new_store):
 @pytest.mark.parametrize("what", ["transaction", "subject"])
 def test_a_hold_keeps_evidence_from_retention_and_erasure_until_it_is_released(counter, what):
     store, host = counter.store, host_of(counter)
-    counter.verify(counter.enrolled("s"), slips.genuine(5), transaction="s")
+    counter.verify(counter.enrolled("s"), slips.stranger(0), transaction="s")
     held = counter.latest().id
-    counter.verify("s", slips.genuine(6), transaction="other")
+    counter.verify("s", slips.stranger(1), transaction="other")
     other = counter.latest().id
     counter.enrol_again("s", (7, 8, 9))
     hold = host.post("/holds", json={what: "s", "note": "case 12"}).json()
@@ -163,11 +163,8 @@ def test_the_evidence_is_what_was_judged_then_and_knows_the_scan(counter, tmp_pa
     assert [each["action"] for each in dossier["audit"]].count("exported evidence") == 2
 
     (tmp_path / "scan").write_bytes(slips.genuine(6))
-    settings, url = counter.store.settings, counter.store.engine.url.render_as_string(False)
     options = ("--transaction", transaction, "--output", tmp_path / "e.zip", "--json")
-    finished = inkgate(
-        settings.data_dir, "evidence", *options, "--scan", tmp_path / "scan", database_url=url
-    )
+    finished = command(counter, "evidence", *options, "--scan", tmp_path / "scan")
     assert (finished.returncode, json_lines(finished)[0]["scan"]["judged"]) == (10, False)
     assert unzipped((tmp_path / "e.zip").read_bytes()).keys() == after.keys()
 

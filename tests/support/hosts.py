@@ -18,6 +18,7 @@ from inkgate.operations.tokens import add_token
 from inkgate.vocabulary import Scope
 from support import slips
 from support.counter import ADMIN
+from support.deployment import inkgate
 
 
 class Receiver:
@@ -74,6 +75,14 @@ def host_of(counter, *scopes, sites=()):
         base_url="http://testserver/api/v1",
         headers={"Authorization": f"Bearer {token}"},
     )
+
+
+def command(counter, *arguments):
+    """The command line, on the counter's stores."""
+    settings = counter.store.settings
+    urls = {"database_url": settings.database_url, "redis_url": settings.redis_url}
+    given = {name: url.get_secret_value() for name, url in urls.items() if url}
+    return inkgate(settings.data_dir, *arguments, **given)
 
 
 def zipped(files):

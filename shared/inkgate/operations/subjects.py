@@ -96,6 +96,7 @@ def erase_within(work: Work, actor: Actor, subject_id: str) -> str:
     # So might what a reviewer wrote.
     reviewed = ReviewStep.decision_id.in_(select(Decision.id).where(theirs))
     for rename in (
+        update(Decision).where(theirs, Decision.proposed_by.is_not(None)).values(proposed_by=None),
         update(ReviewStep).where(reviewed).values(note=None),
         delete(Hold).filter_by(subject=subject_id),
         delete(Replacement).filter_by(subject=subject_id),
