@@ -4,9 +4,11 @@ import csv
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
 
+from inkgate.errors import Refusal
 from inkgate.monitor.sites import tally_sites
 from inkgate.monitor.stations import count_new_decisions, watch_for_silence
 from inkgate.operations.enrolments import open_enrolment
@@ -126,6 +128,8 @@ def test_a_login_keeps_the_link_and_a_new_password_is_typed_twice(counter, conso
         page.keyboard.press("Enter")
 
     password = add_operator(counter.store, ADMIN, "ann", Role.OPERATOR, ["main"])
+    with pytest.raises(Refusal, match="outer spaces"):
+        add_operator(counter.store, ADMIN, "ann ", Role.OPERATOR, ["main"])
     page.goto("/station?name=till&month=1")
     log_in(password)
     expect(page).to_have_url("/station?name=till&month=1")

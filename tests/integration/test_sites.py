@@ -27,11 +27,13 @@ SOUTH = Actor("south-clerk", ("south",))
 # These name no row, or are rightly done to a subject by anyone who serves them.
 FOR_EVERY_SITE = {
     *("/login", "/logout", "/account", "/sign-on", "/sign-on/callback", "/subject/unlock"),
-    *("/api/v1/locks/{subject}"),
+    "/api/v1/locks/{subject}",
 }
 BODIES = {
     "/api/v1/enrolments": {"subject": "bob", "station": "south-till", "replace": True},
     "/api/v1/holds": {"transaction": "south-payment"},
+    "/api/v1/replacements/{subject}": {"reviewer": "r"},
+    "/api/v1/reviews/{review_id}/correct": {"reviewer": "r", "note": "n", "answer": "closed"},
 }
 
 
@@ -99,9 +101,7 @@ def test_no_route_shows_or_changes_what_is_another_sites(counter):
     assert page.count('alt="Reference') == 3
     assert record_of(store) == before
     # Each request was well formed, so that only the site stood in its way.
-    assert {
-        route for route, status in statuses.items() if status not in (200, 303, 403, 404)
-    } == set()
+    assert set(statuses.values()) == {200, 303, 403, 404}, statuses
     assert {each.action for each in audit_trail(store, ADMIN, person="clerk")} <= {
         "viewed signatures",
         "exported the decision log",

@@ -12,6 +12,7 @@ from inkgate.operations.actor import Actor
 from inkgate.operations.passwords import digest_of, hash_password, password_matches
 from inkgate.protocol.fields import IDENTIFIER, NAME, checked
 from inkgate.store.revocations import Revoked, note_revocation
+from inkgate.store.spelling import refuse_lookalike
 from inkgate.store.tables import Login, Operator, Role
 from inkgate.store.work import Store, Work
 
@@ -37,6 +38,7 @@ def add_operator(store: Store, actor: Actor, name: str, role: Role, sites: Seque
     with store.write() as work:
         if work.sql.get(Operator, name):
             raise Refusal(f"There is an operator {name} already.")
+        refuse_lookalike("operator", name, work.sql.scalars(select(Operator.name)).all())
         operator = Operator(name=name, role=role, sites=sites)
         password = _set_password(work, operator, token_urlsafe(15))
         work.sql.add(operator)

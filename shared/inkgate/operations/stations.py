@@ -19,7 +19,7 @@ from inkgate.runtime.broker import Broker
 from inkgate.station.credentials import StationFile
 from inkgate.store.alerts import follow_station
 from inkgate.store.revocations import Revoked, note_revocation
-from inkgate.store.spelling import folded
+from inkgate.store.spelling import folded, refuse_lookalike
 from inkgate.store.tables import RegisteredStation, Token
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import DEFAULT_SITE, Risk
@@ -56,6 +56,7 @@ def add_station(
                 f"There is a station {name} already. Use `inkgate station change`, or revoke it "
                 "to add it afresh."
             )
+        refuse_lookalike("station", name, work.sql.scalars(select(RegisteredStation.name)).all())
     create_account(store.settings, name, password)
     with store.write() as work:
         station = RegisteredStation(

@@ -9,7 +9,8 @@ from sqlalchemy import select
 from inkgate.operations.actor import Actor
 from inkgate.operations.enrolments import EnrolmentView, visible_enrolment
 from inkgate.operations.subjects import SubjectView
-from inkgate.store.subjects import load_enrolment, lookalike
+from inkgate.store.spelling import lookalike
+from inkgate.store.subjects import load_enrolment, similar_ids
 from inkgate.store.tables import AuditEntry, Decision, Subject
 from inkgate.store.work import Store
 
@@ -39,7 +40,8 @@ def subject_status(store: Store, actor: Actor, subject_id: str) -> SubjectStatus
             return SubjectStatus(SubjectView.model_validate(subject), subject.edition, view)
         erasure = select(AuditEntry.at).filter_by(subject=subject_id, action="erased")
         return SubjectStatus(
-            erased_at=work.sql.scalar(erasure), lookalike=lookalike(work, subject_id)
+            erased_at=work.sql.scalar(erasure),
+            lookalike=lookalike(subject_id, similar_ids(work, subject_id)),
         )
 
 

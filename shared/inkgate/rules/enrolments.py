@@ -52,7 +52,8 @@ def begin(
 def check_replacing(subject: str, enrolled: bool, asked: bool) -> None:
     if enrolled and not asked:
         raise Refusal(
-            f"{subject} is enrolled already. To enrol again, ask to replace it.", "already_enrolled"
+            f"{subject} is enrolled already. To enrol again, add --replace (in the API, replace).",
+            "already_enrolled",
         )
 
 

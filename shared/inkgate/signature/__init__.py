@@ -5,7 +5,7 @@ The product uses only these names. The lab, which studies the engine, also reach
 
 from inkgate.signature.alignment import align
 from inkgate.signature.comparison import Comparison, compare, fingerprint_of
-from inkgate.signature.drawing import departures_png, ink_png, marked_png
+from inkgate.signature.drawing import ink_png, marked_png
 from inkgate.signature.fitness import are_unfit
 from inkgate.signature.gate import assess, screen, slant_too_high
 from inkgate.signature.ink import Ink
@@ -32,7 +32,6 @@ __all__ = [
     "build_template",
     "compare",
     "default_profile",
-    "departures_png",
     "describe",
     "distances_to_nearest",
     "fingerprint_of",

@@ -25,10 +25,6 @@ def ink_png(ink: Ink) -> bytes:
     return _png(ink_picture(ink))
 
 
-def departures_png(references: Sequence[Ink], probe: Ink) -> bytes:
-    return _png(departures_picture(references, probe))
-
-
 def marked_png(probe: AlignedProbe) -> bytes:
     return _png(_marked(probe.ink, probe.departures))
 

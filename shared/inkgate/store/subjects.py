@@ -1,13 +1,13 @@
 """Finding, making and removing what a subject has in the store. Needs no engine."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from sqlalchemy import ColumnElement, delete, select
 
-from inkgate.errors import Refusal
 from inkgate.protocol.messages import Ticket
 from inkgate.rules.enrolments import Enrolment
-from inkgate.store.spelling import folded, plain
+from inkgate.store.spelling import folded, refuse_lookalike
 from inkgate.store.tables import (
     Decision,
     Fingerprint,
@@ -27,12 +27,7 @@ def lock_or_add(work: Work, subject_id: str) -> Subject:
     subject = work.lock_subject(subject_id)
     if subject is None:
         work.take_turn(f"new subject {folded(subject_id)}")
-        if twin := lookalike(work, subject_id):
-            raise Refusal(
-                f'There is a subject "{twin}" already. This id differs from it only by outer '
-                "spaces or Unicode form, so nobody could tell the two apart.",
-                "lookalike_subject",
-            )
+        refuse_lookalike("subject", subject_id, similar_ids(work, subject_id))
         key = work.store.vault.new_wrapped_key()
         subject = Subject(id=subject_id, wrapped_key=key, created_at=work.now)
         work.sql.add(subject)
@@ -40,10 +35,8 @@ def lock_or_add(work: Work, subject_id: str) -> Subject:
     return subject
 
 
-def lookalike(work: Work, subject_id: str) -> str | None:
-    near = select(Subject.id).where(Subject.folded_id == folded(subject_id))
-    others = work.sql.scalars(near.where(Subject.id != subject_id)).all()
-    return next((other for other in others if plain(other) == plain(subject_id)), None)
+def similar_ids(work: Work, subject_id: str) -> Sequence[str]:
+    return work.sql.scalars(select(Subject.id).filter_by(folded_id=folded(subject_id))).all()
 
 
 def references_of(work: Work, subject_id: str) -> list[Signature]:

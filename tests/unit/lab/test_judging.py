@@ -8,6 +8,7 @@ from inkgate.rules.finding import Finding
 from inkgate.rules.looks import Look, Policy
 from inkgate.rules.tries import play_visit
 from inkgate.signature import drawing
+from inkgate.signature.alignment import align
 from inkgate.signature.comparison import compare
 from inkgate.signature.ink import Ink
 from inkgate.signature.judging import Inspection, Judge, Probe, describe, inspect_file
@@ -84,7 +85,8 @@ def test_ink_is_drawn_dark_on_white():
 
 def test_a_strangers_signature_is_drawn_redder_than_the_subjects_own(signed):
     def redness(probe):
-        picture = colours(drawing.departures_png([each.ink for each in signed[:3]], probe.ink))
+        _, (aligned,) = align([each.ink for each in signed[:3]], [probe.ink])
+        picture = colours(drawing.marked_png(aligned))
         return (picture[..., 0] - picture[..., 2])[picture[..., 2] < 100].mean()
 
     assert redness(inspect_file(as_png(Writer(2).sign(0)))) > redness(signed[3]) + 20

@@ -39,17 +39,20 @@ async def submit(
     capture_id: Name | None = None,
 ) -> Reply:
     """The page sends a retry under the same `capture_id`, so that it is no replay."""
-    store = viewer.store
-    subject = checked("subject", IDENTIFIER, await run_in_threadpool(subject_meant, store, subject))
-    station = await run_in_threadpool(station_meant, store, station)
+    store, actor = viewer.store, viewer.actor
 
-    def through_the_queues(client: Station, scan: bytes) -> Reply:
+    def check_and_audit() -> tuple[str, str]:
+        whose = checked("subject", IDENTIFIER, subject_meant(store, subject))
+        name = station_meant(store, station)
         # The decision will name the station, so the trail must say who really sent it.
         with store.write() as work:
-            place = active_station(work, viewer.actor, station)
-            work.audit(
-                viewer.actor.name, "sent a capture", subject, f"{purpose} as {station}", place
-            )
+            place = active_station(work, actor, name)
+            work.audit(actor.name, "sent a capture", whose, f"{purpose} as {name}", place)
+        return whose, name
+
+    subject, station = await run_in_threadpool(check_and_audit)
+
+    def through_the_queues(client: Station, scan: bytes) -> Reply:
         return client.submit(purpose, subject, scan, capture_id=capture_id or uuid.uuid4().hex)
 
     if reply := await context.relay(station, request, through_the_queues):
