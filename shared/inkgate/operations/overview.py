@@ -14,9 +14,10 @@ from inkgate.store.tables import FLEET, Decision, SiteTally
 from inkgate.store.visits import FIGURES, Figures, count_by_site, tallied_until
 from inkgate.store.work import Store, Work
 
+# Without the cast, PostgreSQL's sum of whole numbers is a decimal.
 _COMBINED = [
-    (func.max if name == "longest_seconds" else func.sum)(getattr(SiteTally, name))
-    for name in FIGURES
+    (func.max if column.key == "longest_seconds" else func.sum)(column).cast(column.type)
+    for column in (getattr(SiteTally, name) for name in FIGURES)
 ]
 
 
