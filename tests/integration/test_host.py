@@ -125,7 +125,7 @@ def test_the_thin_station_is_small_resolves_on_windows_and_works_from_its_wheel(
     pip("install", "--compile", wheel, python=thin / "bin/python")
     assert 10e6 < sum(file.stat().st_size for file in (thin / "lib").rglob("*")) < 30e6
 
-    station = add_station(bank.store, ADMIN, "thin")
+    station = add_station(bank.store, ADMIN, slips.new_name("thin"))
     (tmp_path / "thin.json").write_text(station.model_dump_json())
     scan = tmp_path / "scans/verify" / bank.enrolled() / "slip.png"
     scan.parent.mkdir(parents=True)
