@@ -78,9 +78,15 @@ def stamp(page: Grey, rng: Generator) -> Grey:
     page = margin(page, rng)
     height, width = page.shape
     x, y, radius = round(width * rng.uniform(0.7, 0.8)), height // 2, round(0.2 * width)
-    places = [(x - 0.8 * radius, y + row * radius / 4) for row in (-1, 0)]
-    layer = _lettered(page, places, "DejaVu Sans", radius / 7, rng).copy()
-    for ring in (radius, round(0.92 * radius)):
+    size = radius / 6
+    strip = np.zeros((radius, round(2 * np.pi * 0.85 * radius)), np.uint8)
+    places = [(part * strip.shape[1], 0.07 * radius) for part in (0, 1 / 3, 2 / 3)]
+    strip = np.ascontiguousarray(_lettered(strip, places, "DejaVu Sans", size, rng).T[:, ::-1])
+    flags = cv2.WARP_INVERSE_MAP | cv2.WARP_FILL_OUTLIERS | cv2.INTER_LINEAR
+    rim = cv2.warpPolar(strip, (width, height), (x, y), radius, flags)
+    middle = _lettered(page, [(x - 0.6 * radius, y)], "DejaVu Sans", 0.7 * size, rng)
+    layer = np.maximum(as_grey(rim), middle)
+    for ring in (radius, round(0.7 * radius)):
         cv2.circle(layer, (x, y), ring, (255,), _pen(page, rng), cv2.LINE_AA)
     return _printed(page, _turned(layer, rng.uniform(-20, 20), 0, False), rng.uniform(0.4, 0.7))
 

@@ -18,7 +18,7 @@ MIN_CONTRAST_OVER_GRAIN = 1.4
 MIN_LENGTH = 100  # pixels: 13 mm at 200 dpi
 SMUDGE_FILL = 0.35  # of the page's diagonal: a signature or its thumbnail fills more
 MAX_SOFTNESS = 0.007  # sharp scans seldom pass 0.005, and false rejections climb from here
-PARTLY_HIDDEN, MAX_HIDDEN = 0.1, 0.5  # a signing line hides less than the first
+PARTLY_HIDDEN, MAX_HIDDEN = 0.1, 0.65  # a signing line hides less than the first
 DASH_CROSSINGS = 2.6  # a dash or a dot
 FEW_CROSSINGS = 4.4  # an X has 4
 # By how many edges the ink touches: a tight crop touches all four, and grazes strokes at each.

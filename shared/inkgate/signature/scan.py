@@ -25,7 +25,8 @@ _NO_INK = bytes(4)  # a shape of nought by nought
 EDGE = 0.01  # of the signature's length: ink this near an edge of the page touches it
 # A second signature has at least these shares of the first one's length and contrast.
 RIVAL_LENGTH, RIVAL_CONTRAST = 0.3, 0.3
-LONG_SIGNATURE = 900  # pixels
+LONG_SIGNATURE = 600  # pixels
+ROOM_FOR_A_DATE = 1.35  # writing in a named field may be this much longer than a signature
 MIN_RIVAL_LENGTH = 75  # pixels; smaller pieces are the crumbs of a faint signature
 
 
@@ -72,8 +73,9 @@ def read_scan(file: bytes, field: Rectangle | None = None, page: int | None = No
         return Scan(None, cleaned.view.brightness, picture=picture_of_page(cleaned.view))
     largest, *others = (_scan_of(piece, cleaned) for piece in cleaned.pieces)
     rivals = tuple(each for each in others if _is_rival(each, largest))
+    scale = cleaned.view.scale / (ROOM_FOR_A_DATE if field else 1)
     too_much = any(
-        each.ink and is_too_much_writing(each.ink, each.length * cleaned.view.scale)
+        each.ink and is_too_much_writing(each.ink, each.length * scale)
         for each in (largest, *rivals)
     )
     if too_much or len(rivals) >= (MAX_PIECES if field else 1):

@@ -200,4 +200,4 @@ def _draw(page: Grey, points: np.ndarray, weight: float) -> None:
 
 
 def _fixed(points: np.ndarray) -> np.ndarray:
-    return (np.column_stack([points.real, points.imag]) * 2**_FRACTION_BITS).astype(np.int32)
+    return np.asarray(np.column_stack([points.real, points.imag]) * 2**_FRACTION_BITS, np.int32)

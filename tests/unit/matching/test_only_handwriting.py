@@ -12,7 +12,7 @@ from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.signature import Judge, are_unfit, default_profile, describe, inspect_file, with_print
 from inkgate.vocabulary import MatcherName, Outcome, Reason
 from support import cheques
-from unit.scans.pages import beside, resized, tight
+from unit.scans.pages import OVERPRINTED, TURNED, beside, resized, tight
 
 STROKES = MatcherName.STROKES
 POLICY = default_profile(STROKES).policy()
@@ -50,6 +50,19 @@ def test_a_filled_in_cheque_needs_its_field_named(signature, hand):
 )
 def test_with_its_field_named_a_cheque_is_judged_by_its_signature(signature, outcome):
     assert str(finding(cheques.cheque(signature, filled_in_by=0), cheques.FIELD)) == outcome
+
+
+@pytest.mark.parametrize("scene", OVERPRINTED + TURNED)
+@pytest.mark.parametrize("seed", range(2))
+def test_clutter_lets_the_customer_in_and_no_stranger(scene, seed):
+    own, other = (
+        scenes.CLUTTER[scene](page, np.random.default_rng(seed))
+        for page in (CUSTOMER.sign(5), STRANGER.sign(0))
+    )
+    # On a grey scan, enough of a stamp or a fold can stay to cost the customer a review.
+    excusable = Outcome.REFERRED if scene in ("stamp", "fold") else None
+    assert finding(own).outcome in (Outcome.ACCEPTED, excusable)
+    assert finding(other).outcome is not Outcome.ACCEPTED
 
 
 def test_a_cheque_that_nobody_wrote_on_is_blank():

@@ -8,10 +8,14 @@ import numpy as np
 from PIL import Image
 
 from inkgate.evaluation.synthetic import Writer
+from inkgate.evaluation.synthetic.hand import Path
+from inkgate.evaluation.synthetic.pen import Pen, draw, on_paper
 from inkgate.signature.gate import assess
 from inkgate.signature.scan import read_scan
 
 WRITERS = (1, 2, 3)
+OVERPRINTED = ["typed_over", "stamp", "cheque", "show_through", "fold"]
+TURNED = ["skew", "any_angle", "busy_counter", "desk"]
 
 
 @cache
@@ -47,6 +51,16 @@ def tight(page):
 def resized(page, scale):
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     return cv2.resize(page, None, fx=scale, fy=scale, interpolation=method)
+
+
+def penned(*strokes):
+    """Each stroke is a row of x + iy in pixels, with y upwards, and is drawn with a ballpoint."""
+    rng, pen = np.random.default_rng(0), Pen(3, 0.8, 0.6)
+    points = np.concatenate([np.r_[stroke[0], stroke, stroke[-1]] for stroke in strokes])
+    pressure = np.concatenate(
+        [np.r_[0, 0.5 + 0.5 * np.sin(np.linspace(0.3, 3, len(each))), 0] for each in strokes]
+    )
+    return on_paper(draw(Path(points, pressure), pen, 1), pen, rng)
 
 
 def beside(left, right, gap):

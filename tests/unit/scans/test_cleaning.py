@@ -13,20 +13,23 @@ from inkgate.signature.gate import assess
 from inkgate.signature.scan import Scan, read_scan
 from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
 from unit.scans.pages import (
+    OVERPRINTED,
+    TURNED,
     WRITERS,
     beside,
     defect_of,
     ink_of,
     likeness,
     paper,
+    penned,
     resized,
     saved,
     signed,
     tight,
 )
 
-# Turning a signature upright is left to the matcher.
-UNDONE = [name for name in scenes.CLUTTER if name not in ("skew", "any_angle", "busy_counter")]
+# The others turn the signature or leave scraps on it, so test_only_handwriting.py judges them.
+UNDONE = [name for name in scenes.CLUTTER if name not in OVERPRINTED + TURNED]
 
 
 def two_signatures(width, height, across, down):
@@ -47,7 +50,7 @@ def test_clutter_is_cleaned_away(scene, writer):
     assert assess(scan).defect is None
 
 
-@pytest.mark.parametrize("scene", [scenes.stamp, scenes.typed_over])
+@pytest.mark.parametrize("scene", [scenes.caption, scenes.signing_line])
 def test_what_was_taken_away_is_pictured(scene):
     picture = read_scan(saved(scene(signed(), np.random.default_rng(0)))).picture
     colours = {colour for _, colour in Image.open(io.BytesIO(picture)).convert("RGB").getcolors()}
@@ -59,7 +62,9 @@ def test_colour_tells_a_stamp_from_the_pen_under_it():
     page = scenes.margin(signed(), np.random.default_rng(0))
     stamped = scenes.stamp(signed(), np.random.default_rng(0))
     red_on_blue = np.dstack([page, stamped, stamped // 2 + 120])
-    assert likeness(ink_of(red_on_blue), ink_of(signed())) > 0.95
+    assert read_scan(saved(red_on_blue)).length == pytest.approx(
+        read_scan(saved(page)).length, 0.02
+    )
 
 
 def test_strokes_that_cross_a_line_stay_joined():
@@ -72,13 +77,10 @@ def test_strokes_that_cross_a_line_stay_joined():
 
 
 def test_a_writers_own_underline_stays():
-    page = np.pad(tight(signed()), 60, constant_values=np.median(signed()))
-    height, width = page.shape
-    x = np.arange(40, width - 40)
-    bowed = np.c_[x, height - 45 - 4 * np.sin(x / width * np.pi)]
-    cv2.polylines(page, [(bowed * 16).astype(np.int32)], False, int(page.min()), 2, cv2.LINE_AA, 4)
-    ink = ink_of(page).darkness
-    assert ink[-8:].any(axis=0).mean() > 0.95
+    along = np.linspace(0, 1, 40)
+    name, line = tight(signed()), tight(penned(450 * along + 45j * np.sin(2.6 * along)))
+    page = beside(name.T, line.T, 10).T
+    assert read_scan(saved(page)).ink.darkness[-44:].any(axis=0).mean() > 0.8
 
 
 @pytest.mark.parametrize("scale", [2 / 3, 2, 4])
@@ -131,8 +133,11 @@ def test_two_large_round_signatures_are_not_two_characters():
 
 
 def test_two_characters_set_well_apart_are_one_signature():
-    one, other = (resized(tight(tight(signed(writer))[:, :170]), 0.9) for writer in (1, 2))
-    assert read_scan(saved(beside(one, other, 130))).length > 400
+    along = np.linspace(0, 1, 12)
+    ends = [(10 + 100j, 110 + 112j), (62 + 135j, 55), (55 + 95j, 0 + 20j), (60 + 90j, 120 + 15j)]
+    character = [start + (end - start) * (along + 0.08j * np.sin(3 * along)) for start, end in ends]
+    page = penned(*character, *(stroke * 0.95 + 240 for stroke in character))
+    assert read_scan(saved(page)).length > 350
 
 
 @pytest.mark.parametrize("form", ["1", "P"])

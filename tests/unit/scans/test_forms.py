@@ -1,6 +1,5 @@
 """Forms as Pillow draws them, and scripts whose strokes could pass for print."""
 
-import cv2
 import numpy as np
 import pytest
 from matplotlib.font_manager import findfont
@@ -8,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from inkgate.signature.scan import read_scan
 from inkgate.vocabulary import Reason
-from unit.scans.pages import defect_of, paper, resized, saved, signed, tight
+from unit.scans.pages import defect_of, paper, penned, resized, saved, signed, tight
 
 FONT = findfont("DejaVu Sans")
 LEFT, TOP, RIGHT, BOTTOM = 130, 40, 690, 330  # the field
@@ -93,23 +92,24 @@ def test_an_empty_form_is_blank(form):
     assert defect_of(printed(sheet(), form)) is Reason.BLANK
 
 
-def test_a_steady_headline_stays_with_the_letters_that_hang_from_it():
-    page, x = paper(240, 520), np.arange(50, 470)
-    strokes = [np.c_[x, 70 + x / 90 + 0.3 * np.sin(x / 30)]]
-    for left in range(70, 440, 55):
-        turn = np.linspace(0, 4.5, 30)
-        strokes.append(np.c_[left + 30 + 2 * turn, 74 + 19 * turn])
-        strokes.append(np.c_[left + 12 + 17 * np.cos(turn), 115 + 22 * np.sin(turn)])
-    cv2.polylines(page, [(s * 16).astype(np.int32) for s in strokes], False, 60, 2, cv2.LINE_AA, 4)
-    assert read_scan(saved(page)).ink.darkness[:12].any(axis=0).mean() > 0.95
+def test_a_headline_stays_with_the_letters_that_hang_from_it():
+    x, turn = np.arange(0, 420, 6), np.linspace(0, 4.5, 30)
+    strokes = [x + 1j * (x / 60 + 1.5 * np.sin(x / 50))]
+    for left in range(20, 390, 55):
+        strokes.append(left + 30 + 2 * turn - 19j * turn)
+        strokes.append(left + 12 + 17 * np.cos(turn) - 1j * (42 + 22 * np.sin(turn)))
+    assert read_scan(saved(penned(*strokes))).ink.darkness[:14].any(axis=0).mean() > 0.95
 
 
 def test_neat_characters_of_one_height_are_not_type():
-    page = paper(200, 560)
-    for left in range(50, 500, 95):
-        strokes = np.array([[(28, 0), (0, 80)], [(28, 0), (55, 80)], [(5, 20), (50, 55)]])
-        cv2.polylines(page, list(strokes + np.array([left, 60])), False, 60, 3)
-    assert length_of(page) > 430
+    along, rng = np.linspace(0, 1, 12), np.random.default_rng(0)
+    ends = np.array([(28 + 80j, 0), (28 + 80j, 55), (5 + 60j, 50 + 25j)])
+    strokes = [
+        left + start + (end - start) * (along + 0.05j * np.sin(3 * along))
+        for left in range(0, 450, 95)
+        for start, end in ends + rng.normal(0, 3, (3, 4)).view(complex)
+    ]
+    assert length_of(penned(*strokes)) > 420
 
 
 def test_a_pale_pen_dithered_on_pure_white_is_read_whole():

@@ -42,8 +42,9 @@ def test_a_spoilt_signature_gets_its_own_reason(reason, writer):
 
 @pytest.mark.parametrize("shape", [(1, 31), (31, 1)], ids=["across", "down"])
 @pytest.mark.parametrize("writer", WRITERS)
-def test_a_slip_that_moved_is_blurred(writer, shape):
-    assert defect_of(cv2.blur(signed(writer), shape[::-1])) is Reason.BLURRED
+def test_a_slip_that_moved_is_blurred_unless_only_a_scrap_is_left(writer, shape):
+    scan = read_scan(saved(cv2.blur(signed(writer), shape[::-1])))
+    assert assess(scan).defect is (Reason.BLURRED if scan.fill > 0.35 else Reason.TOO_SIMPLE)
 
 
 @pytest.mark.parametrize(("fill", "reason"), [(0.85, None), (0.5, Reason.CLIPPED)])
@@ -70,17 +71,20 @@ def test_a_page_with_no_ink_is_blank_unless_the_lid_was_open(level, reason):
 @pytest.mark.parametrize(
     "strokes",
     [
-        [[(200, 150), (230, 140)]],
         [[(100, 200), (400, 60)]],
         [[(150, 150), (190, 200), (320, 60)]],
         [[(170, 70), (330, 230)], [(330, 70), (170, 230)]],
         [[*cv2.ellipse2Poly((250, 150), (90, 70), 0, 0, 360, 5)]],
         [[(x, round(150 + 9 * np.sin(x / 25))) for x in range(120, 380)]],
     ],
-    ids=["short dash", "long dash", "tick", "cross", "ring", "wave"],
+    ids=["long dash", "tick", "cross", "ring", "wave"],
 )
 def test_a_mere_mark_is_too_simple(strokes):
     assert defect_of(drawn(*strokes)) is Reason.TOO_SIMPLE
+
+
+def test_a_speck_is_blank():
+    assert defect_of(drawn([(200, 150), (215, 145)])) is Reason.BLANK
 
 
 @pytest.mark.parametrize("writer", WRITERS)

@@ -12,8 +12,8 @@ from inkgate.signature.ink import Ink
 # The widest lane within one name, as shares of the larger part's length, by the tuning writers.
 BESIDE, BELOW = 0.38, 0.2
 CHARACTER_SPACE = 1.3  # of their height: initials and Chinese characters stand well apart,
-MAX_SPACE = 32  # but no further than this many widths of a stroke: about 2 cm
-UPRIGHT = 1.8  # the most that a character is taller than it is wide
+MAX_SPACE = 60  # but no further than this many widths of a stroke: about 2 cm
+UPRIGHT = 2.2  # the most that a character is taller than it is wide
 MARKS_LONG = 2.5  # a name's length counts up to this many of its longest mark
 DOT = 0.08  # of the longest mark or piece: a smaller mark bridges no lane, and is kept if this near
 MINOR = 0.12  # of the largest piece's ink: a piece with less is a tick or a crumb
@@ -21,7 +21,7 @@ MINOR = 0.12  # of the largest piece's ink: a piece with less is a tick or a cru
 ROOM_IN_A_ROW, ROOM_IN_ROWS = 40, 13
 ROW = 1.9  # usual marks high
 FEW_MARKS, MANY_MARKS = 6, 13
-MAX_SPAN = 680  # about 11 cm for a ballpoint
+MAX_SPAN_OF_MANY, MAX_SPAN = 680, 850  # about 11 and 14 cm for a ballpoint
 MAX_MARKS = 400  # the largest; this bounds the work on a crowded page
 
 _ANGLES = np.arange(16) * np.pi / 16
@@ -104,7 +104,7 @@ def is_too_much_writing(ink: Ink, span: float = 0) -> bool:
     major = marks.major()
     whole, lengths = marks.extents(major), (marks.ends - marks.starts).max(axis=1)
     usual = np.average(lengths[major], weights=marks.ink[major])
-    if span > MAX_SPAN and len(major) > FEW_MARKS:
+    if span > (MAX_SPAN_OF_MANY if len(major) > FEW_MARKS else MAX_SPAN):
         return True
     most = ROOM_IN_A_ROW if whole.min() < ROW * usual else ROOM_IN_ROWS
     return bool(len(major) > MANY_MARKS and whole.max() * whole.min() > most * usual**2)
@@ -134,6 +134,7 @@ def _divides(marks: Marks, lane: Lane) -> bool:
     length = min(larger.max(), MARKS_LONG * (marks.ends[both] - marks.starts[both]).max())
     widest = length * (BELOW + (BESIDE - BELOW) * lengthwise)
     heights = [size[lane.direction - len(_ANGLES) // 2] for size in sizes]
-    if max(heights) < UPRIGHT * larger[lane.direction]:  # so these are not one above the other
+    widths = [size[lane.direction] for size in sizes]
+    if max(np.divide(heights, widths)) < UPRIGHT:  # so these are not words, one above the other
         widest = max(widest, min(CHARACTER_SPACE * min(heights), MAX_SPACE * marks.stroke_width))
     return bool(lane.width > widest)

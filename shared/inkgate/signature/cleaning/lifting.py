@@ -18,6 +18,7 @@ MIN_PIXELS = 60  # of the view
 MAX_PIXELS = 700_000
 FRINGE = 0.6  # of Otsu's level: a stroke reaches out to here, but must pass the level itself
 PEN_QUANTILE = 0.95
+UNDER_A_BLOT = 0.3  # a guess, since nothing shows how far a stroke runs on under one
 MIN_CORE = 3  # pixels above the level
 
 
@@ -74,7 +75,7 @@ def lift(view: View, strokes: Strokes, outlines: Sequence[np.ndarray]) -> Writin
         box=np.rint(box).astype(np.intp) + np.tile(corner, 2),
         pen=quantile(lifted[kept], PEN_QUANTILE),
         floor=floor,
-        hidden=_hidden(own, unsure, other),
+        hidden=_hidden(own, unsure, other, strokes.blots[window]),
     )
 
 
@@ -107,11 +108,11 @@ def _joined_to(seeds: Flags, ink: Flags) -> Flags:
     return marks.pixels_of(marks.holding(seeds) >= MIN_CORE)
 
 
-def _hidden(own: Flags, unsure: Flags, other: Flags) -> float:
+def _hidden(own: Flags, unsure: Flags, other: Flags, blots: Flags) -> float:
     """By the strokes that are crossed, or by how much of their outline's area other ink fills."""
-    if not other.any():
-        return 0
-    return float(max(unsure[own].mean(), other[hull_of(own)].mean()))
+    shares = [unsure[own].mean(), (other | blots)[hull_of(own)].mean()] if other.any() else [0]
+    under_a_blot = blots.any() and widened(blots, 20)[own].any()
+    return float(max(*shares, UNDER_A_BLOT * under_a_blot))
 
 
 def _mended(darkness: Grey, crossed: Flags, detail: float) -> Grey:

@@ -20,8 +20,10 @@ def ruled(relief: Grey, inked: Flags, suspect: Flags) -> Flags:
     rows, columns = np.nonzero(inked)
     places, weights = columns + 1j * rows, relief[inked].astype(float)
     for _ in range(MAX_LINES):
-        enough = cv2.countNonZero(voters) > MIN_VOTES
-        if not (enough and len(lines := cv2.HoughLines(voters, 1, np.pi / 360, MIN_VOTES))):
+        if cv2.countNonZero(voters) <= MIN_VOTES:
+            break
+        lines = cv2.HoughLines(voters, 1, np.pi / 360, MIN_VOTES)
+        if lines is None or not len(lines):
             break
         distance, angle = lines[0].ravel()[:2]
         aligned = places * np.exp(-1j * angle) - distance  # across the line, and along it

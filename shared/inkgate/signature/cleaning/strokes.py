@@ -22,7 +22,11 @@ PRINT_WITHIN, PRINT_AROUND = 0.015, 0.1
 # The shares of a doubtful stretch that must be unlikely among print, or surely not pen alone. A
 # printed line is sure right up to the stroke that it meets. A sweep fades into doubt and out again.
 UNLIKELY_SHARE, SURE_SHARE = 0.35, 0.6
-MIN_SURE_PIXELS, SCRAP_PIXELS, OUTLYING_PIXELS = 4, 80, 250
+MIN_SURE_PIXELS, SCRAP_PIXELS, OUTLYING_PIXELS = 4, 80, 160
+THREAD_LENGTHS, THREAD_WIDTH = (22, 240), 6.5  # pixels
+OWN_SHADES = 0.5, 1.15  # of the pen's darkness
+HULL_MARGIN = 16  # pixels
+BLOT = 150  # of 255: no stroke shows on a ground this dark
 CONTEXT = 160  # pixels round the handwriting: what lies further off is no concern of its strokes
 MARKER_COVER = 0.12  # of the page
 
@@ -34,16 +38,24 @@ class Strokes:
     pen: Flags
     other: Flags  # the rest of the ink
     unsure: Flags  # of the pen's pixels, those that other ink crosses or that may not be the pen's
+    blots: Flags
 
 
 class Regions:
     def __init__(self, inside: Flags) -> None:
-        self._count, labels = cv2.connectedComponents(inside.view(np.uint8))
+        self._count, labels, boxes, _ = cv2.connectedComponentsWithStats(inside.view(np.uint8))
+        self._lengths = np.hypot(boxes[:, 2], boxes[:, 3])
         self._inside, self._labels = inside, np.asarray(labels, np.int32)[inside]
         self.sizes = np.bincount(self._labels, minlength=self._count)
 
     def holding(self, pixels: Flags) -> np.ndarray:
         return np.bincount(self._labels[pixels[self._inside]], minlength=self._count)
+
+    def are_threads(self) -> Flags:
+        """Longer than a letter, shorter than a form's line, and no thicker than two strokes."""
+        shortest, longest = THREAD_LENGTHS
+        long = (self._lengths > shortest) & (self._lengths < longest)
+        return np.asarray(long & (self.sizes < THREAD_WIDTH * self._lengths))
 
     def pixels_of(self, chosen: Flags) -> Flags:
         found = np.zeros_like(self._inside)
@@ -65,7 +77,7 @@ def find_strokes(view: View, found: PenMap) -> Strokes:
         )
     elif _is_marker(view, relief):
         pen = relief > relief.max() / 2
-    return Strokes(pen, other, unsure)
+    return Strokes(pen, other, unsure, blots=grey - relief > BLOT)
 
 
 def _is_marker(view: View, relief: Grey) -> bool:
@@ -83,7 +95,12 @@ def _sort(relief: Grey, chance: Grey, other_chance: Grey) -> tuple[Flags, Flags,
     within, around = np.count_nonzero(printed & hull), np.count_nonzero(printed)
     among_print = bool(within > PRINT_WITHIN * written or around > PRINT_AROUND * written)
 
-    rest = inked & ~ruled(relief, inked, unlikely & ~hull)
+    rest = inked & ~ruled(relief, inked, unlikely & ~hull | among_print & (chance < SURELY_NOT))
+    if among_print:  # doubtful ink that is far darker or paler than the pen's is not the pen's
+        pale, dark = np.multiply(OWN_SHADES, quantile(relief[sure], 0.9))
+        rest &= (relief < dark) & ((relief > pale) | (chance > EVEN)) | sure
+    else:  # an underline or a headline runs just outside the letters
+        hull = hull_of(sure, HULL_MARGIN)
     rest &= ~_printed_stretches(rest, chance, hull, among_print)
     of_print = marks.pixels_of(against > marks.sizes / 2)
     pen = _written_marks(Regions(rest), sure, unlikely, of_print, among_print)
@@ -91,17 +108,18 @@ def _sort(relief: Grey, chance: Grey, other_chance: Grey) -> tuple[Flags, Flags,
     other = inked & ~pen
     if among_print:
         return pen, other, pen & ((other_chance > EVEN) | (chance < SURE))
-    return pen, other, pen & (other_chance > EVEN) & widened(widened(other))
+    return pen, other, pen & (other_chance > EVEN) & widened(other, 2)
 
 
 def _printed_stretches(inked: Flags, chance: Grey, hull: Flags, among_print: bool) -> Flags:
     stretches = Regions(inked & (chance < (EVEN if among_print else SURE)))
     unlikely = stretches.holding(chance < UNLIKELY) / np.maximum(1, stretches.sizes)
+    outside = stretches.holding(~hull)
+    plain = stretches.holding(chance < SURELY_NOT) > SURE_SHARE * stretches.sizes
     if among_print:
-        gone = unlikely > UNLIKELY_SHARE
+        sweep = stretches.are_threads() & ~plain & (outside < stretches.sizes / 3)
+        gone = (unlikely > UNLIKELY_SHARE) & ~sweep
     else:
-        outside = stretches.holding(~hull)
-        plain = stretches.holding(chance < SURELY_NOT) > SURE_SHARE * stretches.sizes
         gone = plain & (outside > stretches.sizes / 3)
         gone |= (unlikely > UNLIKELY_SHARE) & (outside > OUTLYING_PIXELS)
     return stretches.pixels_of(gone) & (chance < EVEN)
@@ -116,15 +134,18 @@ def _written_marks(
     else:
         kept = (against < 3 * for_it + marks.sizes / 8) | (for_it == for_it.max())
     # What is left of a mark that was mostly print, such as a box's corner, must earn its place.
-    scraps = (marks.holding(of_print) > 0) & (for_it < np.minimum(0.7 * marks.sizes, SCRAP_PIXELS))
+    enough = np.minimum(0.7 * marks.sizes, SCRAP_PIXELS) if among_print else SCRAP_PIXELS
+    scraps = (marks.holding(of_print) > 0) & (for_it < enough)
     return marks.pixels_of(kept & ~scraps)
 
 
-def widened(pixels: Flags) -> Flags:
-    return cv2.dilate(pixels.view(np.uint8), NEIGHBOURS) > 0
+def widened(pixels: Flags, by: int = 1) -> Flags:
+    return cv2.dilate(pixels.view(np.uint8), NEIGHBOURS, iterations=by) > 0
 
 
-def hull_of(pixels: Flags) -> Flags:
+def hull_of(pixels: Flags, margin: int = 0) -> Flags:
     hull = np.zeros(pixels.shape, np.uint8)
-    cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(pixels.view(np.uint8))), (1,))
+    corners = cv2.convexHull(cv2.findNonZero(pixels.view(np.uint8)))
+    cv2.fillConvexPoly(hull, corners, (1,))
+    cv2.polylines(hull, [corners], True, (1,), 2 * margin + 1)
     return hull > 0
