@@ -147,8 +147,14 @@ class FaultRun:
         """What the record shows to have gone wrong, by kind."""
         confirmed = [(each.broker.account, id_) for each in self.forgers for id_ in each.confirmed]
         expected = [*self.answers, *confirmed]
-        with suppress(AssertionError):
-            eventually(lambda: set(expected) <= set(self._recorded()) and self._drained(), patience)
+        # On a slow machine the backlog outlasts any fixed wait, so wait while the record grows.
+        before = None
+        while before != (before := self._count()):
+            with suppress(AssertionError):
+                eventually(
+                    lambda: set(expected) <= set(self._recorded()) and self._drained(), patience
+                )
+                break
         recorded = self._recorded()
         with self.store.read() as work:
             subjects = [work.sql.get_one(Subject, subject) for subject in self.subjects]
