@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from inkgate.console.viewer import COOKIE
+from inkgate.runtime.process import tune_process
 from support.console import login_of, served
 
 DESKTOP = {"width": 1280, "height": 800}
@@ -19,6 +20,8 @@ def browser():
     )
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    # The engine runs in this process too, where its thread pools would contend with Chromium.
+    tune_process()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
