@@ -13,6 +13,7 @@ from inkgate.operations.alerts import list_alerts
 from inkgate.operations.audit import audit_trail
 from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.holds import place_hold
+from inkgate.operations.outcomes import find_outcomes
 from inkgate.operations.passwords import digest_of
 from inkgate.operations.reviews import settle
 from inkgate.operations.stations import change_station
@@ -115,4 +116,8 @@ def test_a_moved_stations_alerts_go_to_its_new_site(counter):
     change_station(counter.store, ADMIN, "till", site="south")
     counter.verify("b", slips.BLANK)
     found = {(each.site, each.subject, each.count) for each in list_alerts(counter.store, ADMIN)}
+    both = Actor("clerk", ("main", "south"))
+    (newest,) = find_outcomes(counter.store, both, 1)
+    (older,) = find_outcomes(counter.store, both, 1, newest.id)
+    assert (newest.site, older.site) == ("south", "main")
     assert found == {("main", "a", 1), ("south", "b", 1)}

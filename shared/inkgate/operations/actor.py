@@ -35,6 +35,9 @@ class Actor:
     def narrowed_to(self, site: str) -> Self:
         return replace(self, sites=(site,) if self.sites is None or site in self.sites else ())
 
+    def site_by_site(self) -> list[Self]:
+        return [self] if self.sites is None else list(map(self.narrowed_to, set(self.sites)))
+
     def may_see(self, table: Any) -> ColumnElement[bool]:
         """Which rows of a table. Subjects and their references are everyone's, and need none."""
         if self.sites is None:

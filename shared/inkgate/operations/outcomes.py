@@ -105,7 +105,7 @@ def find_outcomes(
     store: Store, actor: Actor, limit: int = 50, cursor: str | None = None, **wanted: Any
 ) -> list[OutcomeView]:
     """The newest first, by the fields of Wanted. The last id of a page is the next's `cursor`."""
-    query = select(Decision).where(actor.may_see(Decision), *Wanted(**wanted).conditions())
+    query = select(Decision).where(*Wanted(**wanted).conditions())
     with store.read() as work:
         if cursor:
             last = actor.get(work, Decision, cursor)
@@ -114,10 +114,12 @@ def find_outcomes(
             query = query.where(
                 Decision.at <= last.at, (Decision.at < last.at) | (Decision.id < cursor)
             )
-        found = work.sql.scalars(
-            query.order_by(Decision.at.desc(), Decision.id.desc()).limit(limit)
-        )
-        return [OutcomeView.model_validate(decision) for decision in found]
+        query = query.order_by(Decision.at.desc(), Decision.id.desc()).limit(limit)
+        # One site's come in order from an index. Several sites' at once would all be sorted.
+        of_each = (query.where(each.may_see(Decision)) for each in actor.site_by_site())
+        found = [decision for one in of_each for decision in work.sql.scalars(one)]
+        found.sort(key=lambda decision: (decision.at, decision.id), reverse=True)
+        return [OutcomeView.model_validate(decision) for decision in found[:limit]]
 
 
 def export_csv(store: Store, actor: Actor, **wanted: Any) -> Iterator[str]:
