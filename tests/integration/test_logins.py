@@ -14,7 +14,6 @@ from inkgate.runtime.settings import Settings
 from inkgate.store.schema import prepare_store
 from inkgate.store.tables import Operator, Role
 from inkgate.vocabulary import Scope
-from support import slips
 from support.console import login_of, served
 from support.counter import ADMIN
 
@@ -45,14 +44,13 @@ def test_a_stations_token_can_do_nothing_else(store):
         add_token(store, ADMIN, "t", [Scope.CAPTURES, Scope.OUTCOMES], "local")
 
 
-def test_every_page_needs_a_login_and_every_action_its_csrf_token(deployment):
-    name = slips.new_name("clerk")
-    login = {
-        "name": name,
-        "password": operators.add_operator(deployment.store, ADMIN, name, Role.OPERATOR, ["main"]),
-    }
-    routes = [route for pages in PAGES for route in pages.router.routes if route.path != "/login"]
-    with httpx.Client(base_url=deployment.settings.console_url, trust_env=False) as browser:
+def test_every_page_needs_a_login_and_every_action_its_csrf_token(store):
+    password = operators.add_operator(store, ADMIN, "clerk", Role.OPERATOR, ["main"])
+    login, ways_in = {"name": "clerk", "password": password}, ("/login", "/sign-on")
+    routes = [
+        each for page in PAGES for each in page.router.routes if not each.path.startswith(ways_in)
+    ]
+    with served(store) as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as browser:
 
         def visit(route):
             return browser.request(*route.methods, re.sub(r"{\w+}", "1", route.path))
