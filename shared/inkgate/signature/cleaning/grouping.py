@@ -21,7 +21,7 @@ MINOR = 0.12  # of the largest piece's ink: a piece with less is a tick or a cru
 ROOM_IN_A_ROW, ROOM_IN_ROWS = 40, 13
 ROW = 1.9  # usual marks high
 FEW_MARKS, MANY_MARKS = 6, 13
-MAX_SPAN_OF_MANY, MAX_SPAN = 680, 850  # about 11 and 14 cm for a ballpoint
+MAX_SPAN_OF_MANY, MAX_SPAN = 680, 1000  # about 11 and 16 cm for a ballpoint
 MAX_MARKS = 400  # the largest; this bounds the work on a crowded page
 
 _ANGLES = np.arange(16) * np.pi / 16

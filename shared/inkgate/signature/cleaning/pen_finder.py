@@ -11,6 +11,8 @@ import numpy as np
 from inkgate.signature.arrays import Grey, Pixels, as_grey
 
 STRIDE = 16  # the network halves the image four times
+# It was trained on no smaller image, and takes neat writing in a narrow strip for type.
+LEAST_HEIGHT, LEAST_WIDTH = 160, 224
 BARE = 12  # of 255: paper that is no darker than this anywhere is not worth a look
 
 
@@ -34,12 +36,13 @@ def find_pen(darkness: Pixels) -> PenMap:
 
 def _chances(darkness: Pixels) -> tuple[Grey, Grey]:
     height, width, _ = darkness.shape
-    padding = 0, -height % STRIDE, 0, -width % STRIDE
-    padded = cv2.copyMakeBorder(darkness, *padding, cv2.BORDER_CONSTANT)
-    odds = _network().run(None, {"darkness": padded.transpose(2, 0, 1)[None] / np.float32(255)})
-    pen, other = (255 / (1 + np.exp(-odds[0][0, :, :height, :width].clip(-20, 20)))).astype(
-        np.uint8
-    )
+    sides = max(LEAST_HEIGHT, height), max(LEAST_WIDTH, width)
+    padded = np.zeros((1, 3, *(side + -side % STRIDE for side in sides)), np.float32)
+    top, left = (sides[0] - height) // 2, (sides[1] - width) // 2
+    inside = np.s_[0, :, top : top + height, left : left + width]
+    padded[inside] = darkness.transpose(2, 0, 1) / np.float32(255)
+    odds = _network().run(None, {"darkness": padded})[0][inside]
+    pen, other = (255 / (1 + np.exp(-odds.clip(-20, 20)))).astype(np.uint8)
     return as_grey(pen), as_grey(other)
 
 
