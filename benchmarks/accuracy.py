@@ -24,9 +24,10 @@ def main(
     references: int = DEFAULT_REFERENCES,
     writers: Half = Half.HELD_OUT,
     matcher: MatcherName = MatcherName.STROKES,
+    panel: int = 48,
 ) -> None:
     profile = default_profile(matcher)
-    protocol = Protocol(profile, references, every_tier=True)
+    protocol = Protocol(profile, references, every_tier=True, panel=panel)
     runs = [run_trials(read_corpus(folder, writers), protocol) for folder in folders]
     everyone = [writer for run in runs for writer in run.writers]
     runs.append(Run(replace(runs[0].corpus, name="pooled"), protocol, everyone))

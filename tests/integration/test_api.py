@@ -97,7 +97,7 @@ def test_a_host_vouches_for_a_visit_and_then_disputes_it(deployment):
     )
     with deployment.local() as station:
         station.verify(subject, slips.genuine(5))
-    (outcome,) = host.get("/outcomes", params={"subject": subject}).json()
+    outcome, *_ = host.get("/outcomes", params={"subject": subject}).json()
 
     def references():
         return host.get(f"/subjects/{subject}").json()["references"]

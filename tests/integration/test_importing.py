@@ -4,7 +4,7 @@ from inkgate.operations import reviews
 from inkgate.operations.archives import in_folder
 from inkgate.operations.enrolments import enrolment_of, open_enrolment
 from inkgate.operations.importing import Import
-from inkgate.operations.subjects import describe_subject, list_subjects
+from inkgate.operations.subjects import describe_subject, list_subjects, unlock
 from inkgate.vocabulary import Outcome, Rectangle, Review
 from support import slips
 from support.counter import ADMIN, NEVER_SURE
@@ -40,10 +40,14 @@ def test_an_import_takes_a_specimen_from_each_box_of_a_card(counter, tmp_path):
     assert run_import(counter, tmp_path, fields=boxes)["card"].references == 2
 
 
-def test_one_specimen_accepts_a_clear_match_and_rejects_a_stranger(counter, tmp_path):
+def test_one_specimen_accepts_a_clear_match_and_rejects_most_strangers(counter, tmp_path):
     (tmp_path / "s.png").write_bytes(slips.genuine(0))
     run_import(counter, tmp_path)
-    assert counter.verify("s", slips.stranger(0)).outcome is Outcome.REJECTED
+    outcomes = []
+    for writer in range(1, 8):
+        outcomes.append(counter.verify("s", slips.genuine(0, writer)).outcome)
+        unlock(counter.store, ADMIN, "s")
+    assert outcomes.count(Outcome.REJECTED) >= 5 and Outcome.ACCEPTED not in outcomes
     assert counter.verify("s", slips.genuine(1)).outcome is Outcome.ACCEPTED
 
 

@@ -60,11 +60,10 @@ class Learner:
         return settled
 
     def _due(self) -> list[str]:
-        days = self.store.settings.learn_after_days
         oldest = select(Decision.id).order_by(Decision.at).limit(_BATCH)
         with self.store.read() as work:
             # Once learning is off, those that were waiting are let go at once.
-            cutoff = work.now - timedelta(days=0 if days == "off" else days)
+            cutoff = work.now - (self.store.settings.learning_wait or timedelta(0))
             vouched = oldest.filter_by(candidate=Origin.VOUCHED)
             undisputed = oldest.filter_by(candidate=Origin.LEARNED).where(Decision.at <= cutoff)
             return [*work.sql.scalars(vouched), *work.sql.scalars(undisputed)]
@@ -98,7 +97,7 @@ class Learner:
         if capture.candidate is Origin.LEARNED:
             last_added_at = max(each.at for each in references_of(work, subject.id))
             wanted = learning.is_wanted(subject.references, last_added_at, work.now)
-            if self.store.settings.learn_after_days == "off" or not wanted:
+            if self.store.settings.learning_wait is None or not wanted:
                 return None
         return load_lesson(work, subject, capture, capture.candidate)
 

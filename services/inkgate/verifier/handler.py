@@ -67,7 +67,7 @@ class Verifier:
             keep_fingerprint(work, subject, ticket.decision_id, found.fingerprint, standing)
         if standing is Standing.ACCEPTED and len(done.visit.looks) > 1:
             count_as_accepted(work, subject, done.visit.id, ticket.decision_id)
-        learning = self.store.settings.learn_after_days != "off"
+        learning = self.store.settings.learning_wait is not None
         evidence = Evidence(
             done.visit.id,
             matcher,

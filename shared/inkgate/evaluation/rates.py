@@ -74,6 +74,8 @@ def threshold_with_margin(writers: Sequence[Scores], rate: float) -> float:
     seen = np.unique(np.concatenate(writers))
     passing = np.array([1 - np.searchsorted(np.sort(own), seen) / own.size for own in writers])
     bounds = passing.mean(axis=0) + MARGIN * passing.std(axis=0) / np.sqrt(len(writers))
+    # One more error than was seen, since a handful understates its own spread.
+    bounds += 1 / sum(own.size for own in writers)
     # Clear of the highest score that must fail, by more than a profile's rounding.
     return float(seen[bounds > rate][-1]) + 1e-4
 

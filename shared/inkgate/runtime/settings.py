@@ -1,6 +1,7 @@
 """Every `INKGATE_*` setting. docs/settings.md explains them."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -138,6 +139,12 @@ class Settings(BaseSettings):
         folders = [folder for folder in (data_dir / "secrets", data_dir / "run") if folder.is_dir()]
         files = [SecretsSettingsSource(settings_cls, folders)] if folders else []
         return init_settings, env_settings, *files
+
+    @property
+    def learning_wait(self) -> timedelta | None:
+        """None if nothing is learned automatically. No ink outstays its retention for that."""
+        days = self.learn_after_days
+        return None if days == "off" or days > self.retention_days else timedelta(days=days)
 
     def url(self, name: Literal["amqp_url", "redis_url"]) -> str:
         url: SecretStr | None = getattr(self, name)

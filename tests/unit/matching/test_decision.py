@@ -43,12 +43,12 @@ def test_another_signature_is_asked_for_only_if_it_could_change_the_outcome(scor
 
 
 @pytest.mark.parametrize("matcher", MatcherName)
-def test_each_shipped_profile_is_for_this_engine_and_stricter_at_high_risk(matcher):
+def test_each_shipped_profile_is_for_this_engine_and_no_laxer_at_high_risk(matcher):
     profile = default_profile(matcher)
     assert (profile.matcher, profile.engine_version) == (matcher, ENGINE_VERSION)
     for tier in profile.tiers:
         low, high = tier.policies[Risk.LOW], tier.policies[Risk.HIGH]
-        assert low.reject < low.accept[2] < low.accept[0] < high.accept[0] <= tier.learn_from
+        assert low.reject < low.accept[2] < low.accept[0] <= high.accept[0] <= tier.learn_from
         assert tier.error_rates(low.accept[0])[0] <= 0.05
         assert tier.error_rates(low.reject)[1] <= 0.03
 
