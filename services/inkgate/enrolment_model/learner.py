@@ -1,6 +1,6 @@
 """Learns the signatures that are due. Templates are built outside any transaction."""
 
-import threading
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 
 from inkgate.errors import Conflict, Contended, Outage
 from inkgate.rules import learning
+from inkgate.runtime.worker import Flag
 from inkgate.signature import Profile, compare
 from inkgate.store.decisions import lock_with_subject
 from inkgate.store.learning import Lesson, learn, load_lesson, whole_visit
@@ -29,8 +30,9 @@ class Learner:
     store: Store
     profile: Profile
 
-    def run(self, stopping: threading.Event) -> None:
-        while not stopping.wait(_EVERY_SECONDS):
+    def run(self, stopping: Flag) -> None:
+        while not stopping.is_set():
+            time.sleep(_EVERY_SECONDS)
             try:
                 while self.learn_some(stopping) and not stopping.is_set():
                     pass
@@ -39,7 +41,7 @@ class Learner:
             except Exception:
                 log.exception("learning_crashed")
 
-    def learn_some(self, stopping: threading.Event | None = None) -> int:
+    def learn_some(self, stopping: Flag | None = None) -> int:
         """Returns how many candidates were settled, one way or the other."""
         settled = 0
         for decision_id in self._due():

@@ -59,7 +59,7 @@ class Duties:
     threads: int = 1
 
 
-class _Flag:
+class Flag:
     """Signal handlers set it. An Event's lock would hang one that interrupts another."""
 
     _value = False
@@ -73,7 +73,7 @@ class _Flag:
 
 class Worker:
     def __init__(self, service: Service, broker: Broker, duties: Duties, vitals: Vitals) -> None:
-        self.stopping = _Flag()
+        self.stopping = Flag()
         self._queue = QUEUES[service]
         self._broker = broker
         self._duties = duties
