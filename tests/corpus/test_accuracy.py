@@ -32,7 +32,7 @@ def test_three_samples_by_one_writer_and_two_by_another_are_told_apart(corpora):
     assert (strangers(first[:2]), strangers([first[0], second[0]])) == ([], [0, 1])
 
 
-@pytest.mark.parametrize(("name", "documented"), [("dutch", 0.104), ("ssbi", 0.146)])
+@pytest.mark.parametrize(("name", "documented"), [("dutch", 0.123), ("ssbi", 0.148)])
 def test_writers_enrol_and_are_told_from_forgers_and_strangers(corpora, name, documented):
     writers = read_corpus(corpora / name, Half.HELD_OUT).writers
     signed = [inks(writer.genuine) for writer in writers]

@@ -15,12 +15,13 @@ from cv2.typing import MatLike
 from inkgate.signature.arrays import Floats
 from inkgate.signature.ink import Ink
 
-# Of the ink. On the tuning writers, one honest pair in 3,000 passes the first, and none the second.
-REPEATED, PLAINLY_REPEATED = 0.1, 0.22
+# Of the ink. Real honest pairs seldom reach a third of the first.
+REPEATED, PLAINLY_REPEATED = 0.15, 0.25
 EXACT = 0.93  # a correlation of the greys within a window
 WINDOW = 41, 41
 MIN_AGREEING = 8  # keypoints
 BUSY = 0.06  # of a window's pixels inked: one bare stroke can match by chance
+FINE = 5  # pixels: a narrower stroke is all edge
 _BORDER = 16
 
 
@@ -34,7 +35,10 @@ class _Sample:
     def of(cls, ink: Ink) -> Self:
         image = np.pad(ink.darkness, _BORDER)
         keypoints, descriptors = cv2.SIFT.create(400).detectAndCompute(image, None)
-        greys = cv2.GaussianBlur(image.astype(np.float32), (3, 3), 0)
+        # A marker's strokes overlap however the hand strays, so only their edges are compared.
+        edges = cv2.morphologyEx(image, cv2.MORPH_TOPHAT, np.ones((FINE, FINE), np.uint8))
+        edges = np.maximum(edges, image - cv2.erode(image, np.ones((3, 3), np.uint8)))
+        greys = cv2.GaussianBlur(edges.astype(np.float32), (3, 3), 0)
         return cls(greys, np.array([each.pt for each in keypoints], np.float32), descriptors)
 
 
