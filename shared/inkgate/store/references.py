@@ -3,6 +3,8 @@
 import uuid
 from collections.abc import Sequence
 
+from sqlalchemy import update
+
 from inkgate.rules import enrolments
 from inkgate.rules.replays import Standing
 from inkgate.signature import Ink, Profile, Template, compare, fingerprint_of
@@ -49,6 +51,11 @@ def replace_references(
     subject.low_assurance = enrolments.is_low_assurance([each.high_slant for each in samples], need)
     reset_tries(work, subject, "new references")
     lapse_reviews(work, Decision.subject == subject.id)
+    # What waited to be learned was for the old references, and must not outlast its retention.
+    waiting = update(Decision).where(
+        Decision.subject == subject.id, Decision.candidate.is_not(None)
+    )
+    work.connection.execute(waiting.values(candidate=None))
     return enrolments.concerns(subject.low_assurance, scores, policy)
 
 
