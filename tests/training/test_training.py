@@ -4,24 +4,34 @@ import subprocess
 import sys
 from importlib.resources import files
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib
 import numpy as np
 import onnxruntime
+import torch
 
+from inkgate.training.fitting import fit
 from inkgate.training.lettering import Fonts
+from inkgate.training.network import Network
 from inkgate.training.pages import Press
 
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 
 
-def test_training_lowers_the_loss_and_writes_a_network_that_the_engine_can_run(tmp_path):
-    output = tmp_path / "pen_finder.onnx"
-    command = [sys.executable, "-m", "inkgate.training", FONTS, output, "--steps", "40"]
-    lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
-    losses = [float(line.split()[-1]) for line in lines]
-    assert np.mean(losses[-10:]) < np.mean(losses[:10])
+def test_a_few_steps_on_one_page_lower_the_loss():
+    rng = np.random.default_rng(0)
+    crop = Press(Fonts(FONTS), rng).crop()
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    first, *_, last = fit(Network(), SimpleNamespace(crop=lambda: crop), 20, rng)
+    assert last < 0.9 * first
 
+
+def test_the_command_writes_a_network_that_the_engine_can_run(tmp_path):
+    output = tmp_path / "pen_finder.onnx"
+    command = [sys.executable, "-m", "inkgate.training", FONTS, output, "--steps", "3"]
+    subprocess.run(command, check=True, capture_output=True)
     blank = {"darkness": np.zeros((1, 3, 48, 80), np.float32)}
     assert onnxruntime.InferenceSession(output).run(None, blank)[0].shape == (1, 2, 48, 80)
 

@@ -15,6 +15,7 @@ from inkgate.signature.cleaning.view import View, shrunk_to
 
 MARGIN = 0.08  # of the piece's length, all round: a pale tail may run on past what was found
 MIN_PIXELS = 60  # of the view
+SOLID = 0.65  # of the square round it, which a disc fills to 0.79
 MAX_PIXELS = 700_000
 FRINGE = 0.6  # of Otsu's level: a stroke reaches out to here, but must pass the level itself
 PEN_QUANTILE = 0.95
@@ -44,8 +45,9 @@ def lift(view: View, strokes: Strokes, outlines: Sequence[np.ndarray]) -> Writin
     cv2.fillPoly(inside, outlines, (1,), offset=_origin(window))
     own, foreign = pen & (inside > 0), other | pen & (inside == 0)
 
-    # A speck, or a scrap of print that the pen finder was not sure of.
-    if np.count_nonzero(own & ~unsure) < MIN_PIXELS:
+    # A speck, a scrap of print that the pen finder was not sure of, or a punched hole.
+    solid = np.count_nonzero(own) > SOLID * max(cv2.boundingRect(inside)[2:]) ** 2
+    if solid or np.count_nonzero(own & ~unsure) < MIN_PIXELS:
         return None
 
     to_page = np.divide(view.page.shape[1::-1], strokes.pen.shape[::-1])
@@ -75,7 +77,7 @@ def lift(view: View, strokes: Strokes, outlines: Sequence[np.ndarray]) -> Writin
         box=np.rint(box).astype(np.intp) + np.tile(corner, 2),
         pen=quantile(lifted[kept], PEN_QUANTILE),
         floor=floor,
-        hidden=_hidden(own, unsure, other, strokes.blots[window]),
+        hidden=_hidden(own, unsure, other, strokes.near_blot[window]),
     )
 
 
@@ -108,11 +110,10 @@ def _joined_to(seeds: Flags, ink: Flags) -> Flags:
     return marks.pixels_of(marks.holding(seeds) >= MIN_CORE)
 
 
-def _hidden(own: Flags, unsure: Flags, other: Flags, blots: Flags) -> float:
+def _hidden(own: Flags, unsure: Flags, other: Flags, near_blot: Flags) -> float:
     """By the strokes that are crossed, or by how much of their outline's area other ink fills."""
-    shares = [unsure[own].mean(), (other | blots)[hull_of(own)].mean()] if other.any() else [0]
-    under_a_blot = blots.any() and widened(blots, 20)[own].any()
-    return float(max(*shares, UNDER_A_BLOT * under_a_blot))
+    shares = [unsure[own].mean(), other[hull_of(own)].mean()] if other.any() else [0]
+    return float(max(*shares, UNDER_A_BLOT * near_blot[own].any()))
 
 
 def _mended(darkness: Grey, crossed: Flags, detail: float) -> Grey:

@@ -25,7 +25,7 @@ UNLIKELY_SHARE, SURE_SHARE = 0.35, 0.6
 MIN_SURE_PIXELS, SCRAP_PIXELS, OUTLYING_PIXELS = 4, 80, 160
 THREAD_LENGTHS, THREAD_WIDTH = (22, 240), 6.5  # pixels
 OWN_SHADES = 0.5, 1.15  # of the pen's darkness
-HULL_MARGIN = 16  # pixels
+HULL_MARGIN, BLOT_REACH = 16, 20  # pixels
 BLOT = 150  # of 255: no stroke shows on a ground this dark
 CONTEXT = 160  # pixels round the handwriting: what lies further off is no concern of its strokes
 MARKER_COVER = 0.12  # of the page
@@ -38,7 +38,7 @@ class Strokes:
     pen: Flags
     other: Flags  # the rest of the ink
     unsure: Flags  # of the pen's pixels, those that other ink crosses or that may not be the pen's
-    blots: Flags
+    near_blot: Flags
 
 
 class Regions:
@@ -77,7 +77,8 @@ def find_strokes(view: View, found: PenMap) -> Strokes:
         )
     elif _is_marker(view, relief):
         pen = relief > relief.max() / 2
-    return Strokes(pen, other, unsure, blots=grey - relief > BLOT)
+    blots = grey - relief > BLOT
+    return Strokes(pen, other, unsure, widened(blots, BLOT_REACH) if blots.any() else blots)
 
 
 def _is_marker(view: View, relief: Grey) -> bool:
