@@ -10,7 +10,7 @@ import numpy as np
 from inkgate.signature.arrays import Flags, Grey, Integers, quantile
 from inkgate.signature.cleaning.lighting import against_paper
 from inkgate.signature.cleaning.preparing import grey_of
-from inkgate.signature.cleaning.strokes import Regions, Strokes, hull_of, widened
+from inkgate.signature.cleaning.strokes import InkMap, Regions, hull_of, widened
 from inkgate.signature.cleaning.view import View, shrunk_to
 
 MARGIN = 0.08  # of the piece's length, all round: a pale tail may run on past what was found
@@ -37,7 +37,7 @@ class Writing:
         return math.dist(self.box[:2], self.box[2:])
 
 
-def lift(view: View, strokes: Strokes, outlines: Sequence[np.ndarray]) -> Writing | None:
+def lift(view: View, strokes: InkMap, outlines: Sequence[np.ndarray]) -> Writing | None:
     """None if the piece does not stand out from the paper."""
     window = _window(outlines)
     pen, other, unsure = (each[window] for each in (strokes.pen, strokes.other, strokes.unsure))

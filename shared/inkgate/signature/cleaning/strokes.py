@@ -32,7 +32,7 @@ MARKER_COVER = 0.12  # of the page
 
 
 @dataclass(frozen=True, eq=False)
-class Strokes:
+class InkMap:
     """For each pixel of the view."""
 
     pen: Flags
@@ -43,8 +43,7 @@ class Strokes:
 
 class Regions:
     def __init__(self, inside: Flags) -> None:
-        self._count, labels, boxes, _ = cv2.connectedComponentsWithStats(inside.view(np.uint8))
-        self._lengths = np.hypot(boxes[:, 2], boxes[:, 3])
+        self._count, labels = cv2.connectedComponents(inside.view(np.uint8))
         self._inside, self._labels = inside, np.asarray(labels, np.int32)[inside]
         self.sizes = np.bincount(self._labels, minlength=self._count)
 
@@ -53,9 +52,13 @@ class Regions:
 
     def are_threads(self) -> Flags:
         """Longer than a letter, shorter than a form's line, and no thicker than two strokes."""
-        shortest, longest = THREAD_LENGTHS
-        long = (self._lengths > shortest) & (self._lengths < longest)
-        return np.asarray(long & (self.sizes < THREAD_WIDTH * self._lengths))
+        places = np.argwhere(self._inside)
+        first, last = np.full((self._count, 2), self._inside.size), np.zeros((self._count, 2), int)
+        np.minimum.at(first, self._labels, places)
+        np.maximum.at(last, self._labels, places + 1)
+        lengths, (shortest, longest) = np.hypot(*(last - first).T), THREAD_LENGTHS
+        long = (lengths > shortest) & (lengths < longest)
+        return np.asarray(long & (self.sizes < THREAD_WIDTH * lengths))
 
     def pixels_of(self, chosen: Flags) -> Flags:
         found = np.zeros_like(self._inside)
@@ -63,7 +66,7 @@ class Regions:
         return found
 
 
-def find_strokes(view: View, found: PenMap) -> Strokes:
+def find_strokes(view: View, found: PenMap) -> InkMap:
     grey = as_grey(cv2.cvtColor(view.darkness, cv2.COLOR_RGB2GRAY))
     relief = as_grey(cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, ground_brush(view.run)))
     pen, other, unsure = np.zeros((3, *relief.shape), bool)
@@ -78,7 +81,7 @@ def find_strokes(view: View, found: PenMap) -> Strokes:
     elif _is_marker(view, relief):
         pen = relief > relief.max() / 2
     blots = grey - relief > BLOT
-    return Strokes(pen, other, unsure, widened(blots, BLOT_REACH) if blots.any() else blots)
+    return InkMap(pen, other, unsure, widened(blots, BLOT_REACH) if blots.any() else blots)
 
 
 def _is_marker(view: View, relief: Grey) -> bool:
