@@ -16,5 +16,5 @@ def update_conditions(store: Store, reason: Concern, faults: Mapping[str, str | 
     for about, detail in faults.items():
         if bool(detail) != (about in standing):
             with store.write() as work:
-                work.take_turn("conditions")
+                work.advisory_lock("conditions")
                 set_condition(work, reason, about, detail)

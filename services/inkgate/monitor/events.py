@@ -54,7 +54,7 @@ def _pay(store: Store, due: Due, deliver: Deliver) -> None:
     while (notices := _claim(store, due)) and (taken := deliver(notices)):
         paid = Event.id.in_(taken)
         with store.write() as work:
-            work.take_turn("events")
+            work.advisory_lock("events")
             work.connection.execute(update(Event).where(paid).values({due: None}))
             done = Event.announce_at.is_(None), Event.webhook_due_at.is_(None)
             work.connection.execute(delete(Event).where(paid, *done))
@@ -66,7 +66,7 @@ def _claim(store: Store, due: Due) -> list[EventNotice]:
         if not work.sql.scalar(select(Event.id).where(due <= work.now).limit(1)):
             return []
     with store.write() as work:
-        work.take_turn("events")
+        work.advisory_lock("events")
         query = select(Event, Decision).join(Decision, Decision.id == Event.decision_id)
         owed = work.sql.execute(query.where(due <= work.now).order_by(due).limit(_BATCH)).all()
         for event, _ in owed:

@@ -24,7 +24,7 @@ def _tally_next_hour(store: Store) -> bool:
             return False
         sites = count_by_site(work, hour, hour + HOUR)
     with store.write() as work:
-        work.take_turn("site tallies")
+        work.advisory_lock("site tallies")
         if tallied_until(work) == last:
             for site, figures in (sites | {FLEET: Figures()}).items():
                 work.sql.add(SiteTally(site=site, hour=hour, **vars(figures)))

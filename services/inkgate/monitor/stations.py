@@ -19,7 +19,7 @@ from inkgate.monitor.health import (
 from inkgate.monitor.tallies import READINGS, NewDecision, tally_new_decisions
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.store.alerts import running_alert
-from inkgate.store.cache import blind
+from inkgate.store.cache import hashed_id
 from inkgate.store.tables import Decision, RegisteredStation
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern
@@ -100,7 +100,7 @@ def _attempt(decision: NewDecision) -> Attempt:
     measures = decision.slant, decision.contrast, decision.softness
     reading = None if decision.slant is None else Reading(*measures)
     # Sixteen bits tell fifteen people apart, and identify nobody.
-    person = int(blind(decision.subject)[:4], 16)
+    person = int(hashed_id(decision.subject)[:4], 16)
     return Attempt(person, has_failed(decision.outcome, decision.reason), reading)
 
 

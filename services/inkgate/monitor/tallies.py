@@ -29,7 +29,7 @@ def tally_new_decisions(store: Store) -> Sequence[NewDecision]:
     if store.row(_NEW_DECISIONS.limit(1)) is None:
         return []
     with store.write() as work:
-        work.take_turn("tallies")
+        work.advisory_lock("tallies")
         # Waiting for one that a worker is joining to a review could deadlock with that worker.
         free = _NEW_DECISIONS.with_for_update(skip_locked=True)
         decisions: Sequence[NewDecision] = work.connection.execute(free).all()

@@ -9,7 +9,7 @@ from inkgate.protocol.messages import Measures, Piece, Scanned, Ticket, Usable
 from inkgate.protocol.topology import Send, forward
 from inkgate.rules import enrolments
 from inkgate.rules.finding import Finding, invalid, recapture
-from inkgate.rules.pages import NARROW_THE_FIELD
+from inkgate.rules.pages import fault_of_sample
 from inkgate.runtime.link import Delivery
 from inkgate.signature import Profile, Scan, screen, slant_too_high
 from inkgate.store.subjects import enrolment_taking
@@ -28,8 +28,8 @@ class QualityGate:
     def __call__(self, delivery: Delivery) -> list[Send]:
         scanned = decode(delivery.body, Scanned)
         ticket, scan = scanned.ticket, Scan.from_bytes(scanned.scan)
-        if scan.rivals and ticket.purpose is Purpose.ENROL:  # no references can choose among them
-            finding = invalid(Reason.SEVERAL_SIGNATURES, NARROW_THE_FIELD)
+        if ticket.purpose is Purpose.ENROL and (fault := fault_of_sample(len(scan.rivals))):
+            finding = invalid(fault.reason, fault.detail)
             return conclude(self.store, ticket, lambda *_: finding)
         screened = screen(scan)
         found = screened.assessment

@@ -7,7 +7,7 @@ from inkgate.protocol.messages import Piece, Usable
 from inkgate.protocol.topology import Send
 from inkgate.rules.finding import Evidence, Finding, referred
 from inkgate.rules.learning import qualifies
-from inkgate.rules.looks import Look
+from inkgate.rules.pages import look_of
 from inkgate.rules.replays import Standing, standing_of
 from inkgate.rules.tries import Visit, verify
 from inkgate.runtime.link import Delivery
@@ -48,14 +48,8 @@ class Verifier:
         chosen = Piece(ink=found.ink.to_bytes(), picture=pieces[found.piece].picture)
         keep_ink(work, subject, ticket.decision_id, chosen.to_keep())
 
-        look = Look(
-            found.score,
-            ticket.risk,
-            subject.references,
-            found.replay,
-            doubtful=probe.doubtful,
-            unfit=subject.unfit,
-            crowded=found.is_part and not probe.in_field,
+        look = look_of(
+            found, subject.references, probe.in_field, probe.doubtful, ticket.risk, subject.unfit
         )
         arrival = Visit(ticket.decision_id, ticket.station, work.now)
         tries, lock_after = load_tries(work, subject), self.store.settings.lock_after

@@ -17,7 +17,7 @@ def audit_thresholds(store: Store, service: Service, profile: Profile) -> None:
     """Other than this service's last ones or, at first, than those that inkgate ships."""
     latest = select(AuditEntry.detail).filter_by(subject=None, actor=service.value, action=CHANGED)
     with store.write() as work:
-        work.take_turn("thresholds")
+        work.advisory_lock("thresholds")
         before = work.sql.scalar(latest.order_by(AuditEntry.id.desc()).limit(1))
         now = _in_words(profile)
         if now != (before or _in_words(default_profile(MatcherName.STROKES))):

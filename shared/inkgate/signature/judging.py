@@ -6,7 +6,7 @@ from statistics import median
 
 from inkgate.rules.finding import Finding
 from inkgate.rules.looks import Look, Policy
-from inkgate.rules.pages import several_signatures
+from inkgate.rules.pages import fault_of_sample, look_of
 from inkgate.rules.tries import play_visit
 from inkgate.signature.comparison import Comparison, Described, allowance_of, choose, model_of
 from inkgate.signature.gate import screen, slant_too_high
@@ -44,13 +44,13 @@ def inspect_file(
     read: Callable[[bytes, Rectangle | None], Scan] = read_scan,
     sample: bool = False,
 ) -> Inspection:
-    """A `sample` has no references to choose among the pieces in its field, so must be alone."""
+    """A `sample` is to become a reference."""
     try:
         scan = read(file, field)
     except InvalidCapture as fault:
         return Inspection(fault=fault)
-    if sample and scan.rivals:
-        return Inspection(fault=several_signatures(in_field=True))
+    if sample and (crowding := fault_of_sample(len(scan.rivals))):
+        return Inspection(fault=crowding)
     screened = screen(scan)
     ink, found = screened.pieces[0].ink, screened.assessment
     facts = found.slant if ink else None, found.quality, found.defect
@@ -121,12 +121,6 @@ class Judge:
         refusal = seen.refusal(self.slant_limit, self.own_slant)
         if not probe.pieces:
             return Probe(None, refusal)
-        found = self.compare(probe)
-        look = Look(
-            found.score,
-            references=self.references,
-            replay=found.replay,
-            doubtful=seen.doubtful,
-            crowded=found.is_part and not any(piece.in_field for piece in seen.pieces),
-        )
+        in_field = any(piece.in_field for piece in seen.pieces)
+        look = look_of(self.compare(probe), self.references, in_field, seen.doubtful)
         return Probe(look, refusal)

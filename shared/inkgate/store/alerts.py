@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import select, update
 
 from inkgate.protocol.messages import Ticket
-from inkgate.store.cache import blind
+from inkgate.store.cache import hashed_id
 from inkgate.store.tables import Alert, AlertCause, AlertState, Decision, RegisteredStation
 from inkgate.store.work import Work
 from inkgate.vocabulary import Concern, Reason
@@ -48,7 +48,7 @@ def raise_event(
     work: Work, reason: Reason | Concern, site: str | None, station: str | None, subject: str | None
 ) -> Alert:
     """Joins the running episode, so that one bad pen is one alert however many it fails."""
-    person = blind(subject) if subject and reason in _PERSONAL else ""
+    person = hashed_id(subject) if subject and reason in _PERSONAL else ""
     episode = f"{reason}:{person}:{station or ''}"
     alert = _running(work, episode)
     if alert and (

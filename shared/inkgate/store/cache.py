@@ -47,7 +47,7 @@ def connect(settings: Settings) -> redis.Redis:
         raise Refusal(f"INKGATE_REDIS_URL: {error}") from None
 
 
-def blind(subject: str) -> str:
+def hashed_id(subject: str) -> str:
     """Stands for a subject in key names, which cannot be sealed."""
     return hashlib.blake2b(subject.encode(), digest_size=16).hexdigest()
 
@@ -164,8 +164,8 @@ class Cache:
 
 
 def _model_key(subject: str, matcher: MatcherName) -> str:
-    return f"inkgate:template:{blind(subject)}:{matcher}"
+    return f"inkgate:template:{hashed_id(subject)}:{matcher}"
 
 
 def _recaptures_key(subject: str, purpose: Purpose) -> str:
-    return f"inkgate:recaptures:{blind(subject)}:{purpose}"
+    return f"inkgate:recaptures:{hashed_id(subject)}:{purpose}"

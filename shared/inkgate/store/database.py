@@ -57,7 +57,7 @@ def is_lock_timeout(error: BaseException | None) -> bool:
     return getattr(error, "sqlstate", None) == "55P03"
 
 
-def take_turn(connection: Connection, job: str) -> None:
+def advisory_lock(connection: Connection, job: str) -> None:
     """Waits until no other transaction does this job. In SQLite, a writer is alone already."""
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"inkgate {job}"))))

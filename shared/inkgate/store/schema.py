@@ -64,7 +64,7 @@ def revision(connection: Connection) -> str | None:
 
 def migrate(connection: Connection, target: str = _REVISIONS[-1]) -> None:
     with database.unhurried(connection):
-        database.take_turn(connection, "setup")
+        database.advisory_lock(connection, "setup")
         _upgrade(connection, target)
 
 

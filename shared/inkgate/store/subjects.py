@@ -26,7 +26,7 @@ _SAMPLE = Signature.origin == Origin.SAMPLE
 def lock_or_add(work: Work, subject_id: str) -> Subject:
     subject = work.lock_subject(subject_id)
     if subject is None:
-        work.take_turn(f"new subject {folded(subject_id)}")
+        work.advisory_lock(f"new subject {folded(subject_id)}")
         refuse_lookalike("subject", subject_id, similar_ids(work, subject_id))
         key = work.store.vault.new_wrapped_key()
         subject = Subject(id=subject_id, wrapped_key=key, created_at=work.now)

@@ -22,7 +22,7 @@ _SLOWED = select(Alert.id).where(
 def must_wait(work: Work, station: str) -> bool:
     if not _is_slowed(work, station):
         return False
-    work.take_turn(f"slowed {station}")
+    work.advisory_lock(f"slowed {station}")
     recent = Decision.at > work.now - stations.SLOWED_PACE
     query = select(Decision.id).where(Decision.station == station, recent).limit(1)
     return work.sql.scalar(query) is not None

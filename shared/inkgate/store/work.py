@@ -137,8 +137,8 @@ class Work:
         for wrapped in self.sql.scalars(select(KeyCheck.wrapped_key)):
             self.store.vault.unwrap(wrapped)
 
-    def take_turn(self, job: str) -> None:
-        database.take_turn(self.connection, job)
+    def advisory_lock(self, job: str) -> None:
+        database.advisory_lock(self.connection, job)
 
     def lock_subject(self, subject_id: str) -> Subject | None:
         return self.sql.scalar(_LOCK_SUBJECT, {"id": subject_id})
