@@ -80,7 +80,7 @@ def test_verdicts_wait_for_a_hung_redis_once_at_most_and_operators_are_told(coun
         assert (alerts(), store.check()) == (["cache_away"], False)
     finally:
         servers.redis.thaw()
-    eventually(lambda: store.cache.model(subject, counter.profile.matcher))
+    eventually(lambda: (store.cache.for_probe(subject, counter.profile.matcher) or [None])[0])
     watch.look(store)
     assert (alerts(), store.check()) == ([], True)
 

@@ -5,6 +5,8 @@ from inkgate.operations.archives import in_folder
 from inkgate.operations.enrolments import enrolment_of, open_enrolment
 from inkgate.operations.importing import Import
 from inkgate.operations.subjects import describe_subject, list_subjects, unlock
+from inkgate.runtime.profile import load_profile
+from inkgate.signature import Template
 from inkgate.vocabulary import Outcome, Rectangle, Review
 from support import slips
 from support.counter import ADMIN, NEVER_SURE
@@ -32,6 +34,21 @@ def test_an_import_reports_on_each_subject_and_can_be_rehearsed_and_resumed(coun
     assert reasons == ["duplicate", "blank", "unreadable", "inconsistent"]
     assert run_import(counter, tmp_path)["many"].result == "already_enrolled"
     assert counter.verify("many", slips.genuine(5)).outcome is Outcome.ACCEPTED
+
+
+def test_an_import_needs_no_redis_and_builds_in_no_transaction(new_store, tmp_path, monkeypatch):
+    store, connections_in_use = new_store(redis_url=None), []
+    build = Template.__init__
+
+    def watched(*arguments, **options):
+        connections_in_use.append(store.engine.pool.checkedout())
+        build(*arguments, **options)
+
+    monkeypatch.setattr(Template, "__init__", watched)
+    job = Import(store, ADMIN, load_profile(store.settings), [None], dry_run=False)
+    (files,) = in_folder(card(tmp_path, slips.genuine(0))).subjects.values()
+    assert [job.take(subject, files).result for subject in "ab"] == ["imported"] * 2
+    assert connections_in_use == [0, 0]
 
 
 def test_an_import_takes_a_specimen_from_each_box_of_a_card(counter, tmp_path):

@@ -14,8 +14,10 @@ from inkgate.operations.subjects import describe_subject, unlock
 from inkgate.rules import replays
 from inkgate.rules.looks import Policy
 from inkgate.runtime.profile import load_profile
+from inkgate.store import fingerprints
 from inkgate.store.cache import Cache
 from inkgate.store.tables import Decision, Fingerprint, Subject, TemplateModel
+from inkgate.verifier.matching import Known
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Risk, Service
 from support import slips
 from support.counter import ADMIN, NEVER_SURE, Counter
@@ -108,6 +110,33 @@ def test_parallel_tries_cannot_pass_the_lock(counter):
     assert [reply.outcome for reply in replies].count(Outcome.REJECTED) == 3
 
 
+def after_the_next_match(monkeypatch, interlude):
+    """Something happens between a probe's comparison and the transaction that decides it."""
+    match = Known.match
+
+    def interrupted(known, probe):
+        monkeypatch.setattr(Known, "match", match)
+        found = match(known, probe)
+        interlude()
+        return found
+
+    monkeypatch.setattr(Known, "match", interrupted)
+
+
+def test_a_copy_that_two_verifiers_match_at_once_is_accepted_once(counter, monkeypatch):
+    subject, slip, replies = counter.enrolled(), slips.genuine(5), []
+    after_the_next_match(monkeypatch, lambda: replies.append(counter.verify(subject, slip)))
+    replies.append(counter.verify(subject, slip))
+    assert [reply.outcome for reply in replies] == [Outcome.ACCEPTED, Outcome.REFERRED]
+    assert counter.latest().concern is Concern.REPLAY
+
+
+def test_a_template_that_was_replaced_during_the_match_accepts_nobody(counter, monkeypatch):
+    subject = counter.enrolled()
+    after_the_next_match(monkeypatch, lambda: counter.enrol_again(subject, range(3), writer=1))
+    assert counter.verify(subject, slips.genuine(5)).outcome is not Outcome.ACCEPTED
+
+
 def test_a_borderline_probe_gets_one_second_look_and_the_pair_is_one_try(counter):
     subject = counter.enrolled()
     counter.use_policy(NEVER_SURE)
@@ -174,11 +203,12 @@ def test_a_rescaled_copy_is_referred_with_an_alert(counter, number):
 
 def test_only_the_latest_fingerprints_are_kept(counter, monkeypatch):
     monkeypatch.setitem(replays.KEPT, replays.Standing.ACCEPTED, 2)
+    monkeypatch.setattr(fingerprints, "FORGET_EVERY", 3)
     subject = counter.enrolled()
     for number in range(5, 11):
         counter.verify(subject, slips.genuine(number))
     with counter.store.read() as work:
-        assert work.sql.scalar(select(func.count()).select_from(Fingerprint)) == 3
+        assert work.sql.scalar(select(func.count()).select_from(Fingerprint)) == 2
     assert counter.verify(subject, slips.genuine(10)).outcome is Outcome.REFERRED
 
 

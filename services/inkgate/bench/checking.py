@@ -2,15 +2,24 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from sqlalchemy import select
 
 from inkgate.bench.load import Trip
-from inkgate.signature import compare, inspect_file
+from inkgate.signature import Ink, compare, inspect_file
 from inkgate.store.tables import Decision, Subject
 from inkgate.store.templates import load_model
 from inkgate.store.work import Store, Work
-from inkgate.vocabulary import Concern, Reason
+from inkgate.vocabulary import Concern, MatcherName, Reason
+
+# Many subjects share one writer's files and template.
+_inspect = cache(inspect_file)
+
+
+@cache
+def _score(matcher: MatcherName, model: bytes, ink: Ink) -> float:
+    return compare(matcher, model, ink).score
 
 
 def wrong_outcomes(store: Store, trips: Sequence[Trip]) -> Iterator[str]:
@@ -27,7 +36,7 @@ def _fault(work: Work, trip: Trip) -> str | None:
     recorded = [(each.outcome, each.reason) for each in decisions]
     if recorded != [(reply.outcome, reply.reason)]:
         return f"the reply was {reply.outcome}, and the record has {recorded}"
-    decision, found = decisions[0], inspect_file(trip.probe.file)
+    decision, found = decisions[0], _inspect(trip.probe.file)
     if found.fault or found.defect or not found.ink:
         return None if decision.score is None else "an unusable scan was scored"
     if decision.score is None or decision.matcher is None:
@@ -37,7 +46,7 @@ def _fault(work: Work, trip: Trip) -> str | None:
         return None if asked_again else f"a usable scan was {reply.outcome} with no score"
     subject = work.sql.get_one(Subject, trip.probe.subject)
     model = load_model(work, subject, decision.matcher)
-    score = compare(decision.matcher, model, found.ink).score
+    score = _score(decision.matcher, model, found.ink)
     if not math.isclose(score, decision.score, abs_tol=1e-3):
         return f"the stack scored {decision.score}, and the engine alone {score}"
     return None

@@ -1,26 +1,25 @@
 """The stations and subjects of a load run, which are removed when it ends."""
 
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import cycle, islice, zip_longest
 from secrets import token_hex
 from typing import Self
 
 from sqlalchemy import select
 
-from inkgate.bench.load import Probe, submit
+from inkgate.bench.load import Probe
+from inkgate.bench.returning import Returning
 from inkgate.errors import Refusal
 from inkgate.evaluation.customers import Customer
 from inkgate.operations.actor import Actor
-from inkgate.operations.enrolments import open_enrolment
 from inkgate.operations.subjects import erase
 from inkgate.runtime.broker import Broker
-from inkgate.station import Outcome, Purpose, Station
+from inkgate.station import Station
 from inkgate.store import tables
 from inkgate.store.work import Store
 
 _SITE = "bench"
-_GENUINE_FOR_EACH_FORGERY = 4
-_FAILED_ENROLMENTS = 20
+_WRITERS = 20
 
 
 class Crowd:
@@ -60,27 +59,15 @@ class Crowd:
                 alert.move(tables.AlertState.RESOLVED, self._actor.name, work.now)
 
     def gather(self, customers: Iterator[Customer], count: int) -> list[Probe]:
-        """Enrols enough people that no subject sees a file twice, and takes turns among them."""
+        """Enrols enough subjects that none sees a file twice, and takes turns among them."""
+        writers = cycle(filter(None, map(Returning.of, islice(customers, _WRITERS))))
         queues: list[list[Probe]] = []
         while sum(map(len, queues)) < count:
-            if len(self._subjects) - len(queues) > _FAILED_ENROLMENTS:
-                raise Refusal("Too many of these writers fail to enrol. See `inkgate inspect`.")
-            customer, subject = next(customers), f"{self._prefix}-{len(self._subjects)}"
-            if self._enrol(subject, customer) and (files := list(_visits(customer))):
-                queues.append([Probe(subject, file) for file in files])
+            if (writer := next(writers, None)) is None:
+                raise Refusal("None of these writers can be enrolled. See `inkgate inspect`.")
+            subject = f"{self._prefix}-{len(self._subjects)}"
+            with self._store.write() as work:
+                writer.enrol(work, subject)
+            self._subjects.append(subject)
+            queues.append([Probe(subject, file) for file in writer.probes])
         return [probe for turn in zip_longest(*queues) for probe in turn if probe][:count]
-
-    def _enrol(self, subject: str, customer: Customer) -> bool:
-        open_enrolment(self._store, self._actor, subject, self.names[0])
-        self._subjects.append(subject)
-        replies = (
-            submit(self.stations[0], Purpose.ENROL, Probe(subject, file))
-            for file in customer.genuine
-        )
-        return any(reply.outcome is Outcome.ENROLLED for reply in replies)
-
-
-def _visits(customer: Customer) -> Iterator[bytes]:
-    while genuine := list(islice(customer.genuine, _GENUINE_FOR_EACH_FORGERY)):
-        yield from genuine
-        yield from islice(customer.forged, 1)

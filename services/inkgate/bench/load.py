@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate, repeat
 
-from inkgate.station import Purpose, Reply, Station
+from inkgate.station import Reply, Station
 from inkgate.station.client import until_taken
 
 _BUSY_SECONDS = 120
@@ -26,11 +26,10 @@ class Trip:
     seconds: float
 
 
-def submit(station: Station, purpose: Purpose, probe: Probe) -> Reply:
+def _verify(station: Station, probe: Probe) -> Reply:
     """Time spent being told `busy` counts towards the trip."""
     return until_taken(
-        lambda id_: station.submit(purpose, probe.subject, probe.file, capture_id=id_),
-        _BUSY_SECONDS,
+        lambda id_: station.verify(probe.subject, probe.file, capture_id=id_), _BUSY_SECONDS
     )
 
 
@@ -51,7 +50,7 @@ def send(
             begun = moment or time.perf_counter()
             if (early := begun - time.perf_counter()) > 0:
                 time.sleep(early)
-            reply = submit(station, Purpose.VERIFY, probe)
+            reply = _verify(station, probe)
             trips.append(Trip(probe, reply, time.perf_counter() - begun))
         return trips
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import quantiles
 from typing import Self
@@ -22,6 +22,7 @@ from inkgate.store.work import Store
 
 # More than any queue has replicas on one deployment's worth of machines.
 _PING_ROUNDS = 64
+_OWN = "load generator"
 
 
 class Latency(BaseModel):
@@ -68,7 +69,9 @@ def run_bench(
     captures: int,
     stations: int,
     say: Callable[[str], None],
+    others: Callable[[], Mapping[str, float]] = dict,
 ) -> LoadReport:
+    """`others` gives the CPU seconds so far of any more processes to report on, by name."""
     tune_process()
     few, some = captures // 5, captures // 2
     with Crowd(store, actor, stations) as crowd:
@@ -79,10 +82,11 @@ def run_bench(
 
         say("Full load.")
         before = _workers(store)
-        started, own_cpu = time.perf_counter(), time.process_time()
+        started, used = time.perf_counter(), {_OWN: time.process_time(), **others()}
         full = send(crowd.stations, probes[few : few + captures])
         rate = captures / (time.perf_counter() - started)
-        cpu = defaultdict(float, {"load generator": time.process_time() - own_cpu})
+        now_used = {_OWN: time.process_time(), **others()}
+        cpu = defaultdict(float, {name: now_used[name] - used[name] for name in used})
         after = _workers(store)
         for process in after.keys() & before.keys():
             cpu[after[process].service] += after[process].cpu_seconds - before[process].cpu_seconds

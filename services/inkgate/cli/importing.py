@@ -1,6 +1,5 @@
 """The command that enrols from a bank's archive."""
 
-import multiprocessing
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -62,11 +61,12 @@ def import_(
             results[done.result] += 1
         return []
 
+    context.store()  # so that a missing one is reported before any process starts
     subjects = list(archive.subjects.items())
     if len(subjects) < _WORTH_ALL_CORES:
         reported(map(take, subjects), "Importing", len(subjects))
     else:
-        in_parallel(take.for_other_processes(), subjects, "Importing", reported)
+        in_parallel(take, subjects, "Importing", reported)
     for rest in nobodys(archive):
         report(rest.model_dump(), rest.as_text(), as_json)
     failed, waiting = results[ImportState.FAILED], results[ImportState.NEEDS_APPROVAL]
@@ -87,12 +87,6 @@ class _Taker:
         from inkgate.operations.importing import Import
 
         return Import(context.store(), context.actor(), start_engine(), **self._options)
-
-    def for_other_processes(self) -> "_Taker":
-        if self._job.store.engine.dialect.name != "sqlite":
-            return _Taker(**self._options)
-        # SQLite has one writer and no queue for it, so some of many would time out.
-        return _Taker(**self._options, turn=multiprocessing.get_context("spawn").Lock())
 
     def __call__(self, subject: tuple[str, list["Source"]]) -> "Imported":
         return self._job.take(*subject)

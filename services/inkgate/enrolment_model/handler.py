@@ -18,7 +18,8 @@ from inkgate.signature import (
     strangers,
     with_print,
 )
-from inkgate.store.fingerprints import keep_fingerprint
+from inkgate.store.computing import computed
+from inkgate.store.fingerprints import keep_fingerprints
 from inkgate.store.references import add_sample, replace_references
 from inkgate.store.subjects import enrolment_taking, samples_of
 from inkgate.store.tables import Subject
@@ -44,18 +45,18 @@ class EnrolmentModel:
             return enrolments.NO_ENROLMENT
         taken = samples_of(work, subject.id)
         ink, earlier = Ink.from_bytes(sample.ink), inks(work, subject, taken)
-        if is_duplicate(ink, earlier):
+        if computed(is_duplicate, ink, earlier):
             return enrolments.ask_again(enrolment, Reason.DUPLICATE)
         if subject.template_id:
             # It could pass for a probe, even if this enrolment is never finished.
-            mark = fingerprint_of(ink)
-            keep_fingerprint(work, subject, ticket.decision_id, mark, Standing.REFERENCE)
+            mark = computed(fingerprint_of, ink)
+            keep_fingerprints(work, subject, {ticket.decision_id: mark}, Standing.REFERENCE)
 
         high_slant = slant_too_high(sample.measures.slant, self.profile.slant_limit)
         taken.append(add_sample(work, subject, sample.ink, high_slant))
         samples, last = [*earlier, ink], enrolments.is_last(enrolment)
-        printed = with_print(samples) if last else []
-        dropped = printed or (strangers(samples) if last else [])
+        printed = computed(with_print, samples) if last else []
+        dropped = printed or (computed(strangers, samples) if last else [])
         work.sql.flush()
         for index in dropped:
             work.sql.delete(taken[index])

@@ -11,8 +11,9 @@ from inkgate.errors import Conflict, Contended, Outage
 from inkgate.rules import learning
 from inkgate.runtime.worker import Flag
 from inkgate.signature import Profile, compare
+from inkgate.store.computing import computed, restartable
 from inkgate.store.decisions import lock_with_subject
-from inkgate.store.learning import Lesson, learn, load_lesson, whole_visit
+from inkgate.store.learning import Lesson, Revision, learn, load_lesson, whole_visit
 from inkgate.store.subjects import references_of
 from inkgate.store.tables import Decision, Subject
 from inkgate.store.templates import load_model
@@ -48,7 +49,8 @@ class Learner:
             if stopping and stopping.is_set():
                 break
             try:
-                settled += self._settle(decision_id)
+                self._settle(decision_id)
+                settled += 1
             except (Conflict, Contended):
                 continue
             except Outage:
@@ -70,24 +72,17 @@ class Learner:
             undisputed = oldest.filter_by(candidate=Origin.LEARNED).where(Decision.at <= cutoff)
             return [*work.sql.scalars(vouched), *work.sql.scalars(undisputed)]
 
-    def _settle(self, decision_id: str) -> bool:
+    @restartable
+    def _settle(self, decision_id: str) -> None:
         with self.store.write() as work:
-            capture, subject = _locked(work, decision_id)
+            capture = work.sql.get_one(Decision, decision_id)
+            subject = lock_with_subject(work, capture)
             lesson = self._lesson(work, subject, capture) if subject else None
-            if subject is None or lesson is None:
-                capture.candidate = None
-                return True
-            model, edition = load_model(work, subject, self.profile.matcher), subject.edition
-        revision = lesson.revision() if self._still_fits(lesson, model) else None
-        with self.store.write() as work:
-            capture, subject = _locked(work, decision_id)
-            # A dispute, a vouch, another replica or new references may have come between.
-            if not subject or subject.edition != edition or capture.candidate is not lesson.origin:
-                return False
             capture.candidate = None
-            if revision:
-                learn(work, subject, capture, revision, Service.ENROLMENT_MODEL)
-        return True
+            if subject and lesson:
+                model = load_model(work, subject, self.profile.matcher)
+                if revision := computed(_revision, lesson, model, self.profile):
+                    learn(work, subject, capture, revision, Service.ENROLMENT_MODEL)
 
     def _lesson(self, work: Work, subject: Subject, capture: Decision) -> Lesson | None:
         # A look may have come after its visit was disputed.
@@ -103,17 +98,14 @@ class Learner:
                 return None
         return load_lesson(work, subject, capture, capture.candidate)
 
-    def _still_fits(self, lesson: Lesson, model: bytes) -> bool:
-        """By today's references: one that helped it to qualify may have been disputed since."""
-        if lesson.same is not None:
-            return True
-        found = compare(self.profile.matcher, model, lesson.ink)
-        tier = self.profile.tier(len(lesson.present), found.allowance)
+
+def _revision(lesson: Lesson, model: bytes, profile: Profile) -> Revision | None:
+    """If it fits today's references: one that helped it to qualify may have been disputed since."""
+    if lesson.same is None:
+        found = compare(profile.matcher, model, lesson.ink)
+        tier = profile.tier(len(lesson.present), found.allowance)
         vouched = lesson.origin is Origin.VOUCHED
         bar = tier.policies[Risk.LOW].reject if vouched else tier.learn_from
-        return found.score >= bar and not found.replay
-
-
-def _locked(work: Work, decision_id: str) -> tuple[Decision, Subject | None]:
-    capture = work.sql.get_one(Decision, decision_id)
-    return capture, lock_with_subject(work, capture)
+        if found.score < bar or found.replay:
+            return None
+    return lesson.revision()

@@ -15,6 +15,8 @@ from inkgate.protocol.topology import Send, announce, answer, busy
 from inkgate.rules import lateness, recaptures
 from inkgate.rules.finding import Finding, referred
 from inkgate.store import alerts
+from inkgate.store.cache import Cached
+from inkgate.store.computing import restartable
 from inkgate.store.decisions import find_decision, keep_ink, recaptures_in_a_row
 from inkgate.store.revocations import was_erased
 from inkgate.store.suspicion import must_wait, suspect
@@ -27,6 +29,7 @@ _OUTCOMES = Counter("inkgate_outcomes", "Captures decided.", ["outcome", "reason
 log = structlog.get_logger()
 
 # Loads, calls the rules and saves. It is given the subject, locked, or None if there is none.
+# It may be rolled back and called again.
 Step = Callable[[Work, Subject | None], Finding]
 
 
@@ -36,14 +39,14 @@ def conclude(
     step: Step,
     measures: Measures | None = None,
     ink: bytes | None = None,
-    usable: bool = False,
+    cached: Cached | None = None,
 ) -> list[Send]:
     """The reply and alerts to publish. For a capture seen before, `step` is not called.
 
-    `usable` says that the step will not ask for a better scan, which saves asking Redis.
+    A caller that has asked Redis already passes what was `cached`, which saves asking again.
     """
-    run = None
-    if ticket.subject and ticket.purpose and not usable:
+    run = cached.recaptures if cached else None
+    if ticket.subject and ticket.purpose and not cached:
         run = store.cache.recaptures(ticket.subject, ticket.purpose)
     try:
         return _conclude(store, ticket, step, measures, ink, run)
@@ -52,6 +55,7 @@ def conclude(
         return _conclude(store, ticket, step, measures, ink, run)
 
 
+@restartable
 def _conclude(
     store: Store,
     ticket: Ticket,
@@ -114,7 +118,7 @@ def _bound_recaptures(work: Work, ticket: Ticket, finding: Finding, run: int | N
     if not ticket.subject or not ticket.purpose:
         return finding
     whose: tuple[str, Purpose] = ticket.subject, ticket.purpose
-    if recaptures.ends_the_run(finding):
+    if run and recaptures.ends_the_run(finding):
         work.after_commit.append(partial(work.cache.end_recaptures, *whose))
     if not recaptures.is_unusable(finding):
         return finding

@@ -6,6 +6,7 @@ from inkgate.errors import Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.reviews import locked_capture
 from inkgate.rules import learning
+from inkgate.store.computing import restartable
 from inkgate.store.learning import could_teach, judged_with, load_lesson, unlearn, whole_visit
 from inkgate.store.tables import Decision, Subject
 from inkgate.store.work import Store, Work
@@ -41,6 +42,7 @@ def vouch(store: Store, actor: Actor, decision_id: str) -> Attested:
         return Attested(attestation=Attestation.VOUCHED, captures=ids, signatures=len(chosen))
 
 
+@restartable
 def dispute(store: Store, actor: Actor, decision_id: str) -> Attested:
     """Nothing is learned from this visit, and what was is taken out before this returns."""
     with store.write() as work:

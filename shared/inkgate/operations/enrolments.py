@@ -14,6 +14,7 @@ from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.rules import enrolments
 from inkgate.rules.enrolments import Enrolment
 from inkgate.store import alerts
+from inkgate.store.computing import computed, restartable
 from inkgate.store.subjects import (
     abandon_enrolment,
     close_enrolment,
@@ -102,6 +103,7 @@ def cancel_enrolment(store: Store, actor: Actor, subject_id: str) -> None:
         work.audit(actor.name, "cancelled an enrolment", subject_id, place=place)
 
 
+@restartable
 def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
     """With no signer to ask, builds a low-assurance template from the samples so far.
 
@@ -119,7 +121,8 @@ def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
         enrolment = _existing(work, actor, subject_id)
         station = active_station(work, actor, enrolment.station)
         taken = samples_of(work, subject_id)
-        samples, _ = sift(taken, inks(work, subject, taken))
+        agreeing, _ = computed(sift, range(len(taken)), inks(work, subject, taken))
+        samples = [taken[place] for place in agreeing]
         if len(samples) >= MIN_REFERENCES:
             for concern in replace_references(
                 work, subject, samples, Origin.ENROLLED, enrolment.need, profile

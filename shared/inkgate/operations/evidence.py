@@ -17,6 +17,7 @@ from inkgate.operations.subjects import existing_subject
 from inkgate.rules import reviews
 from inkgate.rules.references import is_original
 from inkgate.signature import Ink
+from inkgate.store.computing import restartable
 from inkgate.store.decisions import captures_of_visit
 from inkgate.store.learning import remove_references
 from inkgate.store.subjects import references_in, references_of, samples_of
@@ -148,6 +149,7 @@ def _audit_viewing(
             work.audit(actor.name, VIEWED, subject, detail, capture)
 
 
+@restartable
 def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: int) -> None:
     """The enrolment's own go only together, by enrolling again."""
     with store.write() as work:

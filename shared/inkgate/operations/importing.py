@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -25,6 +24,7 @@ from inkgate.signature import (
     with_print,
 )
 from inkgate.store.alerts import raise_event
+from inkgate.store.computing import restartable
 from inkgate.store.references import add_sample, replace_references
 from inkgate.store.subjects import load_enrolment, lock_or_add, references_of
 from inkgate.store.tables import Replacement, Subject
@@ -33,7 +33,6 @@ from inkgate.store.work import Store, Work
 from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Origin, Reason, Rectangle
 
 _PRINTED = "obscured: some ink repeats exactly in another specimen, so it is print or a stamp"
-_NO_TURN = nullcontext()
 
 
 class ImportState(StrEnum):
@@ -82,7 +81,6 @@ class Import:
     add: bool = False  # to the references of subjects who are enrolled already
     replace: bool = False
     operator: str | None = None  # who asks, where the actor is a host
-    turn: AbstractContextManager[object] = _NO_TURN  # held while writing
 
     def __post_init__(self) -> None:
         if self.add and self.replace:
@@ -108,11 +106,10 @@ class Import:
             result = ImportState.FAILED
         else:
             try:
-                with self.turn:
-                    if enrolled and self.add:
-                        return self._add(subject_id, specimens, left_out)
-                    would = ImportState.WOULD_REPLACE if enrolled else ImportState.WOULD_IMPORT
-                    result = would if self.dry_run else self._keep(subject_id, specimens)
+                if enrolled and self.add:
+                    return self._add(subject_id, specimens, left_out)
+                would = ImportState.WOULD_REPLACE if enrolled else ImportState.WOULD_IMPORT
+                result = would if self.dry_run else self._keep(subject_id, specimens)
             except Outage:
                 raise
             except Refusal as refusal:
@@ -174,6 +171,7 @@ class Import:
             subject=subject_id, result=result, references=done.references, left_out=left_out
         )
 
+    @restartable
     def _keep(self, subject_id: str, specimens: list[_Specimen]) -> ImportState:
         with self.store.write() as work:
             subject = lock_or_add(work, subject_id)

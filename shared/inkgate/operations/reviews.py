@@ -13,6 +13,7 @@ from inkgate.rules import learning, references, reviews
 from inkgate.rules.four_eyes import confirmation_waits
 from inkgate.rules.reviews import Referral, Step
 from inkgate.rules.tries import Tries
+from inkgate.store.computing import computed, restartable
 from inkgate.store.decisions import captures_of_visit, lock_with_subject
 from inkgate.store.events import tell_of_review
 from inkgate.store.fingerprints import count_as_accepted
@@ -81,6 +82,7 @@ def load_referral(work: Work, decision: Decision, subject: Subject | None) -> Re
     )
 
 
+@restartable
 def settle(
     store: Store,
     actor: Actor,
@@ -105,6 +107,7 @@ def settle(
         return OutcomeView.model_validate(decision)
 
 
+@restartable
 def correct(
     store: Store,
     actor: Actor,
@@ -210,4 +213,4 @@ def _add_references(work: Work, actor: Actor, subject: Subject, decision: Decisi
     _, *earlier = judged_with(work, decision)
     for capture in learning.chosen([decision, *filter(could_teach, earlier)], subject.references):
         if lesson := load_lesson(work, subject, capture, Origin.CONFIRMED):
-            learn(work, subject, capture, lesson.revision(), actor.name)
+            learn(work, subject, capture, computed(lesson.revision), actor.name)

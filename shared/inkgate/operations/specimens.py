@@ -7,13 +7,14 @@ from inkgate.errors import Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.subjects import existing_subject
 from inkgate.rules.enrolments import is_same_hand
+from inkgate.rules.looks import Policy
 from inkgate.signature import Ink, Profile, compare, with_print
+from inkgate.store.computing import computed, restartable
 from inkgate.store.references import add_references
 from inkgate.store.subjects import references_of
-from inkgate.store.tables import Subject
 from inkgate.store.templates import inks, load_model
-from inkgate.store.work import Store, Work
-from inkgate.vocabulary import MAX_REFERENCES, Origin, Reason
+from inkgate.store.work import Store
+from inkgate.vocabulary import MAX_REFERENCES, MatcherName, Origin, Reason
 
 FULL = f"a template holds {MAX_REFERENCES} references"
 
@@ -24,6 +25,7 @@ class Addition:
     objections: list[str | None]  # to each specimen, or None if it was added
 
 
+@restartable
 def add_specimens(
     store: Store,
     actor: Actor,
@@ -37,7 +39,12 @@ def add_specimens(
         subject = existing_subject(work, subject_id)
         if not subject.template_id:
             raise Refusal(f"{subject_id} is not enrolled yet.", "not_enrolled")
-        objections = _objections(work, subject, profile, specimens)
+        model = load_model(work, subject, profile.matcher)
+        if subject.unfit:
+            raise Refusal("The references are not signatures. Enrol again.", "unfit_template")
+        present = inks(work, subject, references_of(work, subject.id))
+        policy = profile.policy(subject.references)
+        objections = computed(_objections, profile.matcher, model, policy, present, specimens)
         added = [ink for ink, why in zip(specimens, objections, strict=True) if why is None]
         references = subject.references + len(added)
         if added and not dry_run:
@@ -47,17 +54,12 @@ def add_specimens(
 
 
 def _objections(
-    work: Work, subject: Subject, profile: Profile, specimens: Sequence[Ink]
+    matcher: MatcherName, model: bytes, policy: Policy, present: list[Ink], specimens: Sequence[Ink]
 ) -> list[str | None]:
     """Each is judged by the template as it was, so that one stranger cannot bring in the next."""
-    model = load_model(work, subject, profile.matcher)
-    if subject.unfit:
-        raise Refusal("The references are not signatures. Enrol again.", "unfit_template")
-    present = inks(work, subject, references_of(work, subject.id))
-    policy = profile.policy(subject.references)
     objections: list[str | None] = []
     for ink in specimens:
-        found = compare(profile.matcher, model, ink)
+        found = compare(matcher, model, ink)
         if found.replay:
             objections.append(Reason.DUPLICATE)
         elif found.is_part:
@@ -70,5 +72,5 @@ def _objections(
             objections.append(Reason.OBSCURED)
         else:
             objections.append(None)
-            present.append(ink)
+            present = [*present, ink]
     return objections

@@ -59,6 +59,13 @@ class CachedModel(NamedTuple):
     sealed: bytes
 
 
+class Cached(NamedTuple):
+    """All that a verification wants of Redis."""
+
+    model: CachedModel | None = None
+    recaptures: int | None = None
+
+
 def _optional(
     method: Callable[Concatenate["Cache", P], T],
 ) -> Callable[Concatenate["Cache", P], T | None]:
@@ -98,10 +105,12 @@ class Cache:
         self.away.release()
 
     @_optional
-    def model(self, subject: str, matcher: MatcherName) -> CachedModel | None:
-        if held := cast(bytes | None, self._redis.get(_model_key(subject, matcher))):
-            return CachedModel(*msgpack.unpackb(held))
-        return None
+    def for_probe(self, subject: str, matcher: MatcherName) -> Cached:
+        keys = _model_key(subject, matcher), _recaptures_key(subject, Purpose.VERIFY)
+        model, run = cast(list[bytes | None], self._redis.mget(keys))
+        return Cached(
+            CachedModel(*msgpack.unpackb(model)) if model else None, int(run) if run else None
+        )
 
     @_optional
     def keep_model(self, subject: str, matcher: MatcherName, model: CachedModel) -> None:

@@ -8,14 +8,15 @@ from sqlalchemy import update
 from inkgate.rules import enrolments
 from inkgate.rules.replays import Standing
 from inkgate.signature import Ink, Profile, Template, compare, fingerprint_of
-from inkgate.store.fingerprints import keep_fingerprint
+from inkgate.store.computing import computed
+from inkgate.store.fingerprints import keep_fingerprints
 from inkgate.store.reviews import lapse_reviews
 from inkgate.store.subjects import close_enrolment, drop_unneeded_references, references_of
 from inkgate.store.tables import Decision, Signature, Subject
 from inkgate.store.templates import inks, load_model, rebuild
 from inkgate.store.tries import reset_tries
 from inkgate.store.work import Work
-from inkgate.vocabulary import Concern, Origin
+from inkgate.vocabulary import Concern, MatcherName, Origin
 
 
 def add_sample(work: Work, subject: Subject, ink: bytes, high_slant: bool = False) -> Signature:
@@ -42,9 +43,7 @@ def replace_references(
     scores, policy = [], profile.policy(subject.references or 1)
     if subject.template_id:
         model = load_model(work, subject, profile.matcher)
-        scores = [
-            compare(profile.matcher, model, ink).score for ink in inks(work, subject, samples)
-        ]
+        scores = computed(_scores, profile.matcher, model, inks(work, subject, samples))
     change_references(work, subject, references_of(work, subject.id), samples, origin)
     close_enrolment(work, subject.id)
     subject.enrolled_at = work.now
@@ -73,11 +72,22 @@ def change_references(
     template: Template | None = None,
 ) -> None:
     """A template knows copies of its own references. Those that leave it must still be known."""
-    for reference, ink in zip(retired, inks(work, subject, retired), strict=True):
+    if retired:
+        marks = computed(_fingerprints, inks(work, subject, retired))
+        named = {uuid.uuid4().hex: each for each in marks}
+        keep_fingerprints(work, subject, named, Standing.REFERENCE)
+    for reference in retired:
         reference.last_edition = subject.edition
-        keep_fingerprint(work, subject, uuid.uuid4().hex, fingerprint_of(ink), Standing.REFERENCE)
     subject.edition += 1
     for sample in added:
         sample.origin, sample.first_edition = origin, subject.edition
     rebuild(work, subject, template)
     drop_unneeded_references(work, subject.id)
+
+
+def _scores(matcher: MatcherName, model: bytes, samples: Sequence[Ink]) -> list[float]:
+    return [compare(matcher, model, ink).score for ink in samples]
+
+
+def _fingerprints(references: Sequence[Ink]) -> list[bytes]:
+    return [fingerprint_of(ink) for ink in references]

@@ -80,6 +80,8 @@ class Subject(Table):
     low_assurance: Mapped[bool] = mapped_column(default=False)
     unfit: Mapped[bool] = mapped_column(default=False)  # the references are not signatures
     sealed_weights: Mapped[bytes | None]
+    # Tells a verifier whether the fingerprints that it read without the lock are still all.
+    fingerprint_changes: Mapped[int] = mapped_column(default=0)
 
     failures: Mapped[int] = mapped_column(default=0)
     locked: Mapped[bool] = mapped_column(default=False)

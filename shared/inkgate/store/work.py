@@ -28,7 +28,8 @@ _DATABASE_AWAY = (
     sqlalchemy.exc.InternalError,
     sqlalchemy.exc.TimeoutError,
 )
-_LOCK_SUBJECT = select(Subject).where(Subject.id == bindparam("id")).with_for_update()
+_SUBJECT = select(Subject).where(Subject.id == bindparam("id"))
+_LOCK_SUBJECT = _SUBJECT.with_for_update()
 
 
 @contextmanager
@@ -139,6 +140,9 @@ class Work:
 
     def advisory_lock(self, job: str) -> None:
         database.advisory_lock(self.connection, job)
+
+    def find_subject(self, subject_id: str) -> Subject | None:
+        return self.sql.scalar(_SUBJECT, {"id": subject_id})
 
     def lock_subject(self, subject_id: str) -> Subject | None:
         return self.sql.scalar(_LOCK_SUBJECT, {"id": subject_id})
