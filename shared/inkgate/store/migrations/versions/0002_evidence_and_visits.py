@@ -1,6 +1,7 @@
 """Evidence with each decision, visits, retired references and lasting revocations."""
 
 import unicodedata
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,9 +14,13 @@ NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 TIME = sa.DateTime(timezone=True)
 WORD = sa.String(32)
 LONG_AGO = "1970-01-02 00:00:00"
+NEW_TABLES = ("review_steps", "replacements", "holds", "events", "site_tallies", "revocations")
 
 
 def upgrade() -> None:
+    # Version 0.1.0 leaves them behind when it restores a backup over this revision.
+    for table in NEW_TABLES:
+        op.drop_table(table, if_exists=True)
     _add_columns()
     _number_editions()
     _carry_visits_over()
@@ -81,6 +86,9 @@ def _add_columns() -> None:
     for table, columns in added.items():
         for column in columns:
             op.add_column(table, column)
+    # A station that has sent nothing yet counts as silent from now, and not from long ago.
+    stations = sa.table("stations", sa.column("added_at", TIME))
+    op.execute(stations.update().values(added_at=datetime.now(UTC)))
 
 
 def _add_reviews_holds_and_events() -> None:
