@@ -38,7 +38,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         disputes.evidence,
         records.audit,
     ],
-    "Keep up": [
+    "Maintain": [
         maintenance.setup,
         maintenance.secrets,
         maintenance.backup,
@@ -62,7 +62,7 @@ for group in (access.station, access.operator, access.token):
     app.add_typer(group, rich_help_panel="Give access")
 for group in (reviews.review, reviews.replacement, disputes.hold):
     app.add_typer(group, rich_help_panel="Operate")
-app.add_typer(maintenance.dead_letters, rich_help_panel="Keep up")
+app.add_typer(maintenance.dead_letters, rich_help_panel="Maintain")
 
 
 def _show_version(asked: bool) -> None:

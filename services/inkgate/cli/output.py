@@ -1,6 +1,7 @@
 """How commands report: plain lines for people, one JSON object a line for programs."""
 
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Annotated
@@ -29,7 +30,9 @@ def report_rows(
 ) -> None:
     """Programs get every field of each row; people get the named columns."""
     # An id is there to be copied, so the other columns give way to it.
-    heads = (Column(name.replace("_", " "), no_wrap=name == "id") for name in columns)
+    heads = (
+        Column(name.replace("_", " "), no_wrap=name == "id", overflow="fold") for name in columns
+    )
     table = Table(*heads, box=None, pad_edge=False)
     for row in rows:
         if as_json:
@@ -37,7 +40,9 @@ def report_rows(
         else:
             table.add_row(*(Text(_as_cell(row[name])) for name in columns))
     if not as_json:
-        stdout.print(table if table.rows else empty, soft_wrap=False)
+        # In a pipe or a file, each row stays whole on one line, so that it can be searched.
+        console = stdout if stdout.is_terminal else Console(width=sys.maxsize)
+        console.print(table if table.rows else empty, soft_wrap=False)
 
 
 def _as_json(value: object) -> str:
@@ -51,7 +56,7 @@ def _as_cell(value: object) -> str:
         case True:
             return "yes"
         case float():
-            return f"{value:.3g}"
+            return f"{round(value, 4):.3g}"
         case datetime():
             return f"{value:%Y-%m-%d %H:%M:%S}"
         case list():

@@ -48,6 +48,10 @@ class ImportState(StrEnum):
     LEFT_OUT = "left_out"  # files that are nobody's
 
 
+def _counted(references: int) -> str:
+    return f"{references} reference{'s' * (references != 1)}"
+
+
 class Imported(BaseModel):
     subject: str | None
     result: ImportState
@@ -56,7 +60,7 @@ class Imported(BaseModel):
     detail: str | None = None
 
     def as_text(self) -> str:
-        count = f", {self.references} references" if self.references else ""
+        count = f", {_counted(self.references)}" if self.references else ""
         heading = f"{self.subject}: {self.result}{count}" if self.subject else "Of no subject:"
         lines = [heading + (f". {self.detail}" if self.detail else "")]
         return "\n".join(
@@ -192,7 +196,7 @@ class Import:
             ):
                 raise_event(work, concern, None, None, subject_id)
             action = "replaced by import" if replacing else "imported"
-            work.audit(self.actor.name, action, subject_id, f"{len(specimens)} references")
+            work.audit(self.actor.name, action, subject_id, _counted(len(specimens)))
         return ImportState.REPLACED if replacing else ImportState.IMPORTED
 
     def _wish(self, subject_id: str, specimens: list[_Specimen]) -> Replacement:
