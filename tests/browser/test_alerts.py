@@ -73,6 +73,12 @@ def test_it_is_not_all_quiet_while_redis_is_away_or_the_console_hangs(counter, p
     expect(page.get_by_role("article")).to_have_count(0)
     expect(page.get_by_role("alert")).to_contain_text(re.compile("Redis.*sign as usual", re.S))
     expect(page.get_by_text("All quiet")).to_have_count(0)
+
+    # Out of touch with the console, the page no longer knows that customers can sign.
+    page.route("/waiting", lambda route: route.abort())
+    expect(page.get_by_text("cannot be reached")).to_be_visible()
+    expect(page.get_by_text("sign as usual")).to_be_hidden()
+    page.unroute("/waiting")
     watch.look(counter.store)
     expect(page.get_by_text("All quiet")).to_be_visible()
 

@@ -133,9 +133,13 @@ def test_a_login_keeps_the_link_and_a_new_password_is_typed_twice(counter, conso
     page.goto("/station?name=till&month=1")
     log_in(password)
     expect(page).to_have_url("/station?name=till&month=1")
-    for again, role, told in [("another password", "alert", "differ"), (new, "status", "changed")]:
+    for current, again, role, told in [
+        (password, "another password", "alert", "differ"),
+        ("a guess", new, "alert", "The current password is wrong"),
+        (password, new, "status", "changed"),
+    ]:
         page.goto("/account")
-        for label, text in {"Current": password, "at least": new, "once more": again}.items():
+        for label, text in {"Current": current, "at least": new, "once more": again}.items():
             page.get_by_label(label).fill(text)
         page.keyboard.press("Enter")
         expect(page.get_by_role(role)).to_contain_text(told)

@@ -82,7 +82,7 @@ def change_password(store: Store, name: str, current: str, new: str) -> None:
     """Ends all of that operator's logins."""
     if len(new) < MIN_PASSWORD_LENGTH:
         raise Refusal(f"A password needs at least {MIN_PASSWORD_LENGTH} characters.")
-    _check_password(store, name, current)
+    _check_password(store, name, current, "The current password is wrong.")
     with store.write() as work:
         _set_password(work, _existing(work, name), new)
         work.audit(name, "changed their password")
@@ -90,7 +90,7 @@ def change_password(store: Store, name: str, current: str, new: str) -> None:
 
 def log_in(store: Store, name: str, password: str) -> str:
     """Returns the secret for the login's cookie."""
-    _check_password(store, name, password)
+    _check_password(store, name, password, "The name or password is wrong.")
     with store.write() as work:
         _existing(work, name).failed_logins = 0
         work.audit(name, "logged in")
@@ -131,7 +131,7 @@ def logged_in(store: Store, secret: str) -> Actor | None:
         return Actor(login.operator, None if everywhere else tuple(rights.sites or ()))
 
 
-def _check_password(store: Store, name: str, password: str) -> None:
+def _check_password(store: Store, name: str, password: str, refusal: str) -> None:
     stored = _take_a_try(store, name)
     if password_matches(password, stored):
         return
@@ -139,8 +139,8 @@ def _check_password(store: Store, name: str, password: str) -> None:
         with store.write() as work:
             work.audit(name, "gave a wrong password")
     raise Forbidden(
-        f"The name or password is wrong. After {MAX_FAILED_LOGINS} wrong tries, "
-        f"an account is shut for {_LOCKOUT.seconds // 60} minutes."
+        f"{refusal} After {MAX_FAILED_LOGINS} wrong tries, "
+        f"an account is locked for {_LOCKOUT.seconds // 60} minutes."
     )
 
 
