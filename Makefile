@@ -36,12 +36,15 @@ build/fonts:
 	for package in $@.part/*.deb; do dpkg --extract $$package $@.part; done
 	mv $@.part $@
 
-.venv/product: pyproject.toml constraints.txt
+$(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+.venv/product: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing inkgate into .venv"
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/tools: .venv/product
+.venv/tools: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing inkgate and its test tools into .venv"
 	$(INSTALL) --editable '.[dev]'
-	@touch $@
+	@touch $@ .venv/product

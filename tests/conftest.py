@@ -1,8 +1,11 @@
 import os
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from inkgate.runtime.process import tune_process
 
 pytest_plugins = ["support.fixtures"]
 
@@ -10,9 +13,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    # The engine runs in this process too, where its idle threads would spin on the other cores.
+    tune_process()
+
+
 def folder_named_by(variable):
     if not os.environ.get(variable):
-        pytest.skip(f"set {variable} to run this on real signatures")
+        pytest.skip(
+            f"inkgate ships no real signatures. Set {variable} to a folder of them, "
+            "laid out as docs/testing.md says."
+        )
     return Path(os.environ[variable]).resolve()
 
 
@@ -40,3 +51,17 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for stack in {"deployment", "lone_deployment", "containers"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(stack))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Says what was skipped. Each reason also says how to run those tests."""
+    files_by_reason = defaultdict(Counter)
+    for report in terminalreporter.stats.get("skipped", []):
+        *_, reason = report.longrepr
+        files_by_reason[reason.removeprefix("Skipped: ")][report.fspath] += 1
+    if files_by_reason:
+        terminalreporter.section("skipped, and so not checked", yellow=True)
+    for reason, files in sorted(files_by_reason.items()):
+        terminalreporter.line(reason)
+        for file, count in sorted(files.items()):
+            terminalreporter.line(f"{count:6} in {file}")

@@ -1,12 +1,9 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from inkgate.console.viewer import COOKIE
-from inkgate.runtime.process import tune_process
 from support.console import login_of, served
+from support.programs import program
 
 DESKTOP = {"width": 1280, "height": 800}
 
@@ -15,13 +12,7 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    # The engine runs in this process too, where its thread pools would contend with Chromium.
-    tune_process()
+    path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

@@ -29,7 +29,10 @@ def stack(lone_deployment):
 @pytest.fixture
 def on_disk(servers):
     if not isinstance(servers.rabbitmq, Process):
-        pytest.skip("a container's folder is out of reach")
+        pytest.skip(
+            "RabbitMQ's files cannot be read inside a container. "
+            "Run again with DOCKER_HOST=unix:///dev/null, which starts it as a process."
+        )
     folder = Path(servers.rabbitmq.child.environment["RABBITMQ_MNESIA_BASE"])
 
     def measure(of=Path.read_bytes):

@@ -5,7 +5,7 @@ import httpx
 from inkgate.runtime.broker import Broker
 from support.deployment import deployed
 from support.fault_run import FaultRun
-from support.servers import eventually, private_servers, run
+from support.servers import OWN_SERVERS, eventually, private_servers, run
 
 NODES = ("one", "two", "three")
 
@@ -19,6 +19,7 @@ def joining(node):
     )
 
 
+@OWN_SERVERS
 def test_a_three_node_cluster_loses_its_leader_under_load_and_nothing_else(servers, tmp_path):
     private = private_servers(tmp_path)
     nodes = [private.rabbitmq(node, joining(node)) for node in NODES]
@@ -45,5 +46,3 @@ def test_a_three_node_cluster_loses_its_leader_under_load_and_nothing_else(serve
         faults = fault_run.faults()
         print(f"\ncluster: {fault_run.summary()}; faults: {dict(faults)}")
         assert not faults
-        for process in processes.values():
-            process.kill()

@@ -4,9 +4,10 @@ from testcontainers.core.config import testcontainers_config
 from inkgate.operations.setup import set_up
 from inkgate.runtime.settings import Settings
 from support.docker_stand_in import docker_stand_in
-from support.servers import Container, eventually, started_servers
+from support.servers import OWN_SERVERS, Container, eventually, started_servers
 
 
+@OWN_SERVERS
 def test_the_path_through_testcontainers_gives_working_servers_on_loopback(tmp_path, monkeypatch):
     monkeypatch.setattr(testcontainers_config, "ryuk_disabled", True)
     monkeypatch.setattr(testcontainers_config, "tc_properties", {})

@@ -1,7 +1,5 @@
 """What hosts are told without asking, and what Prometheus is."""
 
-import os
-import shutil
 import subprocess
 from datetime import timedelta
 
@@ -21,6 +19,7 @@ from inkgate.vocabulary import Review
 from support import slips
 from support.counter import ADMIN
 from support.hosts import receiving
+from support.programs import program
 from support.servers import ROOT, eventually
 
 
@@ -74,8 +73,7 @@ def test_events_are_never_sent_unsigned_or_under_a_weak_key(tmp_path, secret):
 
 
 def test_the_alert_rules_pass_promtool():
-    if not shutil.which("promtool"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("promtool is not on PATH")
+    promtool = program("promtool", package="prometheus")
     subprocess.run(
-        ["promtool", "test", "rules", ROOT / "deploy/prometheus/rules.test.yml"], check=True
+        [promtool, "test", "rules", ROOT / "deploy/prometheus/rules.test.yml"], check=True
     )

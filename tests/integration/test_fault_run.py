@@ -55,7 +55,7 @@ def test_the_run_fails_without_idempotency(lone_deployment):
     assert faults["decided_twice"]
 
 
-@pytest.mark.skipif(not CAPTURES, reason="restarts the broker once more, so only in `make faults`")
+@pytest.mark.skipif(not CAPTURES, reason="It is too slow for every run. Run `make faults`.")
 def test_the_run_fails_without_confirms(lone_deployment, servers, monkeypatch):
     with lone_deployment.sabotaged("no_confirms", *QUEUES), monkeypatch.context() as patch:
         sabotage.no_confirms(patch.setattr)

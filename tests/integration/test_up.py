@@ -16,7 +16,8 @@ from inkgate.signature.profile import default_profile
 from inkgate.vocabulary import MatcherName
 from support import slips
 from support.deployment import INKGATE, environment, inkgate, json_lines
-from support.servers import eventually, private_servers, run
+from support.programs import program
+from support.servers import OWN_SERVERS, eventually, private_servers, run
 
 ALLOWED_FILES = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
 
@@ -55,6 +56,7 @@ def write(folder, slips_):
     return files
 
 
+@OWN_SERVERS
 def test_up_serves_commands_heals_stops_cleanly_and_keeps_its_data(tmp_path):
     data = tmp_path / "my data"
     with up(data) as first:
@@ -105,6 +107,7 @@ def test_up_serves_commands_heals_stops_cleanly_and_keeps_its_data(tmp_path):
     assert inkgate(data, "setup").returncode == 0
 
 
+@OWN_SERVERS
 def test_a_server_that_will_not_start_is_given_its_cause(tmp_path, monkeypatch):
     private = private_servers(tmp_path)
     broker, cache = private.rabbitmq(more_configuration="max_message_size = much"), private.redis()
@@ -196,13 +199,12 @@ def test_bench_checks_every_outcome_and_leaves_no_subjects(lone_deployment):
     assert lone_deployment.command("subjects", "bench", "--json").stdout == b""
 
 
-@pytest.mark.skipif(not shutil.which("scanimage"), reason="needs SANE's scanimage")
 def test_scanimage_can_be_piped_in(lone_deployment, tmp_path):
     # Only the test backend is loaded, so SANE looks for no real or network scanner.
     (tmp_path / "dll.conf").write_text("test\n")
     picture = ["--test-picture", "Solid white", "--resolution", "300", "--mode", "Color"]
     scan = subprocess.check_output(
-        ["scanimage", "-d", "test", "--format=pnm", *picture],
+        [program("scanimage", package="sane-utils"), "-d", "test", "--format=pnm", *picture],
         env={**os.environ, "SANE_CONFIG_DIR": str(tmp_path)},
     )
     finished = lone_deployment.command("verify", slips.new_name(), "-", "--json", stdin=scan)

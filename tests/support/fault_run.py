@@ -114,7 +114,8 @@ class FaultRun:
         A long run also has a flood, and two rounds of long freezes: one ends in a thaw, and the
         other in a kill.
         """
-        stride = max(1, captures // 2500)
+        # The short run needs only enough answers between kills to show that service is back.
+        stride = max(1, captures // 2500) * (3 if captures else 1)
         with ThreadPoolExecutor(2 * STATIONS + 1) as threads:
             loads = [threads.submit(self._serve_customers, broker) for broker in self.customers]
             loads += [threads.submit(self._forge, forger) for forger in self.forgers]
@@ -230,7 +231,7 @@ class FaultRun:
         self.flooder.close()
 
     def _await_progress(self, loads, stride=1):
-        enough = len(self.answers) + stride * random.randint(10, 60)
+        enough = len(self.answers) + stride * random.randint(8, 18)
         eventually(lambda: len(self.answers) >= enough or any(load.done() for load in loads), 180)
         for load in loads:
             if load.done():

@@ -1,7 +1,6 @@
 """Glewlwyd, a real OpenID provider, on loopback."""
 
 import json
-import os
 import secrets
 import shutil
 import sqlite3
@@ -9,12 +8,12 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import httpx
-import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from inkgate.local.child import Child
 from inkgate.local.ports import Ports
+from support.programs import program
 from support.servers import eventually, run
 
 SHARE = Path("/usr/share/glewlwyd")
@@ -79,8 +78,7 @@ class Provider:
 
 @contextmanager
 def started_provider(folder):
-    if not shutil.which("glewlwyd"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("glewlwyd is not on PATH")
+    program("glewlwyd")
     port = Ports(folder / "ports.json").claim("provider")
     url = f"http://localhost:{port}"
     (folder / "provider.conf").write_text(CONFIGURATION.format(port=port, folder=folder))

@@ -18,17 +18,21 @@ import docker
 import httpx
 import psutil
 import psycopg
+import pytest
 import redis
 import yaml
 from testcontainers.core.container import DockerContainer
 
-from inkgate.local.child import Child, stop
+from inkgate.local.child import Child
 from inkgate.local.ports import Ports
 from inkgate.local.programs import SERVERS, cache_folder, fetch
 from inkgate.local.servers import ON_ANY_BROKER, Servers
 
 ROOT = Path(__file__).parents[2]
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
+# For long tests that start servers themselves. xdist hands out groups before single tests, so
+# that no process is left running these alone at the end.
+OWN_SERVERS = pytest.mark.xdist_group("own servers")
 
 
 def eventually(condition, seconds=60):
@@ -149,7 +153,8 @@ def private_servers(folder):
 
 def run(children, cleanup):
     for child in children:
-        cleanup.callback(stop, [child])
+        # Their data is thrown away, and RabbitMQ takes seconds to stop in good order.
+        cleanup.callback(child.kill)
         child.start()
     return [Process(child) for child in children]
 
@@ -179,6 +184,8 @@ def private_postgres(log, port, cleanup, password="test", options=(), files=()):
         **options_for_user,
     )
     command = [programs / "bin/postgres", "-D", folder / "data", "-p", str(port), "-k", ""]
+    # Tests kill the server and never the machine, so what Linux has buffered is as good as synced.
+    command += ["-c", "fsync=off"]
     own = [option.replace("/secrets", str(folder)) for option in options]
     child = Child("postgres", [*command, "-h", "127.0.0.1", *own], log, user=user)
     # SIGTERM would make it wait for every client to leave.

@@ -2,7 +2,9 @@
 
 import csv
 import os
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, zip_longest
 
 import pytest
 from typer.testing import CliRunner
@@ -49,23 +51,28 @@ def as_compare_says_it(reply):
 
 
 def test_every_kind_of_capture_gets_its_expected_outcome(lone_deployment, captures):
-    def is_wrong(case):
+    def wrong_among(cases):
         with lone_deployment.local() as station:
             subject, _ = enrol(lone_deployment, station, files_in(captures / "references"))
-            reply = station.verify(subject, (captures / case["file"]).read_bytes())
-        right_reason = not case["reason"] or reply.reason in case["reason"].split("|")
-        return not (as_compare_says_it(reply) in case["outcome"].split("|") and right_reason)
+            return [case["file"] for case in cases if not is_right(case, station, subject)]
 
-    cases = list(
-        csv.DictReader((captures / "expected.tsv").read_text().splitlines(), delimiter="\t")
-    )
+    def is_right(case, station, subject):
+        reply = station.verify(subject, (captures / case["file"]).read_bytes())
+        unlock(lone_deployment.store, ADMIN, subject)
+        right_reason = not case["reason"] or reply.reason in case["reason"].split("|")
+        return as_compare_says_it(reply) in case["outcome"].split("|") and right_reason
+
+    # Files named bad-*, forged-* and genuine-* each show one signature, and a second copy of it
+    # would be a replay. So a subject gets one file of each kind.
+    kinds = defaultdict(list)
+    for case in csv.DictReader(
+        (captures / "expected.tsv").read_text().splitlines(), delimiter="\t"
+    ):
+        kinds[case["file"].partition("-")[0]].append(case)
+    for_each_subject = [list(filter(None, cases)) for cases in zip_longest(*kinds.values())]
     with ThreadPoolExecutor(3) as threads:
-        wrong = [
-            case["file"]
-            for case, bad in zip(cases, threads.map(is_wrong, cases), strict=True)
-            if bad
-        ]
-    assert cases
+        wrong = list(chain(*threads.map(wrong_among, for_each_subject)))
+    assert kinds
     assert wrong == []
 
 
