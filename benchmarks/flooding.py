@@ -47,12 +47,12 @@ def flood(broker: Broker, file: bytes, count: int) -> Counter[str]:
     return outcomes + Counter(refused=confirms.count(False))
 
 
-def a4_page(slip: bytes) -> bytes:
-    """Colour at 300 dpi, with a scanner's noise: about 11 MB."""
+def a4_page(slip: bytes, format_: str) -> bytes:
+    """Colour at 300 dpi, with a scanner's noise: about 11 MB as a PNG."""
     noise = np.random.default_rng(0).integers(240, 248, (3508, 2480, 3), np.uint8)
     page, file = Image.fromarray(noise), io.BytesIO()
     page.paste(Image.open(io.BytesIO(slip)), (600, 2500))
-    page.save(file, "PNG")
+    page.save(file, format_)
     return file.getvalue()
 
 
@@ -65,7 +65,7 @@ def main(corpus: Path, costly: list[Path]) -> None:
         probes = crowd.gather(customers(corpus), 2 * LEAST_TRIPS)
         slip = probes[0].file
         floods = {"nothing": (slip, 0), "2,500 slips": (slip, 2500)}
-        floods["40 A4 pages"] = a4_page(slip), 40
+        floods["40 A4 pages"] = a4_page(slip, "PNG"), 40
         floods |= {f"3 of {file.name}": (file.read_bytes(), 3) for file in costly}
         for number, (name, (file, count)) in enumerate(floods.items()):
             added = add_station(stack.store, ACTOR, f"flooder-{number}")

@@ -12,7 +12,7 @@ from inkgate.store.fingerprints import keep_fingerprints
 from inkgate.store.references import add_sample, change_references
 from inkgate.store.subjects import lock_or_add
 from inkgate.store.work import Work
-from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Origin
+from inkgate.vocabulary import DEFAULT_REFERENCES, MAX_REFERENCES, MIN_REFERENCES, Origin
 
 EARLIER_PROBES = 200
 _LEAST_PROBES = 5
@@ -43,7 +43,9 @@ class Returning:
     def enrol(self, work: Work, subject_id: str) -> None:
         subject = lock_or_add(work, subject_id)
         samples = [add_sample(work, subject, ink) for ink in self.references]
-        change_references(work, subject, [], samples, Origin.IMPORTED, self.template)
+        change_references(work, subject, [], samples, Origin.CONFIRMED, self.template)
+        for original in samples[:DEFAULT_REFERENCES]:
+            original.origin = Origin.ENROLLED
         subject.enrolled_at = work.now
         earlier = {f"{number:032x}": each for number, each in enumerate(self.fingerprints)}
         keep_fingerprints(work, subject, earlier, Standing.ACCEPTED)

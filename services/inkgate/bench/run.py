@@ -81,13 +81,16 @@ def run_bench(
         alone = send(crowd.stations[:1], probes[:few])
 
         say("Full load.")
-        before = _workers(store)
+        # Answering pings is charged to the workers too, so no more are sent than will reach all.
+        replicas = Counter(pong.service for pong in _workers(store, _PING_ROUNDS).values())
+        rounds = 2 * max(replicas.values(), default=1)
+        before = _workers(store, rounds)
         started, used = time.perf_counter(), {_OWN: time.process_time(), **others()}
         full = send(crowd.stations, probes[few : few + captures])
         rate = captures / (time.perf_counter() - started)
         now_used = {_OWN: time.process_time(), **others()}
         cpu = defaultdict(float, {name: now_used[name] - used[name] for name in used})
-        after = _workers(store)
+        after = _workers(store, rounds)
         for process in after.keys() & before.keys():
             cpu[after[process].service] += after[process].cpu_seconds - before[process].cpu_seconds
 
@@ -108,6 +111,6 @@ def run_bench(
         )
 
 
-def _workers(store: Store) -> dict[str, Pong]:
-    pongs = ping_workers(Broker.of(store.settings), 10, _PING_ROUNDS)
+def _workers(store: Store, rounds: int) -> dict[str, Pong]:
+    pongs = ping_workers(Broker.of(store.settings), 10, rounds)
     return {pong.process: pong for pong in pongs}

@@ -21,6 +21,8 @@ raft.wal_max_size_bytes = {WRITE_AHEAD_LOG_BYTES}
 message_interceptors.incoming.set_header_timestamp.overwrite = true
 """
 ERLANG_ARGUMENTS = "-rabbit credit_flow_default_credit {2,1}"
+# It shares its cores with the workers, and handing messages between threads costs it a fifth more.
+_ONE_SCHEDULER = "+S 1:1"
 _ON_ANY_PRIVATE_NODE = """
 distribution.listener.interface = 127.0.0.1
 log.file = false
@@ -93,7 +95,7 @@ definitions.local.path = {definitions}
             "RABBITMQ_ENABLED_PLUGINS_FILE": str(folder / "plugins"),
             "RABBITMQ_MNESIA_BASE": str(folder / "data"),
             "RABBITMQ_MAX_OPEN_FILES": str(open_files),
-            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": ERLANG_ARGUMENTS,
+            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": f"{ERLANG_ARGUMENTS} {_ONE_SCHEDULER}",
             "RABBITMQ_LOG_BASE": str(folder),
             "RUNNING_UNDER_SYSTEMD": "true",  # the script then execs, so signals reach the server
         }

@@ -123,8 +123,7 @@ class _Reader:
         self, file: bytes, field: Rectangle | None, page: int | None
     ) -> tuple[str | None, bytes | str]:
         try:
-            _send(self._socket, msgpack.packb([field, page]))
-            _send(self._socket, file)
+            _send(self._socket, msgpack.packb([field, page]), file)
             self._watch()
             reason, result = msgpack.unpackb(_receive(self._answers))
         except TimeoutError:
@@ -165,9 +164,11 @@ def _too_large(cost: str) -> InvalidCapture:
     return InvalidCapture(Reason.TOO_LARGE, detail)
 
 
-def _send(peer: socket.socket, data: bytes) -> None:
-    peer.sendall(_LENGTH.pack(len(data)))
-    peer.sendall(data)
+def _send(peer: socket.socket, *parts: bytes) -> None:
+    """A usual slip goes in one write, and so wakes the other side once."""
+    with peer.makefile("wb", buffering=2**17) as stream:
+        for part in parts:
+            stream.writelines([_LENGTH.pack(len(part)), part])
 
 
 def _receive(stream: IO[bytes]) -> bytes:
