@@ -154,8 +154,9 @@ def time_exporting(stack: Stack) -> None:
     host = api(stack, Scope.REVIEWS)
     pages: dict[str, Sequence[int]] = {f"a page of {n}": [n] * 5 for n in (1, 200)}
     report("Listing reviews", lambda limit: host.get("/reviews", params={"limit": limit}), pages)
+    periods: dict[str, Sequence[list[str]]]
     periods = {"no decisions": [["--until", "2000-01-01"]], "100,000 decisions": [[]]}
-    report("inkgate export", lambda words: command(stack, "export", *words), {**periods})
+    report("inkgate export", lambda words: command(stack, "export", *words), periods)
 
 
 def main(corpus: Path) -> None:

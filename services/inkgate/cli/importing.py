@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from inkgate.cli import context
-from inkgate.cli.offline import start_engine
+from inkgate.cli.offline import start_engine, start_readers
 from inkgate.cli.output import AsJson, report, stderr, stdout
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Enrol from existing specimen scans. Run it again to go on where it stopped."""
+    start_readers()
     from inkgate.evaluation.parallel import in_parallel
     from inkgate.operations import archives
     from inkgate.operations.importing import ImportState, nobodys

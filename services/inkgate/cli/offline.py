@@ -33,6 +33,7 @@ RiskLevel = Annotated[Risk, typer.Option(help="Whose policy decides.")]
 
 def inspect(files: Files, field: Field = None, as_json: AsJson = False) -> None:
     """Say whether scans are usable, and if not, why. Needs no servers."""
+    start_readers()
     from inkgate.protocol.fields import parse_field
     from inkgate.runtime.folders import inspect_path
 
@@ -53,6 +54,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Judge each scan alone against a folder of references. Needs no servers."""
+    start_readers()
     from inkgate.protocol.fields import parse_field
     from inkgate.runtime.folders import inspect_path
     from inkgate.signature import Judge, describe
@@ -65,6 +67,13 @@ def compare(
         found = inspect_path(Path(file), rectangle)
         look = judge.examine(describe(found, profile.matcher))
         _report(file, look.finding(policy), {"score": look.score}, as_json)
+
+
+def start_readers() -> None:
+    """Before the engine is imported, so that their process imports it at the same time."""
+    from inkgate.runtime.reader import readers
+
+    readers()
 
 
 def start_engine(matcher: MatcherName | None = None, shipped: bool = False) -> "Profile":

@@ -2,29 +2,24 @@
 
 Nothing that can be seen in a file bounds the cost of decoding it, so the cost is watched. One
 process imports the engine and does nothing but fork readers: a reader that had to be killed is
-replaced in milliseconds.
+replaced in milliseconds. This side imports no engine, so a command can start that process first.
 """
 
 import os
 import select
-import signal
 import socket
 import struct
 import subprocess
 import sys
 import threading
-import traceback
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import IO
 
 import msgpack
 import psutil
 
 from inkgate.errors import Outage
-from inkgate.runtime.process import tune_process
-from inkgate.signature import read_scan
 from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
 
 # Processor time, not the clock's, so that a busy machine refuses no file that an idle one reads.
@@ -66,7 +61,7 @@ class Readers:
             if isinstance(result, bytes):
                 return result
             raise InvalidCapture(Reason(reason), result) if reason else RuntimeError(result)
-        raise _too_large("more than the reader can take")
+        raise too_large("more than the reader can take")
 
     def _take(self) -> "_Reader":
         with self._turn:
@@ -92,7 +87,7 @@ class Readers:
         self._orders, theirs = socket.socketpair()
         with theirs:
             self._forker = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
+                [sys.executable, "-P", "-m", "inkgate.runtime.reader_process"],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 # Threads do not survive a fork, so none may be started before it.
@@ -117,15 +112,15 @@ class _Reader:
         self._answers = self._socket.makefile("rb")
         self._ready = select.poll()
         self._ready.register(self._socket, select.POLLIN)
-        self._process = psutil.Process(int(_receive(self._answers)))
+        self._process = psutil.Process(int(receive(self._answers)))
 
     def ask(
         self, file: bytes, field: Rectangle | None, page: int | None
     ) -> tuple[str | None, bytes | str]:
         try:
-            _send(self._socket, msgpack.packb([field, page]), file)
+            send(self._socket, msgpack.packb([field, page]), file)
             self._watch()
-            reason, result = msgpack.unpackb(_receive(self._answers))
+            reason, result = msgpack.unpackb(receive(self._answers))
         except TimeoutError:
             raise Outage("The process that reads files is frozen, and was replaced.") from None
         return reason, result
@@ -153,69 +148,27 @@ class _Reader:
             used = sum(self._process.cpu_times()[:2])
             started = used if started is None else started
             if used - started > MAX_CPU_SECONDS:
-                raise _too_large(f"over {MAX_CPU_SECONDS} seconds")
+                raise too_large(f"over {MAX_CPU_SECONDS} seconds")
             if self._process.memory_info().rss > MAX_MEMORY_BYTES:
-                raise _too_large(f"over {MAX_MEMORY_BYTES >> 20} MiB of memory")
+                raise too_large(f"over {MAX_MEMORY_BYTES >> 20} MiB of memory")
         raise TimeoutError
 
 
-def _too_large(cost: str) -> InvalidCapture:
+def too_large(cost: str) -> InvalidCapture:
     detail = f"Reading the file takes {cost}. Send a plain scan, at 300 dpi."
     return InvalidCapture(Reason.TOO_LARGE, detail)
 
 
-def _send(peer: socket.socket, *parts: bytes) -> None:
+def send(peer: socket.socket, *parts: bytes) -> None:
     """A usual slip goes in one write, and so wakes the other side once."""
     with peer.makefile("wb", buffering=2**17) as stream:
         for part in parts:
             stream.writelines([_LENGTH.pack(len(part)), part])
 
 
-def _receive(stream: IO[bytes]) -> bytes:
+def receive(stream: IO[bytes]) -> bytes:
     if len(head := stream.read(_LENGTH.size)) == _LENGTH.size:
         (length,) = _LENGTH.unpack(head)
         if len(data := stream.read(length)) == length:
             return data
     raise EOFError
-
-
-def _fork_readers(orders: socket.socket) -> None:
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so they leave no zombies
-    tune_process()
-    while descriptors := socket.recv_fds(orders, 1, 1)[1]:
-        with socket.socket(fileno=descriptors[0]) as peer:
-            if os.fork() == 0:
-                orders.close()
-                with suppress(EOFError, ConnectionError):
-                    _serve(peer)
-                os._exit(0)
-
-
-def _serve(peer: socket.socket) -> None:
-    # Should the container run out of memory first, Linux is to end this and not the worker.
-    with suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    requests = peer.makefile("rb")
-    _send(peer, str(os.getpid()).encode())
-    while True:
-        field, page = msgpack.unpackb(_receive(requests))
-        # Ends this process if the parent, which watches it, has been killed meanwhile.
-        signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS + 2)
-        _send(peer, msgpack.packb(_answer(_receive(requests), field and Rectangle(*field), page)))
-
-
-def _answer(
-    file: bytes, field: Rectangle | None, page: int | None
-) -> tuple[str | None, bytes | str]:
-    try:
-        return None, read_scan(file, field, page).to_bytes()
-    except InvalidCapture as fault:
-        return fault.reason, fault.detail
-    except MemoryError:
-        return Reason.TOO_LARGE, _too_large("more memory than there is").detail
-    except Exception:
-        return None, traceback.format_exc()
-
-
-if __name__ == "__main__":
-    _fork_readers(socket.socket(fileno=sys.stdin.fileno()))

@@ -1,10 +1,12 @@
 """Pictures of ink for operators."""
 
+import io
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from inkgate.signature.alignment import AlignedProbe
 from inkgate.signature.departures import departures
@@ -22,7 +24,11 @@ _SHADES: Picture = np.linspace((255, 255, 255), FAMILIAR, 256).round().astype(np
 
 
 def ink_png(ink: Ink) -> bytes:
-    return _png(ink_picture(ink))
+    """With a palette, it is under half the size of the same in full colour, and far quicker."""
+    image, file = Image.fromarray(_with_margin(ink.darkness).astype(np.uint8)), io.BytesIO()
+    image.putpalette(_SHADES.tobytes())
+    image.save(file, "PNG", compress_level=1)
+    return file.getvalue()
 
 
 def marked_png(probe: AlignedProbe) -> bytes:

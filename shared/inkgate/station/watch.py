@@ -36,6 +36,7 @@ class FolderWatch:
 
     def __init__(self, folder: Path, station: Station, say: Callable[[str], None]) -> None:
         self._folder = folder
+        self._prefix = os.path.join(folder, "")  # noqa: PTH118 (a Path drops the last separator)
         self._station = station
         self._say = say
         self._first_seen: dict[str, float] = {}
@@ -120,6 +121,6 @@ class FolderWatch:
 
     def _capture_id(self, path: str, facts: os.stat_result) -> str:
         """The same after a restart, so a scan is never counted twice; new once the file changes."""
-        name = os.path.relpath(path, self._folder)
+        name = path.removeprefix(self._prefix)
         identity = os.fsencode(f"{name} {facts.st_size} {facts.st_mtime_ns}")
         return hashlib.sha256(identity).hexdigest()[:32]
