@@ -47,7 +47,7 @@ _INVENT = text("""
 
 
 def fill(store: Store) -> None:
-    with store.write() as work, database.unhurried(work.connection):
+    with store.write() as work, database.without_timeouts(work.connection):
         for batch in range(BATCHES):
             first, at = batch * IN_A_BATCH, work.now - PERIOD * (1 - batch / BATCHES)
             work.sql.execute(_INVENT, {"first": first, "last": first + IN_A_BATCH - 1, "at": at})

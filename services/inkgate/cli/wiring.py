@@ -26,7 +26,7 @@ from inkgate.runtime.vitals import Vitals
 from inkgate.runtime.worker import Duties, Handler, Worker
 from inkgate.scanner_ingest.handler import ScannerIngest
 from inkgate.signature import Profile
-from inkgate.store.alerts import owe_notice
+from inkgate.store.alerts import retry_notice_later
 from inkgate.store.vault import WrongKey
 from inkgate.store.work import Store
 from inkgate.verifier.handler import Verifier
@@ -68,7 +68,7 @@ def run_service(service: Service, settings: Settings) -> None:
 def _duties(service: Service, store: Store, profile: Profile, broker: Broker) -> Duties:
     def owe(refused: Send) -> None:
         with store.write() as work:
-            owe_notice(work, decode(refused.body, AlertNotice).id)
+            retry_notice_later(work, decode(refused.body, AlertNotice).id)
 
     if service is Service.SCANNER_INGEST:
         ingest = ScannerIngest(store, broker.account)

@@ -41,14 +41,14 @@ def _day(clock: str) -> BeforeValidator:
     return BeforeValidator(as_moment)
 
 
-def _within_reason(moment: datetime | None) -> datetime | None:
+def _in_range(moment: datetime | None) -> datetime | None:
     if moment and not 1970 <= moment.year < 9999:
         raise ValueError("must have a year from 1970 on, in four digits")
     return moment
 
 
 Box = Annotated[str, Field(max_length=512, pattern=r"^[^\x00]*$")]
-Moment = Annotated[AwareDatetime | None, AfterValidator(_within_reason)]
+Moment = Annotated[AwareDatetime | None, AfterValidator(_in_range)]
 
 
 class Filters(BaseModel):

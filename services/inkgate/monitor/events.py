@@ -1,4 +1,4 @@
-"""Tells the events exchange and the events webhook what the record owes them, at least once."""
+"""Delivers each recorded event to the events exchange and the events webhook, at least once."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -37,27 +37,27 @@ def keep_publishing(store: Store) -> None:
 
 
 def publish_events(store: Store, link: Link) -> None:
-    _pay(store, Event.announce_at, partial(_publish, link))
+    _deliver_due(store, Event.announce_at, partial(_publish, link))
 
 
 def post_events(store: Store, webhook: Webhook | None) -> None:
-    """With no webhook nobody is owed them, so one that is set later gets no old news."""
+    """With no webhook they are dropped, so one that is set later gets no old events."""
     if webhook:
-        _pay(store, Event.webhook_due_at, partial(_post, webhook))
+        _deliver_due(store, Event.webhook_due_at, partial(_post, webhook))
     elif store.row(select(Event.id).where(Event.announce_at.is_(None)).limit(1)):
         with store.write() as work:
             work.connection.execute(delete(Event).where(Event.announce_at.is_(None)))
 
 
-def _pay(store: Store, due: Due, deliver: Deliver) -> None:
+def _deliver_due(store: Store, due: Due, deliver: Deliver) -> None:
     """Until nothing is due, or a whole batch is refused."""
     while (notices := _claim(store, due)) and (taken := deliver(notices)):
-        paid = Event.id.in_(taken)
+        delivered = Event.id.in_(taken)
         with store.write() as work:
             work.advisory_lock("events")
-            work.connection.execute(update(Event).where(paid).values({due: None}))
+            work.connection.execute(update(Event).where(delivered).values({due: None}))
             done = Event.announce_at.is_(None), Event.webhook_due_at.is_(None)
-            work.connection.execute(delete(Event).where(paid, *done))
+            work.connection.execute(delete(Event).where(delivered, *done))
 
 
 def _claim(store: Store, due: Due) -> list[EventNotice]:
@@ -68,10 +68,10 @@ def _claim(store: Store, due: Due) -> list[EventNotice]:
     with store.write() as work:
         work.advisory_lock("events")
         query = select(Event, Decision).join(Decision, Decision.id == Event.decision_id)
-        owed = work.sql.execute(query.where(due <= work.now).order_by(due).limit(_BATCH)).all()
-        for event, _ in owed:
+        batch = work.sql.execute(query.where(due <= work.now).order_by(due).limit(_BATCH)).all()
+        for event, _ in batch:
             setattr(event, due.key, next_try(event.at, work.now))
-    return [_notice(event, decision) for event, decision in owed]
+    return [_notice(event, decision) for event, decision in batch]
 
 
 def _notice(event: Event, decision: Decision) -> EventNotice:

@@ -21,8 +21,8 @@ log = structlog.get_logger()
 def announce_changes(store: Store, link: Link) -> None:
     with store.read() as work:
         due = select(Alert).where(Alert.announce_at <= work.now)
-        owed = work.sql.scalars(due.order_by(Alert.announce_at).limit(_BATCH)).all()
-    for alert in owed:
+        batch = work.sql.scalars(due.order_by(Alert.announce_at).limit(_BATCH)).all()
+    for alert in batch:
         # A listener's full queue can make the broker refuse it.
         taken = link.publish_now(announce(AlertNotice.model_validate(alert)))
         if not taken:
@@ -39,8 +39,8 @@ def call_webhook(store: Store, webhook: Webhook) -> None:
         due = select(Alert).where(
             Alert.webhook_due_at <= work.now, Alert.updated_at > work.now - _RETRY_FOR
         )
-        owed = work.sql.scalars(due.order_by(Alert.webhook_due_at).limit(_BATCH)).all()
-    for alert in owed:
+        batch = work.sql.scalars(due.order_by(Alert.webhook_due_at).limit(_BATCH)).all()
+    for alert in batch:
         notice = AlertNotice.model_validate(alert).model_dump(mode="json")
         taken = webhook.post(f"alert_{alert.id}_{alert.updated_at:%Y%m%d%H%M%S%f}", notice)
         unchanged = update(Alert).where(

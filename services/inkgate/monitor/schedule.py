@@ -34,7 +34,7 @@ class Monitor:
 
     def start(self) -> None:
         self._every(1, self._count)
-        self._every(1, self._mind_the_broker)
+        self._every(1, self._watch_broker)
         self._every(1, self._listen_for_alarms)
         self._every(1, self._listen_for_workers)
         self._every(1, partial(self._outages.look, self._store))
@@ -58,7 +58,7 @@ class Monitor:
         while count_new_decisions(self._store) == BATCH:
             pass
 
-    def _mind_the_broker(self) -> None:
+    def _watch_broker(self) -> None:
         with Broker.of(self._store.settings).connect() as link:
             while True:
                 link.wait(lambda: False, 1)

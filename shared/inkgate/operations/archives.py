@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from inkgate.errors import BadInput
 from inkgate.operations.manifest import Row, read_manifest
-from inkgate.runtime.folders import entries_in, is_litter, printable
+from inkgate.runtime.folders import entries_in, is_system_file, printable
 from inkgate.vocabulary import MAX_FILE_BYTES, Rectangle
 
 MANIFEST = "manifest.csv"
@@ -102,7 +102,7 @@ def in_zip(content: bytes) -> Archive:
         raise BadInput(f"Send at most {MAX_ZIPPED_FILES} rows in one request.", "too_large")
     listed = {PurePosixPath(row.file) for row in rows} | {PurePosixPath(MANIFEST)}
     others = sorted({PurePosixPath(each.filename) for each in members} - listed)
-    ours = [str(path) for path in others if not any(map(is_litter, path.parts))]
+    ours = [str(path) for path in others if not any(map(is_system_file, path.parts))]
     return _listed(rows, zipfile.Path(zipped), ours)
 
 

@@ -7,7 +7,7 @@ from inkgate.operations.actor import Actor
 from inkgate.operations.reviews import locked_capture
 from inkgate.rules import learning
 from inkgate.store.computing import restartable
-from inkgate.store.learning import could_teach, judged_with, load_lesson, unlearn, whole_visit
+from inkgate.store.learning import can_be_learned, judged_with, load_lesson, unlearn, whole_visit
 from inkgate.store.tables import Decision, Subject
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Attestation, Origin, Outcome, Purpose
@@ -65,7 +65,7 @@ def _probe(work: Work, actor: Actor, decision_id: str) -> tuple[Decision, Subjec
 
 
 def _to_learn(work: Work, subject: Subject | None, looks: list[Decision]) -> list[Decision]:
-    if subject is None or not (fit := list(filter(could_teach, looks))):
+    if subject is None or not (fit := list(filter(can_be_learned, looks))):
         raise Refusal(
             "This visit has no clear, fresh signature that resembles the references.",
             "nothing_to_learn",

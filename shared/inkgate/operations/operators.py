@@ -132,7 +132,7 @@ def logged_in(store: Store, secret: str) -> Actor | None:
 
 
 def _check_password(store: Store, name: str, password: str, refusal: str) -> None:
-    stored = _take_a_try(store, name)
+    stored = _count_attempt(store, name)
     if password_matches(password, stored):
         return
     if stored:
@@ -144,7 +144,7 @@ def _check_password(store: Store, name: str, password: str, refusal: str) -> Non
     )
 
 
-def _take_a_try(store: Store, name: str) -> str | None:
+def _count_attempt(store: Store, name: str) -> str | None:
     """The hash to check against. The try is counted first, so parallel ones gain nothing."""
     with store.write() as work:
         operator = work.sql.get(Operator, checked("name", NAME, name), with_for_update=True)

@@ -18,7 +18,7 @@ def hash_password(password: str) -> str:
 def password_matches(password: str, stored: str | None) -> bool:
     """Takes as long when there is no hash, so that timing does not tell which names exist."""
     try:
-        Argon2id.verify_phc_encoded(password.encode(), stored or _nobodys_hash())
+        Argon2id.verify_phc_encoded(password.encode(), stored or _dummy_hash())
     except InvalidKey:
         return False
     return True
@@ -30,5 +30,5 @@ def digest_of(secret: str) -> str:
 
 
 @cache
-def _nobodys_hash() -> str:
+def _dummy_hash() -> str:
     return hash_password(token_urlsafe())

@@ -18,7 +18,7 @@ from inkgate.store.decisions import captures_of_visit, lock_with_subject
 from inkgate.store.events import tell_of_review
 from inkgate.store.fingerprints import count_as_accepted
 from inkgate.store.learning import (
-    could_teach,
+    can_be_learned,
     judged_with,
     learn,
     load_lesson,
@@ -211,6 +211,8 @@ def _add_references(work: Work, actor: Actor, subject: Subject, decision: Decisi
         raise Refusal("This capture cannot become a reference. Confirm it without adding it.")
     learning.check_undisputed([each.attestation for each in whole_visit(work, decision)])
     _, *earlier = judged_with(work, decision)
-    for capture in learning.chosen([decision, *filter(could_teach, earlier)], subject.references):
+    for capture in learning.chosen(
+        [decision, *filter(can_be_learned, earlier)], subject.references
+    ):
         if lesson := load_lesson(work, subject, capture, Origin.CONFIRMED):
             learn(work, subject, capture, computed(lesson.revision), actor.name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from inkgate.errors import Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.subjects import existing_subject
-from inkgate.rules.enrolments import is_same_hand
+from inkgate.rules.enrolments import is_same_writer
 from inkgate.rules.looks import Policy
 from inkgate.signature import Ink, Profile, compare, with_print
 from inkgate.store.computing import computed, restartable
@@ -64,7 +64,7 @@ def _objections(
             objections.append(Reason.DUPLICATE)
         elif found.is_part:
             objections.append(Reason.SEVERAL_SIGNATURES)
-        elif not is_same_hand(found.score, policy):
+        elif not is_same_writer(found.score, policy):
             objections.append(Reason.INCONSISTENT)
         elif len(present) >= MAX_REFERENCES:
             objections.append(FULL)

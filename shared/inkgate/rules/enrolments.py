@@ -78,7 +78,7 @@ def is_low_assurance(high_slants: Sequence[bool], need: int) -> bool:
     return len(high_slants) < need or any(high_slants)
 
 
-def is_same_hand(score: float, policy: Policy) -> bool:
+def is_same_writer(score: float, policy: Policy) -> bool:
     """A new reference must be nearer to acceptance than to rejection by those already there."""
     return score >= policy.middle
 
@@ -86,6 +86,6 @@ def is_same_hand(score: float, policy: Policy) -> bool:
 def concerns(
     low_assurance: bool, scores_by_old_template: Sequence[float], policy: Policy
 ) -> tuple[Concern, ...]:
-    changed = scores_by_old_template and not is_same_hand(fmean(scores_by_old_template), policy)
+    changed = scores_by_old_template and not is_same_writer(fmean(scores_by_old_template), policy)
     raised = {Concern.LOW_ASSURANCE: low_assurance, Concern.SIGNATURE_CHANGED: changed}
     return tuple(concern for concern, applies in raised.items() if applies)

@@ -11,7 +11,7 @@ from inkgate.runtime.reader import readers
 from inkgate.signature import Inspection, Scan, inspect_file
 from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
 
-_FOLDER_LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"}
+_SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"}
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -24,12 +24,12 @@ def entries_in(folder: Path) -> list[Path]:
         names = [entry.name for entry in folder.iterdir()]
     except OSError as error:
         raise Refusal(f"Cannot list the folder {folder}: {error.strerror}.") from error
-    kept = (name for name in names if not is_litter(name))
+    kept = (name for name in names if not is_system_file(name))
     return [folder / name for name in sorted(kept, key=numeric_order)]
 
 
-def is_litter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _FOLDER_LITTER
+def is_system_file(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FILES
 
 
 def numeric_order(name: str) -> tuple[list[int | str], str]:

@@ -120,7 +120,7 @@ class Settings(BaseSettings):
 
     @field_validator("oidc_client_id")
     @classmethod
-    def _goes_with_the_issuer(cls, client: str | None, info: ValidationInfo) -> str | None:
+    def _required_with_issuer(cls, client: str | None, info: ValidationInfo) -> str | None:
         if info.data.get("oidc_issuer") and not client:
             raise ValueError("INKGATE_OIDC_ISSUER needs this too")
         return client

@@ -104,7 +104,7 @@ def follow_station(work: Work, station: str, site: str) -> None:
     )
 
 
-def owe_notice(work: Work, alert_id: int) -> None:
+def retry_notice_later(work: Work, alert_id: int) -> None:
     """Leaves it to the monitor to tell the exchange."""
     work.sql.execute(update(Alert).filter_by(id=alert_id).values(announce_at=work.now))
 

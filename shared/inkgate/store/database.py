@@ -38,13 +38,13 @@ def sqlite_file(url: URL) -> Path | None:
     return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
-def unhurried(connection: Connection) -> AbstractContextManager[None]:
+def without_timeouts(connection: Connection) -> AbstractContextManager[None]:
     """Lifts the limits on waiting, for a job that may rewrite whole tables."""
     if connection.dialect.name == "sqlite":
         return nullcontext()
     from inkgate.store import postgres
 
-    return postgres.unhurried(connection)
+    return postgres.without_timeouts(connection)
 
 
 def check_writable(connection: Connection) -> None:

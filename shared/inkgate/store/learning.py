@@ -110,7 +110,7 @@ def judged_with(work: Work, capture: Decision) -> list[Decision]:
     return [capture, *filter(_is_a_look, others)]
 
 
-def could_teach(capture: Decision) -> bool:
+def can_be_learned(capture: Decision) -> bool:
     """Whoever signed, one that is partly hidden or is someone else's name would do harm."""
     if capture.score is None or capture.doubtful or capture.outcome is Outcome.INVALID:
         return False

@@ -62,12 +62,12 @@ def connect(url: str, ca_file: Path | None) -> Engine:
         "postgresql+psycopg://", hide_parameters=True, pool_pre_ping=True, connect_args=options
     )
     event.listen(engine, "do_connect", _open)
-    event.listen(engine, "handle_error", _leave_a_standby)
+    event.listen(engine, "handle_error", _disconnect_from_standby)
     return engine
 
 
 @contextmanager
-def unhurried(connection: Connection) -> Iterator[None]:
+def without_timeouts(connection: Connection) -> Iterator[None]:
     driver = connection.connection.driver_connection
     assert isinstance(driver, _Connection)
     for name in LIMITS_SECONDS:
@@ -98,7 +98,7 @@ def _open(_dialect: object, _record: object, _arguments: object, options: Any) -
     return connection
 
 
-def _leave_a_standby(context: ExceptionContext) -> None:
+def _disconnect_from_standby(context: ExceptionContext) -> None:
     """Such a connection passes the pool's ping. New ones look for the primary."""
     if isinstance(context.original_exception, psycopg.errors.ReadOnlySqlTransaction):
         context.is_disconnect = True

@@ -63,7 +63,7 @@ def revision(connection: Connection) -> str | None:
 
 
 def migrate(connection: Connection, target: str = _REVISIONS[-1]) -> None:
-    with database.unhurried(connection):
+    with database.without_timeouts(connection):
         database.advisory_lock(connection, "setup")
         _upgrade(connection, target)
 

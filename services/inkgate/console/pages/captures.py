@@ -22,7 +22,7 @@ Answer = Annotated[Review, Form()]
 Note = Annotated[str, Form()]
 
 _RECENT_SHOWN = 6
-_TOLD = {
+_CONFIRMATIONS = {
     Review.CONFIRMED: "Confirmed as genuine.",
     Review.REFUSED: "Refused.",
     Review.IDENTIFIED: "Recorded that identity was checked another way.",
@@ -110,13 +110,13 @@ def settle(
     add_reference: Annotated[bool, Form()] = False,
 ) -> Response:
     capture = reviews.settle(viewer.store, viewer.actor, decision_id, answer, add_reference, note)
-    return redirect("/reviews", Flash(text=_told(capture, answer)))
+    return redirect("/reviews", Flash(text=_confirmation(capture, answer)))
 
 
 @router.post("/captures/{decision_id}/correct")
 def correct(viewer: Posting, decision_id: Identifier, answer: Answer, note: Note = "") -> Response:
     capture = reviews.correct(viewer.store, viewer.actor, decision_id, answer, note)
-    return redirect(f"/captures/{decision_id}", Flash(text=_told(capture, answer)))
+    return redirect(f"/captures/{decision_id}", Flash(text=_confirmation(capture, answer)))
 
 
 @router.post("/captures/{decision_id}/dispute")
@@ -126,5 +126,7 @@ def dispute(viewer: Posting, decision_id: Identifier) -> Response:
     return redirect(f"/captures/{decision_id}", Flash(text=told))
 
 
-def _told(capture: OutcomeView, answer: Review) -> str:
-    return "A second person must confirm this too." if capture.proposed_by else _TOLD[answer]
+def _confirmation(capture: OutcomeView, answer: Review) -> str:
+    return (
+        "A second person must confirm this too." if capture.proposed_by else _CONFIRMATIONS[answer]
+    )
