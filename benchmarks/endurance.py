@@ -1,43 +1,41 @@
-"""Each worker's memory over 50,000 verifications.
+"""Each process's memory over a long run. It counts a share of the pages that others use too (PSS).
 
-python benchmarks/endurance.py CORPUS
+python benchmarks/endurance.py CORPUS [VERIFICATIONS]
 """
 
 import sys
-from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
-from crowded import clone_subject
-from stack import ACTOR, private_stack
+import psutil
+from stack import ACTOR, STATIONS, private_stack
 
 from inkgate.bench.crowd import Crowd
 from inkgate.bench.load import send
 from inkgate.evaluation.customers import customers
-from inkgate.operations.status import ping_workers
-from inkgate.runtime.broker import Broker
-
-ROUNDS, CAPTURES = 50, 1000
+from inkgate.local.stack import Stack
 
 
-def main(corpus: Path) -> None:
-    outcomes: Counter[str] = Counter()
-    with private_stack() as stack, Crowd(stack.store, ACTOR, 16) as crowd:
-        probes = crowd.gather(customers(corpus), CAPTURES)
-        originals = sorted({probe.subject for probe in probes})
-        for turn in range(ROUNDS):
-            # Fresh subjects each round, to whom these files are not replays.
-            clones = {}
-            for number, original in enumerate(originals, turn * len(originals)):
-                clone_subject(stack.store, original, range(number, number + 1))
-                clones[original] = f"customer-{number:06}"
-            fresh = [replace(probe, subject=clones[probe.subject]) for probe in probes]
-            outcomes.update(str(trip.reply.outcome) for trip in send(crowd.stations, fresh))
-            pongs = ping_workers(Broker.of(stack.settings), 10)
-            sizes = sorted(f"{pong.service} {pong.memory_bytes / 1e6:.0f} MB" for pong in pongs)
-            print(f"after {outcomes.total()}: {', '.join(sizes)}", flush=True)
-    print(dict(outcomes))
+def megabytes(stack: Stack) -> dict[str, float]:
+    """With its children, which for scanner-ingest are the processes that read files."""
+    children = stack.children.items()
+    roots = {name: psutil.Process(child.process.pid) for name, child in children if child.process}
+    return {
+        name: sum(each.memory_full_info().pss for each in (root, *root.children(True))) / 1e6
+        for name, root in roots.items()
+        if name != "epmd"
+    }
+
+
+def main(corpus: Path, count: int) -> None:
+    with private_stack() as stack, Crowd(stack.store, ACTOR, STATIONS) as crowd:
+        probes, few = crowd.gather(customers(corpus), count), count // 5
+        send(crowd.stations, probes[:few])
+        early = megabytes(stack)
+        send(crowd.stations, probes[few:])
+        print(f"{'MB, after':18}{few:8}{count:8}")
+        for name, late in megabytes(stack).items():
+            print(f"{name:18}{early[name]:8.0f}{late:8.0f}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 5000)

@@ -4,12 +4,12 @@ python benchmarks/flooding.py CORPUS [COSTLY_FILE...]
 """
 
 import io
-import os
 import sys
 import time
 import uuid
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -62,8 +62,9 @@ def main(corpus: Path, costly: list[Path]) -> None:
         Crowd(stack.store, ACTOR, 1) as crowd,
         ProcessPoolExecutor(1, get_context("spawn")) as elsewhere,
     ):
-        probes = crowd.gather(customers(corpus), 2 * LEAST_TRIPS)
-        slip = probes[0].file
+        probes = cycle(crowd.gather(customers(corpus), 10 * LEAST_TRIPS))
+        slip = next(probes).file
+        print(f"{'Beside':20}{'trips':>6}{'median':>8}{'99th':>8}  The flood's outcomes")
         floods = {"nothing": (slip, 0), "2,500 slips": (slip, 2500)}
         floods["40 A4 pages"] = a4_page(slip, "PNG"), 40
         floods |= {f"3 of {file.name}": (file.read_bytes(), 3) for file in costly}
@@ -72,14 +73,11 @@ def main(corpus: Path, costly: list[Path]) -> None:
             flooding = elsewhere.submit(flood, Broker(added.urls), file, count)
             trips: list[Trip] = []
             while not flooding.done() or len(trips) < (2 if count else LEAST_TRIPS):
-                trips += send(crowd.stations, [probes[len(trips) % len(probes)]])
+                trips += send(crowd.stations, [next(probes)])
                 time.sleep(0.02)
-            latency, longest = Latency.of(trips), 1000 * max(trip.seconds for trip in trips)
-            print(
-                f"beside {name}: {len(trips)} trips, median {latency.median_ms:.0f} ms, "
-                f"99th {latency.p99_ms:.0f}, longest {longest:.0f}; "
-                f"load {os.getloadavg()[0]:.1f}; the flood: {dict(flooding.result())}"
-            )
+            latency = Latency.of(trips)
+            figures = f"{len(trips):6}{latency.median_ms:8.0f}{latency.p99_ms:8.0f}"
+            print(f"{name:20}{figures}  {dict(flooding.result())}")
 
 
 if __name__ == "__main__":
