@@ -66,20 +66,20 @@ def run_service(service: Service, settings: Settings) -> None:
 
 
 def _duties(service: Service, store: Store, profile: Profile, broker: Broker) -> Duties:
-    def owe(refused: Send) -> None:
+    def on_refused(refused: Send) -> None:
         with store.write() as work:
             retry_notice_later(work, decode(refused.body, AlertNotice).id)
 
     if service is Service.SCANNER_INGEST:
         ingest = ScannerIngest(store, broker.account)
         # While one station's file takes seconds to read, the second thread serves the others.
-        return Duties(ingest, store.vault.wire_keys, owe, ingest.turn_away, threads=2)
+        return Duties(ingest, store.vault.wire_keys, on_refused, ingest.turn_away, threads=2)
     handlers: dict[Service, Handler] = {
         Service.QUALITY_GATE: QualityGate(store, profile),
         Service.ENROLMENT_MODEL: EnrolmentModel(store, profile),
         Service.VERIFIER: Verifier(store, profile),
     }
-    return Duties(handlers[service], store.vault.wire_keys, owe)
+    return Duties(handlers[service], store.vault.wire_keys, on_refused)
 
 
 def _set_up_when_servers_answer(settings: Settings, service: Service, profile: Profile) -> Store:

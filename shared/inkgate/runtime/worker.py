@@ -56,7 +56,7 @@ class Duties:
     handle: Handler
     keys: Callable[[], Keys]
     # Hears of an alert notice that the broker refused, before its capture is acknowledged.
-    owe: Callable[[Send], None]
+    on_refused: Callable[[Send], None]
     # Answers a station that is past its share. It must not wait for anything.
     turn_away: Handler = _answer_busy
     threads: int = 1
@@ -210,7 +210,7 @@ class Worker:
                 refused.append(send)
             outstanding -= 1
             if not outstanding and refused:
-                self._add(link, delivery, partial(self._owe, refused))
+                self._add(link, delivery, partial(self._report_refused, refused))
             elif not outstanding:
                 self._acknowledge(link, delivery)
 
@@ -219,9 +219,9 @@ class Worker:
         if not sends:
             self._acknowledge(link, delivery)
 
-    def _owe(self, refused: Sequence[Send]) -> Sequence[Send]:
+    def _report_refused(self, refused: Sequence[Send]) -> Sequence[Send]:
         for send in refused:
-            self._duties.owe(send)
+            self._duties.on_refused(send)
         return []
 
     def _acknowledge(self, link: Link, delivery: Delivery) -> None:
