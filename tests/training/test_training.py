@@ -11,7 +11,11 @@ import numpy as np
 import onnxruntime
 import torch
 
+from inkgate.signature.cleaning import pen_finder
+from inkgate.signature.sessions import session
+from inkgate.training.export import quantised
 from inkgate.training.fitting import fit
+from inkgate.training.folding import folded
 from inkgate.training.lettering import Fonts
 from inkgate.training.network import Network
 from inkgate.training.pages import Press
@@ -32,8 +36,23 @@ def test_the_command_writes_a_network_that_the_engine_can_run(tmp_path):
     output = tmp_path / "pen_finder.onnx"
     command = [sys.executable, "-m", "inkgate.training", FONTS, output, "--steps", "3"]
     subprocess.run(command, check=True, capture_output=True)
-    blank = {"darkness": np.zeros((1, 3, 48, 80), np.float32)}
-    assert onnxruntime.InferenceSession(output).run(None, blank)[0].shape == (1, 2, 48, 80)
+    blank = {"darkness": np.zeros((1, 48, 80, 3), np.uint8)}
+    assert onnxruntime.InferenceSession(output).run(None, blank)[0].size == 2 * 48 * 80
+
+
+def test_the_folded_network_gives_the_chances_of_the_plain_one(monkeypatch):
+    torch.manual_seed(0)
+    network, press = Network(), Press(Fonts(FONTS), np.random.default_rng(0))
+    torch.nn.init.normal_(network.answer.weight)
+    plain, page = quantised(network, press, 3), press.crop().seen
+    monkeypatch.setattr(pen_finder, "_network", lambda: session(folded(plain).SerializeToString()))
+    monkeypatch.setattr(pen_finder, "BARE", -1)
+
+    found = pen_finder.find_pen(page)
+
+    darkness = {"darkness": page.transpose(2, 0, 1)[None] / np.float32(255)}
+    chances = 255 / (1 + np.exp(-session(plain.SerializeToString()).run(None, darkness)[0][0]))
+    assert np.abs(chances - [found.pen, found.other]).mean() < chances.std() / 20
 
 
 def test_the_same_seed_draws_the_same_pages():

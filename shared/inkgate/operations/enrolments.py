@@ -111,7 +111,7 @@ def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
     """
     # The other operations here need no engine, and commands should not wait for its import.
     from inkgate.runtime.profile import load_profile
-    from inkgate.signature import sift
+    from inkgate.signature import split_by_writer
     from inkgate.store.references import replace_references
     from inkgate.store.templates import inks
 
@@ -121,7 +121,7 @@ def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
         enrolment = _existing(work, actor, subject_id)
         station = active_station(work, actor, enrolment.station)
         taken = samples_of(work, subject_id)
-        agreeing, _ = computed(sift, range(len(taken)), inks(work, subject, taken))
+        agreeing, _ = computed(split_by_writer, range(len(taken)), inks(work, subject, taken))
         samples = [taken[place] for place in agreeing]
         if len(samples) >= MIN_REFERENCES:
             for concern in replace_references(

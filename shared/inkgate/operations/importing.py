@@ -19,8 +19,8 @@ from inkgate.signature import (
     Inspection,
     Profile,
     is_duplicate,
-    sift,
     slant_too_high,
+    split_by_writer,
     with_print,
 )
 from inkgate.store.alerts import raise_event
@@ -102,7 +102,7 @@ class Import:
             enrolled = (known := work.sql.get(Subject, subject_id)) and known.template_id
         if enrolled and not (self.add or self.replace):
             return Imported(subject=subject_id, result=ImportState.ALREADY_ENROLLED)
-        specimens, left_out = self._sift(files)
+        specimens, left_out = self._usable(files)
         detail: str | None
         if not specimens:
             mixed = any(each.reason == Reason.INCONSISTENT for each in left_out)
@@ -135,7 +135,7 @@ class Import:
             detail=detail,
         )
 
-    def _sift(self, files: Sequence[Source]) -> tuple[list[_Specimen], list[LeftOut]]:
+    def _usable(self, files: Sequence[Source]) -> tuple[list[_Specimen], list[LeftOut]]:
         kept: list[_Specimen] = []
         left_out = []
         for source in files:
@@ -154,7 +154,7 @@ class Import:
         printed = with_print([specimen.ink for specimen in kept])
         left_out += [LeftOut(file=kept[place].name, reason=_PRINTED) for place in printed]
         kept = [specimen for place, specimen in enumerate(kept) if place not in printed]
-        kept, strangers = sift(kept, [specimen.ink for specimen in kept])
+        kept, strangers = split_by_writer(kept, [specimen.ink for specimen in kept])
         left_out += [LeftOut(file=each.name, reason=Reason.INCONSISTENT) for each in strangers]
         return kept, left_out
 

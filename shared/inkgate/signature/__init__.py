@@ -5,6 +5,7 @@ The product uses only these names. The lab, which studies the engine, also reach
 
 from inkgate.signature.alignment import align
 from inkgate.signature.comparison import Comparison, compare, fingerprint_of
+from inkgate.signature.compiled import load_loops
 from inkgate.signature.drawing import ink_png, marked_png
 from inkgate.signature.fitness import are_unfit
 from inkgate.signature.gate import assess, screen, slant_too_high
@@ -12,7 +13,7 @@ from inkgate.signature.ink import Ink
 from inkgate.signature.judging import Description, Inspection, Judge, describe, inspect_file
 from inkgate.signature.profile import Profile, default_profile
 from inkgate.signature.repeats import with_print
-from inkgate.signature.samples import distances_to_nearest, is_duplicate, sift, strangers
+from inkgate.signature.samples import distances_to_nearest, is_duplicate, split_by_writer, strangers
 from inkgate.signature.scan import Scan, read_scan
 from inkgate.signature.template import ENGINE_VERSION, Template, build_template
 
@@ -38,11 +39,12 @@ __all__ = [
     "ink_png",
     "inspect_file",
     "is_duplicate",
+    "load_loops",
     "marked_png",
     "read_scan",
     "screen",
-    "sift",
     "slant_too_high",
+    "split_by_writer",
     "strangers",
     "with_print",
 ]

@@ -18,11 +18,3 @@ NEIGHBOURS = np.ones((3, 3), np.uint8)
 def as_grey(image: MatLike) -> Grey:
     """OpenCV's annotations forget that bytes in give bytes out."""
     return cast(Grey, image)
-
-
-def quantile(values: NDArray[np.number], share: float) -> float:
-    """The nearest rank. np.quantile's overhead alone would be a third of a capture's time."""
-    rank = int(share * values.size)
-    ordered = values.astype(np.float32).ravel()  # NumPy has no vector code to sort bytes
-    ordered.partition(rank)
-    return float(ordered[rank])

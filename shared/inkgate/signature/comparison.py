@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.matchers.codec import unpack
 from inkgate.signature.matchers.interface import Model
-from inkgate.signature.matchers.strokes import StrokeMatcher, allowance, match
-from inkgate.signature.matchers.strokes.description import References, Strokes
-from inkgate.signature.matchers.strokes.orientation import orient
+from inkgate.signature.matchers.strokes import allowance, enrol_upright, match
+from inkgate.signature.matchers.strokes.description import Strokes
+from inkgate.signature.matchers.strokes.orientation import orient_together
 from inkgate.signature.parts import parts_of
 from inkgate.signature.replay import fingerprint, is_copy
 from inkgate.vocabulary import MatcherName, Origin
@@ -30,22 +30,20 @@ class Described:
 
     ink: Ink
     matcher: MatcherName
+    strokes: Strokes  # whichever the matcher, for the check for copies
+    features: Any
 
-    @cached_property
-    def strokes(self) -> Strokes:
-        return Strokes.of(self.ink)
-
-    @cached_property
-    def features(self) -> Any:
-        by_strokes = self.matcher is MatcherName.STROKES
-        return self.strokes if by_strokes else MATCHERS[self.matcher].describe(self.ink)
+    @classmethod
+    def of(cls, ink: Ink, matcher: MatcherName, strokes: Strokes | None = None) -> Self:
+        strokes = strokes or Strokes.of(ink)
+        by_strokes = matcher is MatcherName.STROKES
+        return cls(
+            ink, matcher, strokes, strokes if by_strokes else MATCHERS[matcher].describe(ink)
+        )
 
     @cached_property
     def parts(self) -> list["Described"]:
-        return [Described(part, self.matcher) for part in parts_of(self.ink)]
-
-    def prepare(self) -> tuple[Strokes, Any]:
-        return self.strokes, self.features
+        return [Described.of(part, self.matcher) for part in parts_of(self.ink)]
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ def compare(
     rivals: Sequence[Ink] = (),
 ) -> Comparison:
     """`rivals` are the other pieces of handwriting in the probe's field."""
-    pieces = [Described(ink, matcher) for ink in (probe, *rivals)]
+    pieces = [Described.of(ink, matcher) for ink in (probe, *rivals)]
     return choose(unpack(model), pieces, earlier)
 
 
@@ -88,7 +86,7 @@ def choose(model: Model, pieces: Sequence[Described], earlier: Sequence[bytes] =
             for part in piece.parts:
                 if (found := _match(model, part)).score > bar:
                     index, best, bar = place, found, found.score
-    known = [*(row.tobytes() for row in model["fingerprints"]), *earlier]
+    known = [model["fingerprints"].tobytes(), *earlier]
     replay, is_part = is_copy(best.strokes, known), best is not wholes[index]
     facts = fingerprint(best.strokes), best.ink, index, is_part
     return Comparison(best.score, replay, *facts, allowance_of(pieces[0].matcher, model))
@@ -102,15 +100,14 @@ def model_of(references: Sequence[Described], origins: Sequence[Origin] = ()) ->
     """All that verifying with their matcher needs. Without origins, all have a full say."""
     matcher, strokes = references[0].matcher, [each.strokes for each in references]
     if matcher is MatcherName.STROKES:
-        model = StrokeMatcher().enrol(strokes, origins)
-        # Probes are turned, so their copies must be as well.
-        strokes = [orient(References.from_model(model), each) for each in strokes]
+        strokes = orient_together(strokes)  # probes are turned, so their copies must be as well
+        model = enrol_upright(strokes, origins)
     else:
         # The papers' methods cannot give a reference less say, so leave out the unwitnessed.
         pairs = zip_longest(references, origins)
         trusted = [each.features for each, origin in pairs if origin is not Origin.LEARNED]
         model = MATCHERS[matcher].enrol(trusted)
-    prints = np.array([list(fingerprint(each)) for each in strokes], np.uint8)
+    prints = np.stack([np.frombuffer(fingerprint(each), np.uint8) for each in strokes])
     return {**model, "fingerprints": prints}
 
 

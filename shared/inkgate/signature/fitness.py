@@ -36,6 +36,6 @@ def _scatter(ink: Ink) -> float:
 
 def _printed_share(ink: Ink) -> float:
     view = View.of(~np.pad(ink.darkness, 24))
-    darkness, pen = view.darkness[..., 0], find_strokes(view, find_pen(view.darkness)).pen
+    darkness, pen = view.darkness, find_strokes(view, find_pen(view.darkness)).pen
     inked = darkness > 64
     return 1 - float(pen[inked].mean()) if inked.any() else 0

@@ -20,13 +20,16 @@ from inkgate.vocabulary import InvalidCapture, MatcherName, Origin, Outcome, Rea
 class Inspection:
     """What ingest and the gate make of one file."""
 
-    ink: Ink | None = None
     slant: float | None = None
     quality: int | None = None
     defect: Reason | None = None
     fault: InvalidCapture | None = None
-    pieces: Sequence[Scan] = ()  # the first has `ink`
+    pieces: Sequence[Scan] = ()  # the largest first
     doubtful: bool = False
+
+    @property
+    def ink(self) -> Ink | None:
+        return self.pieces[0].ink if self.pieces else None
 
     def refusal(self, slant_limit: float, own_slant: float | None = None) -> Finding | None:
         if self.fault:
@@ -54,7 +57,7 @@ def inspect_file(
     screened = screen(scan)
     ink, found = screened.pieces[0].ink, screened.assessment
     facts = found.slant if ink else None, found.quality, found.defect
-    return Inspection(ink, *facts, pieces=screened.pieces, doubtful=screened.doubtful)
+    return Inspection(*facts, pieces=screened.pieces, doubtful=screened.doubtful)
 
 
 @dataclass(frozen=True)
@@ -66,11 +69,8 @@ class Description:
 
 
 def describe(inspection: Inspection, matcher: MatcherName) -> Description:
-    inks = inspection.ink, *(piece.ink for piece in inspection.pieces[1:])
-    pieces = [Described(ink, matcher) for ink in inks if ink]
-    for piece in pieces:  # now, since a description may be sent to other processes
-        piece.prepare()
-    return Description(inspection, pieces)
+    inks = (piece.ink for piece in inspection.pieces)
+    return Description(inspection, [Described.of(ink, matcher) for ink in inks if ink])
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Judge:
         """What the verifier would keep of it: only the piece that was scored."""
         ink, whole = self.compare(probe).ink, probe.pieces[0]
         return Description(
-            probe.inspection, [whole if ink is whole.ink else Described(ink, whole.matcher)]
+            probe.inspection, [whole if ink is whole.ink else Described.of(ink, whole.matcher)]
         )
 
     def compare(self, probe: Description) -> Comparison:

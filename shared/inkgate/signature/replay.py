@@ -8,22 +8,23 @@ same places. Only local shapes steer the fit, so a copy with part cut off is sti
 import math
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgate.signature.arrays import Floats
+from inkgate.signature.arrays import Floats, Grey
+from inkgate.signature.compiled import Row, Table, compiled, helper
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.matchers.strokes.geometry import (
     as_vectors,
     axis_gap,
     fit_similarity,
-    nearest,
-    squared_distances,
+    solve,
+    squared,
 )
+from inkgate.signature.matchers.strokes.nearest import Search
 from inkgate.signature.matchers.strokes.pairing import trust
-from inkgate.signature.matchers.strokes.shapes import LENGTH, compress, expand, upside_down
-from inkgate.signature.matchers.strokes.tracing import BORDER, POINTS, Points, Tracing
+from inkgate.signature.matchers.strokes.shapes import LENGTH, Shapes, compress, expand, upside_down
+from inkgate.signature.matchers.strokes.tracing import BORDER, POINTS, Points
 
 _MARKS, _ANCHORS = 72, 12  # points kept, and how many of them keep their shapes too
 _ANCHORED = slice(3, None, _MARKS // _ANCHORS)
@@ -37,9 +38,10 @@ _FINGERPRINT = np.dtype(
 )
 # On the tuning writers, repeat signatures correlate at most 0.66, and copies nearly all over 0.85.
 SAME_INK = 0.8
-_TOLERANCES = (3, 1.5, 1)  # pixels off a stroke, in each round of settling
+_TOLERANCES = (3.0, 1.5, 1.0)  # pixels off a stroke, in each round of settling
 _SHORTLIST = 32  # bounds the cost of a long history
 _NEAR = 0.45  # a fit that leaves no more than this share of marks near a stroke is given up
+_SHRUNK = 0.6  # of the probe's spread: marks that are closer together lie on one stroke
 _ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 _SPACING = 10  # pixels between points, roughly
 
@@ -50,7 +52,7 @@ def fingerprint(strokes: Strokes) -> bytes:
     marks = usable[np.arange(_MARKS) * len(usable) // _MARKS]
     fields = (
         as_vectors(strokes.places[marks]),
-        _ink_at(strokes.tracing, strokes.tracing.points[marks]),
+        _ink_at(strokes.tracing.image, strokes.tracing.points[marks]),
         compress(strokes.shapes[marks[_ANCHORED]]),
     )
     return np.array(fields, _FINGERPRINT).tobytes()
@@ -71,21 +73,22 @@ def _likeness(probe: Strokes, fingerprints: Sequence[bytes]) -> float:
             views.append(probe.turned(turn))
     chosen, laid = map(np.concatenate, zip(*(_lay(marks, anchors, v) for v in views), strict=True))
     ink = known["ink"][chosen]
-    on_strokes = np.minimum(_ink_at(probe.tracing, laid) / (ink + 1.0), 1).mean(axis=1)
-    on_strokes[laid.std(axis=1) < 0.6 * probe.tracing.points.std()] = 0  # shrunk on to one stroke
+    tracing = probe.tracing
+    on_strokes = _on_strokes(tracing.image, tracing.points, laid, ink)
     correlations = [
-        _correlation(probe.tracing, _settle(probe.tracing, laid[suspect]), ink[suspect])
-        for suspect in {0, on_strokes.argmax()}  # the likest in shape, and the best placed
-        if on_strokes[suspect] > _NEAR
+        _correlation(tracing.image, _settle(tracing.points, tracing.normals, laid[each]), ink[each])
+        for each in {0, int(on_strokes.argmax())}  # the likest in shape, and the best placed
+        if on_strokes[each] > _NEAR
     ]
     return max(correlations, default=0)
 
 
-def _lay(marks: Points, anchors: Floats, probe: Strokes) -> tuple[NDArray[np.intp], Points]:
+def _lay(marks: Points, anchors: Shapes, probe: Strokes) -> tuple[NDArray[np.intp], Points]:
     """The fingerprints of the likest shapes, either way up, and their marks on the probe."""
     both_ways = np.vstack([probe.shapes, upside_down(probe.shapes)])
-    table = squared_distances(anchors.reshape(-1, LENGTH), both_ways)
-    partners, distances = nearest(table.reshape(len(marks), _ANCHORS, 2, POINTS))
+    found = Search(anchors.reshape(-1, LENGTH), both_ways).by_shape()
+    partners = found.partners.T.reshape(len(marks), _ANCHORS, 2)
+    distances = found.forward.T.reshape(partners.shape)
     # A third of the anchors may have been cut off.
     costs = np.sort(distances, axis=1)[:, : _ANCHORS * 2 // 3].sum(axis=1)
     chosen, ways = np.divmod(costs.argsort(axis=None)[:_SHORTLIST], 2)
@@ -95,33 +98,93 @@ def _lay(marks: Points, anchors: Floats, probe: Strokes) -> tuple[NDArray[np.int
     return chosen, probe.in_image(factors * own + shifts)
 
 
-def _settle(tracing: Tracing, marks: Points) -> Points:
+@compiled
+def _settle(
+    points: Row[np.complex64], normals: Row[np.complex64], laid: Row[np.complex64]
+) -> Points:
     """Slides the marks, as one body, on to the middle of the strokes, if they are near them."""
+    marks = laid.copy()
     for tolerance in _TOLERANCES:
-        partners = squared_distances(as_vectors(marks), as_vectors(tracing.points)).argmin(axis=1)
-        across = tracing.normals[partners].conj()
-        gaps = (tracing.points[partners] - marks) * across
-        weights = 1 / (1 + (gaps.real / tolerance) ** 2 + (np.abs(gaps) / _SPACING) ** 4)
-        if weights.mean() < _NEAR:
+        centre, near, system = marks.sum() * (1 / len(marks)), 0.0, np.zeros((4, 5))
+        for mark in marks:
+            partner, least = 0, 1e9
+            for point in range(len(points)):
+                distance = squared(points[point] - mark)
+                if distance < least:
+                    partner, least = point, distance
+            across = np.complex128(normals[partner]).conjugate()
+            off, lever = ((points[partner] - mark) * across).real, (mark - centre) * across
+            weight = 1 / (1 + (off / tolerance) ** 2 + (least / _SPACING**2) ** 2)
+            near += weight / len(marks)
+            terms = lever.real, -lever.imag, across.real, -across.imag, off
+            for one in range(4):
+                for other in range(5):
+                    system[one, other] += weight * terms[one] * terms[other]
+        if near < _NEAR:
             break
-        arms = marks - marks.mean()
-        levers = np.column_stack([arms * across, across]).conj().view(np.float32)
-        weighted = levers.T * weights
-        step = np.linalg.solve(weighted @ levers + 0.01 * np.eye(4), weighted @ gaps.real)
-        marks = marks + arms * complex(*step[:2]) + complex(*step[2:])
+        solve(system, 0.01)
+        turn, shift = complex(system[0, 4], system[1, 4]), complex(system[2, 4], system[3, 4])
+        for index in range(len(marks)):
+            marks[index] += (marks[index] - centre) * turn + shift
     return marks
 
 
-def _correlation(tracing: Tracing, marks: Points, ink: NDArray[np.uint8]) -> float:
-    pixels, far_corner = as_vectors(marks), np.array(tracing.image.shape[::-1]) - BORDER
-    inside = ((pixels > BORDER) & (pixels < far_corner - 1)).all(axis=1)
-    if inside.sum() < _MARKS // 2:
-        return 0
-    spread = np.cov(_ink_at(tracing, marks)[inside], ink[inside])
-    return float(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1] + 1))
+@compiled
+def _on_strokes(
+    image: Table[np.uint8],
+    points: Row[np.complex64],
+    laid: Table[np.complex64],
+    ink: Table[np.uint8],
+) -> Floats:
+    """For each row of marks, the share of their ink that the probe has under them."""
+    shares = np.zeros(len(laid), np.float32)
+    for row in range(len(laid)):
+        if _variance(laid[row]) >= _SHRUNK**2 * _variance(points):
+            for mark in range(_MARKS):
+                under = _darkness(image, laid[row, mark])
+                shares[row] += min(under / (ink[row, mark] + 1), 1) / _MARKS
+    return shares
 
 
-def _ink_at(tracing: Tracing, points: Points) -> NDArray[np.uint8]:
-    x, y = (np.array(part, np.float32, ndmin=2) for part in (points.real, points.imag))
-    sampled = cv2.remap(tracing.image, x, y, cv2.INTER_LINEAR)
-    return np.asarray(sampled, np.uint8).reshape(points.shape)
+@compiled
+def _correlation(image: Table[np.uint8], marks: Row[np.complex64], ink: Row[np.uint8]) -> float:
+    """Pearson's, of the marks' own ink with what lies under them, where the probe reaches."""
+    bottom, right = image.shape[0] - BORDER - 1, image.shape[1] - BORDER - 1
+    count = a = b = aa = ab = bb = 0.0
+    for index, mark in enumerate(marks):
+        if BORDER < mark.real < right and BORDER < mark.imag < bottom:
+            seen, own = _darkness(image, mark), float(ink[index])
+            count, a, b = count + 1, a + seen, b + own
+            aa, ab, bb = aa + seen * seen, ab + seen * own, bb + own * own
+    if count < _MARKS // 2:
+        return 0.0
+    spreads = (aa - a * a / count) * (bb - b * b / count)
+    return float((ab - a * b / count) / np.sqrt(spreads + (count - 1) ** 2))
+
+
+@compiled
+def _ink_at(image: Table[np.uint8], points: Row[np.complex64]) -> NDArray[np.uint8]:
+    ink = np.empty(len(points), np.uint8)
+    for index in range(len(points)):
+        ink[index] = round(_darkness(image, points[index]))
+    return ink
+
+
+@helper
+def _darkness(image: Grey, at: complex) -> float:
+    """Between the four nearest pixels. Past the edge there is only paper."""
+    x, y = int(at.real), int(at.imag)
+    if not (0 < x < image.shape[1] - 1 and 0 < y < image.shape[0] - 1):
+        return 0.0
+    across, down = at.real - x, at.imag - y
+    above = image[y, x] * (1 - across) + image[y, x + 1] * across
+    below = image[y + 1, x] * (1 - across) + image[y + 1, x + 1] * across
+    return float(above * (1 - down) + below * down)
+
+
+@helper
+def _variance(points: Points) -> float:
+    total, squares = 0j, 0.0
+    for point in points:
+        total, squares = total + point, squares + squared(point)
+    return squares / len(points) - squared(total) / len(points) ** 2

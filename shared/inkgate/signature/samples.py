@@ -41,7 +41,9 @@ def distances_to_nearest(samples: Sequence[Ink]) -> list[float]:
     return [float(row.min()) for row in apart]
 
 
-def sift(samples: Sequence[Sample], inks: Sequence[Ink]) -> tuple[list[Sample], list[Sample]]:
+def split_by_writer(
+    samples: Sequence[Sample], inks: Sequence[Ink]
+) -> tuple[list[Sample], list[Sample]]:
     """Those that agree and those that do not, for when nobody is there to sign again.
 
     A lone stranger is a stray slip. Of two people with several each, either may be the subject.

@@ -10,11 +10,12 @@ import msgpack
 
 from inkgate.rules.pages import several_signatures
 from inkgate.signature.arrays import Pixels
-from inkgate.signature.cleaning import MAX_PIECES, Cleaned, clean
+from inkgate.signature.cleaning import MAX_PIECES, clean
 from inkgate.signature.cleaning.finishing import finish
 from inkgate.signature.cleaning.grouping import is_too_much_writing
 from inkgate.signature.cleaning.lifting import Writing
 from inkgate.signature.cleaning.picture import picture_of_page, picture_of_writing
+from inkgate.signature.cleaning.view import View
 from inkgate.signature.decoding import Page, limits, pages_of
 from inkgate.signature.ink import Ink
 from inkgate.signature.measures import could_be_a_signature
@@ -69,18 +70,21 @@ def read_scan(file: bytes, field: Rectangle | None = None, page: int | None = No
     """
     pixels = _chosen(pages_of(file), page)
     cleaned = clean(_within(pixels, field) if field else pixels)
-    if not cleaned.pieces:
+    found: list[tuple[Scan, Writing]] = []
+    most, room = (MAX_PIECES, ROOM_FOR_A_DATE) if field else (1, 1)
+    for writing in cleaned.pieces:
+        ink = finish(writing)
+        scan = _scan_of(ink, writing, cleaned.view)
+        if not found or (_is_rival(scan, found[0][0]) and could_be_a_signature(ink)):
+            found.append((scan, writing))
+            if len(found) > most or is_too_much_writing(
+                ink, scan.length * cleaned.view.scale / room
+            ):
+                raise several_signatures(in_field=field is not None)
+    if not found:
         return Scan(None, cleaned.view.brightness, picture=picture_of_page(cleaned.view))
-    largest, *others = (_scan_of(piece, cleaned) for piece in cleaned.pieces)
-    rivals = tuple(each for each in others if _is_rival(each, largest))
-    scale = cleaned.view.scale / (ROOM_FOR_A_DATE if field else 1)
-    too_much = any(
-        each.ink and is_too_much_writing(each.ink, each.length * scale)
-        for each in (largest, *rivals)
-    )
-    if too_much or len(rivals) >= (MAX_PIECES if field else 1):
-        raise several_signatures(in_field=field is not None)
-    return replace(largest, rivals=rivals, in_field=field is not None)
+    largest, *rivals = (replace(scan, picture=picture_of_writing(each)) for scan, each in found)
+    return replace(largest, rivals=tuple(rivals), in_field=field is not None)
 
 
 def _chosen(pages: Sequence[Page], number: int | None) -> Pixels:
@@ -108,19 +112,18 @@ def _within(page: Pixels, field: Rectangle) -> Pixels:
     return page[rows, math.floor(left * width) : math.ceil(right * width)]
 
 
-def _scan_of(writing: Writing, cleaned: Cleaned) -> Scan:
-    height, width = cleaned.view.page.shape[:2]
+def _scan_of(ink: Ink, writing: Writing, view: View) -> Scan:
+    height, width = view.page.shape[:2]
     margins = abs(writing.box - (0, 0, width, height))
     return Scan(
-        ink=finish(writing),
-        brightness=cleaned.view.brightness,
+        ink=ink,
+        brightness=view.brightness,
         contrast=writing.pen / 255,
         grain=writing.floor / 255,
         length=writing.length,
         fill=writing.length / math.hypot(height, width),
         touches=tuple((margins <= EDGE * writing.length).tolist()),
         hidden=writing.hidden,
-        picture=picture_of_writing(writing),
     )
 
 
@@ -129,6 +132,4 @@ def _is_rival(piece: Scan, largest: Scan) -> bool:
         piece.length >= MIN_RIVAL_LENGTH
         and piece.length >= RIVAL_LENGTH * min(largest.length, LONG_SIGNATURE)
         and piece.contrast >= RIVAL_CONTRAST * largest.contrast
-        and piece.ink is not None
-        and could_be_a_signature(piece.ink)
     )

@@ -9,6 +9,7 @@ from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.codec import pack
 from inkgate.signature.matchers.grid import grid_weights
 from inkgate.signature.matchers.morphology import variability_measure
+from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.signature.slant import slant_measure
 from inkgate.vocabulary import MatcherName, Origin
 
@@ -25,8 +26,9 @@ class Template:
 
 
 def build_template(references: Sequence[Ink], origins: Sequence[Origin] = ()) -> Template:
+    traced = [(ink, Strokes.of(ink)) for ink in references]
     models = {
-        name: model_of([Described(ink, name) for ink in references], origins)
+        name: model_of([Described.of(ink, name, strokes) for ink, strokes in traced], origins)
         for name in MatcherName
     }
     return Template(

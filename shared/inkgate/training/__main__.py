@@ -10,8 +10,9 @@ import torch
 import typer
 from threadpoolctl import threadpool_limits
 
-from inkgate.training.export import export
+from inkgate.training.export import quantised
 from inkgate.training.fitting import fit
+from inkgate.training.folding import folded
 from inkgate.training.lettering import Fonts
 from inkgate.training.network import Network
 from inkgate.training.pages import Press
@@ -33,7 +34,8 @@ def train(fonts: Path, output: Path, steps: int = 30_000, seed: int = 0) -> None
     while recent := list(islice(losses, max(1, steps // REPORTS))):
         done += len(recent)
         print(f"step {done} of {steps}: loss {fmean(recent):.4f}", flush=True)
-    export(network, press, min(steps, CALIBRATION_CROPS), output)
+    model = quantised(network, press, min(steps, CALIBRATION_CROPS))
+    output.write_bytes(folded(model).SerializeToString())
 
 
 typer.run(train)

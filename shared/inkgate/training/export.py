@@ -1,10 +1,11 @@
-"""A trained network as the file that the engine runs."""
+"""A trained network in 8 bits."""
 
 import tempfile
 import warnings
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from onnxruntime import quantization
 
@@ -22,11 +23,11 @@ class _Samples(quantization.CalibrationDataReader):
         return {"darkness": crop.seen.transpose(2, 0, 1)[None] / np.float32(255)}
 
 
-def export(network: Network, press: Press, samples: int, output: Path) -> None:
-    """In 8 bits. Weights keep to 7 of them, or processors without VNNI would overflow."""
+def quantised(network: Network, press: Press, samples: int) -> onnx.ModelProto:
+    """Weights keep to 7 of the bits, or processors without VNNI would overflow."""
     sides = {2: "height", 3: "width"}
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        exact = Path(folder) / "exact.onnx"
+        exact, rounded = Path(folder) / "exact.onnx", Path(folder) / "rounded.onnx"
         torch.onnx.export(
             network.eval(),
             (torch.zeros(1, 3, HEIGHT, WIDTH),),
@@ -39,10 +40,11 @@ def export(network: Network, press: Press, samples: int, output: Path) -> None:
         quantization.quant_pre_process(exact, exact, skip_symbolic_shape=True)
         quantization.quantize_static(
             exact,
-            output,
+            rounded,
             _Samples(press, samples),
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,
             extra_options={"CalibMovingAverage": True},
         )
+        return onnx.load(rounded)

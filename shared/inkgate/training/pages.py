@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inkgate.signature.arrays import Grey, as_grey
+from inkgate.signature.cleaning.pen_finder import in_colour
 from inkgate.signature.cleaning.view import as_input
 from inkgate.training import printing
 from inkgate.training.chance import between, one_of, weighted
@@ -145,7 +146,7 @@ def _crop(scan: Grey, page: Page) -> Crop:
     def shrunk(image: Grey) -> Grey:
         return as_grey(cv2.resize(image, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA))
 
-    seen = as_input(shrunk(scan))
+    seen = in_colour(as_input(shrunk(scan)))
     pen, other = shrunk(page.pen) / np.float32(255), shrunk(page.other) / np.float32(255)
     is_pen, is_other = np.clip(6 * pen - 0.3, 0, 1), np.clip(8 * other - 0.6, 0, 1)
     # Bare paper hardly matters, since the scan itself says where a stroke ends.

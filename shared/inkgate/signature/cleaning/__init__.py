@@ -1,5 +1,6 @@
 """From a page to the handwriting on it. `clean` is the list of steps, and each has its file."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ MAX_PIECES = 4  # one more is lifted, to show that there are too many
 
 @dataclass(frozen=True, eq=False)
 class Cleaned:
-    pieces: list[Writing]  # the largest first
+    pieces: Iterator[Writing]  # the largest first. Each is lifted when it is asked for
     view: View
 
 
@@ -27,4 +28,4 @@ def clean(page: Pixels) -> Cleaned:
     strokes = find_strokes(view, find_pen(view.darkness))
     pieces = find_pieces(strokes.pen.view(np.uint8))[: MAX_PIECES + 1]
     lifted = (lift(view, strokes, piece) for piece in pieces)
-    return Cleaned([writing for writing in lifted if writing], view)
+    return Cleaned(filter(None, lifted), view)

@@ -7,7 +7,9 @@ import cv2
 import numpy as np
 
 from inkgate.signature.arrays import NEIGHBOURS, Flags, Floats, Grey, Integers
+from inkgate.signature.compiled import Row, Table, compiled
 from inkgate.signature.ink import Ink
+from inkgate.signature.pixel_sets import Regions
 
 # The widest lane within one name, as shares of the larger part's length, by the tuning writers.
 BESIDE, BELOW = 0.38, 0.2
@@ -22,7 +24,8 @@ ROOM_IN_A_ROW, ROOM_IN_ROWS = 40, 13
 ROW = 1.9  # usual marks high
 FEW_MARKS, MANY_MARKS = 6, 13
 MAX_SPAN_OF_MANY, MAX_SPAN = 680, 1000  # about 11 and 16 cm for a ballpoint
-MAX_MARKS = 400  # the largest; this bounds the work on a crowded page
+MAX_MARKS, MAX_LANES = 400, 48  # the largest; these bound the work on a crowded page
+NARROWEST_LANE = 2  # pixels
 
 _ANGLES = np.arange(16) * np.pi / 16
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
@@ -42,15 +45,13 @@ class Marks:
     def of(cls, strokes: Grey) -> Self:
         found = cv2.findContours(strokes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         outlines = sorted(found, key=len, reverse=True)[:MAX_MARKS]
-        firsts = np.cumsum([0, *map(len, outlines[:-1])])
-        along = np.vstack(outlines)[:, 0].astype(np.float32) @ _DIRECTIONS
+        counts = np.array([len(each) for each in outlines])
         edges = cv2.countNonZero(cv2.subtract(strokes, cv2.erode(strokes, NEIGHBOURS)))
+        stroke_width = 2 * cv2.countNonZero(strokes) / max(1, edges)
         return cls(
             outlines,
-            np.minimum.reduceat(along, firsts),
-            np.maximum.reduceat(along, firsts) + 1,
-            np.array([cv2.arcLength(each, True) + 1 for each in outlines], np.float32),
-            stroke_width=2 * cv2.countNonZero(strokes) / max(1, edges),
+            *_measure(np.concatenate(outlines, dtype=np.int32)[:, 0], counts),
+            stroke_width,
         )
 
     def extents(self, some: Integers) -> Floats:
@@ -69,6 +70,26 @@ class Marks:
         return [self.outlines[mark] for mark in {*some, *np.flatnonzero(near)}]
 
 
+@compiled
+def _measure(corners: Table[np.int32], counts: Row[np.intp]) -> tuple[Floats, Floats, Floats]:
+    """The starts, ends and lengths of outlines with so many of these corners each."""
+    starts = np.full((len(counts), len(_ANGLES)), np.float32(1e9))
+    ends = np.full((len(counts), len(_ANGLES)), np.float32(-1e9))
+    lengths, first = np.ones(len(counts), np.float32), 0
+    for mark in range(len(counts)):
+        last = first + counts[mark] - 1
+        for corner in range(first, last + 1):
+            x, y = np.float32(corners[corner, 0]), np.float32(corners[corner, 1])
+            before = corner - 1 if corner > first else last
+            lengths[mark] += ((x - corners[before, 0]) ** 2 + (y - corners[before, 1]) ** 2) ** 0.5
+            for way in range(len(_ANGLES)):
+                along = x * _DIRECTIONS[0, way] + y * _DIRECTIONS[1, way]
+                starts[mark, way] = min(starts[mark, way], along)
+                ends[mark, way] = max(ends[mark, way], along + np.float32(1))
+        first = last + 1
+    return starts, ends, lengths
+
+
 @dataclass(frozen=True, eq=False)
 class Lane:
     width: float
@@ -84,7 +105,8 @@ def find_pieces(strokes: Grey) -> list[list[np.ndarray]]:
     waiting, pieces = [marks.major()], []
     while waiting:
         some = waiting.pop()
-        if lane := next((each for each in lanes(marks, some) if _divides(marks, each)), None):
+        wide = lanes(marks, some, BELOW * float((marks.ends[some] - marks.starts[some]).max()))
+        if lane := next((each for each in wide if _divides(marks, each)), None):
             waiting += lane.sides
         else:
             pieces.append(some)
@@ -100,7 +122,10 @@ def is_too_much_writing(ink: Ink, span: float = 0) -> bool:
 
     `span` is the ink's length in the pen finder's view, where a stroke is about two pixels wide.
     """
-    marks = Marks.of((ink.darkness > 0).view(np.uint8))
+    inked = ink.darkness > 0
+    if span <= MAX_SPAN_OF_MANY and len(Regions(inked).sizes) <= MANY_MARKS:
+        return False  # as below, but sooner
+    marks = Marks.of(inked.view(np.uint8))
     major = marks.major()
     whole, lengths = marks.extents(major), (marks.ends - marks.starts).max(axis=1)
     usual = np.average(lengths[major], weights=marks.ink[major])
@@ -110,13 +135,14 @@ def is_too_much_writing(ink: Ink, span: float = 0) -> bool:
     return bool(len(major) > MANY_MARKS and whole.max() * whole.min() > most * usual**2)
 
 
-def lanes(marks: Marks, some: Integers) -> list[Lane]:
+def lanes(marks: Marks, some: Integers, wider_than: float = 0) -> list[Lane]:
     """Each straight lane through these marks, at the angle where it is widest. Widest first."""
     order = some[marks.starts[some].argsort(axis=0)]
-    starts, ends = (np.take_along_axis(each, order, 0) for each in (marks.starts, marks.ends))
-    gaps = starts[1:] - np.maximum.accumulate(ends[:-1])
+    columns = np.arange(len(_ANGLES))
+    gaps = marks.starts[order[1:], columns] - np.maximum.accumulate(marks.ends[order[:-1], columns])
+    count = min(MAX_LANES, np.count_nonzero(gaps > max(NARROWEST_LANE, wider_than)))
     found: dict[frozenset[int], Lane] = {}
-    for place in np.argsort(-gaps, axis=None)[: min(48, np.count_nonzero(gaps > 2))]:
+    for place in np.argsort(-gaps, axis=None)[:count]:
         last, direction = divmod(int(place), len(_ANGLES))
         sides = order[: last + 1, direction], order[last + 1 :, direction]
         with_first = frozenset(sides[some[0] in sides[1]].tolist())

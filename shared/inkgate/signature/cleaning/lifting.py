@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Flags, Grey, Integers, quantile
+from inkgate.signature.arrays import Flags, Grey, Integers
 from inkgate.signature.cleaning.lighting import against_paper
 from inkgate.signature.cleaning.preparing import grey_of
-from inkgate.signature.cleaning.strokes import InkMap, Regions, hull_of, widened
+from inkgate.signature.cleaning.strokes import InkMap, widened
 from inkgate.signature.cleaning.view import View, shrunk_to
+from inkgate.signature.pixel_sets import Hull, Levels, Regions
 
 MARGIN = 0.08  # of the piece's length, all round: a pale tail may run on past what was found
 MIN_PIXELS = 60  # of the view
@@ -61,21 +62,21 @@ def lift(view: View, strokes: InkMap, outlines: Sequence[np.ndarray]) -> Writing
     # The fringe of a stroke is the pen's, unless other ink is nearer.
     free = _enlarged(own | ~widened(foreign), grey)
     core, crossed = _enlarged(own, grey), _enlarged(own & unsure, grey)
-    level = _ink_level(darkness[core & ~crossed & (darkness > floor)])
-    inked = darkness > max(floor, FRINGE * level)
-    kept = _joined_to(core & (darkness > level), inked & free)
+    level = _ink_level(Levels(darkness, core & ~crossed & (darkness > floor)))
+    inked = darkness > max(floor, int(FRINGE * level))
+    kept = _joined_to(core & (darkness > int(level)), inked & free)
     if not (level and kept.any()):
         return None
 
     x, y, width, height = cv2.boundingRect(kept.view(np.uint8))
     box = np.array([x, y, x + width, y + height]) * crop.shape[1] / grey.shape[1]
-    removed = darkness * (inked & ~kept)
-    lifted = _mended(darkness * kept, crossed & kept, detail)
+    removed = darkness * (inked & ~kept).view(np.uint8)
+    lifted = _mended(darkness * kept.view(np.uint8), crossed & kept, detail)
     return Writing(
         darkness=lifted,
         removed=removed,
         box=np.rint(box).astype(np.intp) + np.tile(corner, 2),
-        pen=quantile(lifted[kept], PEN_QUANTILE),
+        pen=Levels(lifted, kept).quantile(PEN_QUANTILE),
         floor=floor,
         hidden=_hidden(own, unsure, other, strokes.near_blot[window]),
     )
@@ -92,9 +93,9 @@ def _origin(window: tuple[slice, slice]) -> tuple[int, int]:
     return -window[1].start, -window[0].start
 
 
-def _ink_level(values: Grey) -> float:
+def _ink_level(levels: Levels) -> float:
     """Otsu's level in the limit of endless paper, so that the margin cannot move it."""
-    counts = np.bincount(values, minlength=256)[::-1]
+    counts = levels.counts[::-1]
     darker = counts.cumsum()
     total = (counts * np.arange(255.0, -1, -1)).cumsum()
     best = (total * total / np.maximum(darker, 1)).argmax()
@@ -102,7 +103,9 @@ def _ink_level(values: Grey) -> float:
 
 
 def _enlarged(pixels: Flags, like: Grey) -> Flags:
-    return cv2.resize(pixels * np.uint8(255), like.shape[::-1]) > 127
+    if pixels.all() or not pixels.any():
+        return np.full(like.shape, pixels[0, 0])
+    return cv2.resize(pixels.view(np.uint8) * np.uint8(255), like.shape[::-1]) > 127
 
 
 def _joined_to(seeds: Flags, ink: Flags) -> Flags:
@@ -112,8 +115,12 @@ def _joined_to(seeds: Flags, ink: Flags) -> Flags:
 
 def _hidden(own: Flags, unsure: Flags, other: Flags, near_blot: Flags) -> float:
     """By the strokes that are crossed, or by how much of their outline's area other ink fills."""
-    shares = [unsure[own].mean(), other[hull_of(own)].mean()] if other.any() else [0]
-    return float(max(*shares, UNDER_A_BLOT * near_blot[own].any()))
+    shares = [_share(unsure, own), _share(other, Hull(own).pixels())] if other.any() else [0]
+    return float(max(*shares, UNDER_A_BLOT * (near_blot & own).any()))
+
+
+def _share(pixels: Flags, of: Flags) -> float:
+    return float(np.count_nonzero(pixels & of) / np.count_nonzero(of))
 
 
 def _mended(darkness: Grey, crossed: Flags, detail: float) -> Grey:

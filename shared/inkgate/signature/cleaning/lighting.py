@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import NEIGHBOURS, Flags, Grey, as_grey, quantile
+from inkgate.signature.arrays import NEIGHBOURS, Flags, Grey, as_grey
+from inkgate.signature.pixel_sets import Levels
 
 BROADEST = 6  # usual runs of ink: anything broader is the ground, not a stroke
 EVEN_LIGHT = 0.92  # dim paper over the usual, on clean scans
@@ -13,20 +14,24 @@ MIN_FLOOR = 9  # of 255: JPEG ripples on flawless paper stay below it
 
 def against_paper(grey: Grey, bare: Flags, run: float) -> tuple[Grey, int]:
     """And the darkness that the paper's own grain does not pass. `bare` is on a coarser grid."""
-    size = bare.shape[::-1]
-    samples = cv2.resize(grey, size, interpolation=cv2.INTER_NEAREST_EXACT)[::2, ::2]
-    bare = bare[::2, ::2] if bare[::2, ::2].any() else np.ones_like(bare[::2, ::2])
-    usual = max(1, quantile(samples[bare], 0.6))
-    if quantile(samples[bare], 0.01) > EVEN_LIGHT * usual:
+    size, bare = bare.shape[::-1], bare[::2, ::2] | ~bare[::2, ::2].any()
+
+    def of_the_paper(image: Grey) -> Levels:
+        coarse = cv2.resize(image, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        return Levels(as_grey(coarse)[::2, ::2], bare)
+
+    light = of_the_paper(grey)
+    usual = max(1, light.quantile(0.6))
+    if light.quantile(0.01) > EVEN_LIGHT * usual:
         # Saturating arithmetic: whatever is brighter than the paper becomes 0.
         darkness = as_grey(cv2.addWeighted(grey, -255 / usual, grey, 0, 255))
     else:
         darkness = ~as_grey(cv2.divide(grey, _paper(grey, run, usual), scale=255))
-    grain = cv2.resize(darkness, size, interpolation=cv2.INTER_NEAREST_EXACT)[::2, ::2][bare]
+    grain = of_the_paper(darkness)
     # A closing rides on the brightest grain, which leaves plain paper a little dark.
-    if bias := quantile(grain, 0.4):
+    if bias := grain.quantile(0.4):
         darkness = as_grey(cv2.addWeighted(darkness, 1, darkness, 0, -bias))
-    return darkness, max(MIN_FLOOR, round(1.5 * (quantile(grain, 0.97) - bias)))
+    return darkness, max(MIN_FLOOR, round(1.5 * (grain.quantile(0.97) - bias)))
 
 
 def ground_brush(run: float) -> Grey:

@@ -1,7 +1,7 @@
 """A small network says which pixels a pen made. docs/pen-finder.md tells what it was trained on."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
 from typing import Any
 
@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from inkgate.signature.arrays import Grey, Pixels, as_grey
+from inkgate.signature.sessions import session
 
 STRIDE = 16  # the network halves the image four times
 # It was trained on no smaller image, and takes neat writing in a narrow strip for type.
@@ -26,32 +27,32 @@ class PenMap:
 
 def find_pen(darkness: Pixels) -> PenMap:
     pen, other = np.zeros((2, *darkness.shape[:2]), np.uint8)
-    bare = as_grey(cv2.inRange(darkness, (0,) * 3, (BARE,) * 3))
-    left, top, across, down = cv2.boundingRect(~bare)
+    darkest = reduce(np.maximum, cv2.split(darkness))
+    left, top, across, down = cv2.boundingRect((darkest > BARE).view(np.uint8))
     if across:
         marked = np.s_[max(0, top - 8) : top + down + 8, max(0, left - 8) : left + across + 8]
         pen[marked], other[marked] = _chances(darkness[marked])
     return PenMap(pen, other)
 
 
-def _chances(darkness: Pixels) -> tuple[Grey, Grey]:
-    height, width, _ = darkness.shape
+def in_colour(image: Pixels) -> Pixels:
+    return image if image.ndim == 3 else as_grey(cv2.cvtColor(image, cv2.COLOR_GRAY2RGB))
+
+
+def _chances(darkness: Pixels) -> Pixels:
+    height, width = darkness.shape[:2]
     sides = max(LEAST_HEIGHT, height), max(LEAST_WIDTH, width)
-    padded = np.zeros((1, 3, *(side + -side % STRIDE for side in sides)), np.float32)
     top, left = (sides[0] - height) // 2, (sides[1] - width) // 2
-    inside = np.s_[0, :, top : top + height, left : left + width]
-    padded[inside] = darkness.transpose(2, 0, 1) / np.float32(255)
-    odds = _network().run(None, {"darkness": padded})[0][inside]
-    pen, other = (255 / (1 + np.exp(-odds.clip(-20, 20)))).astype(np.uint8)
-    return as_grey(pen), as_grey(other)
+    down, across = (side + -side % STRIDE for side in sides)
+    margins = top, down - top - height, left, across - left - width
+    padded = in_colour(as_grey(cv2.copyMakeBorder(darkness, *margins, cv2.BORDER_CONSTANT)))
+    # Each block of four pixels comes as two answers, of two rows, of two bytes.
+    blocks = _network().run(None, {"darkness": padded[None]})[0].view(np.uint16)
+    rows = blocks.reshape(down // 2, across // 2, 2, 2).transpose(2, 0, 3, 1)
+    chances = np.ascontiguousarray(rows).view(np.uint8).reshape(2, down, across)
+    return chances[:, top : top + height, left : left + width]
 
 
 @cache
 def _network() -> Any:
-    import onnxruntime  # only ingest needs it, and it takes a tenth of a second to load
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = False  # or one large page's memory would be kept for good
-    weights = (files(__package__) / "pen_finder.onnx").read_bytes()
-    return onnxruntime.InferenceSession(weights, options)
+    return session((files(__package__) / "pen_finder.onnx").read_bytes())

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from inkgate.signature.arrays import Grey, as_grey
+from inkgate.signature.arrays import Grey
 from inkgate.signature.cleaning.lifting import Writing
+from inkgate.signature.cleaning.preparing import grey_of
 from inkgate.signature.cleaning.view import View, shrunk_to
 
 PIXELS = 120_000
@@ -27,7 +28,7 @@ def picture_of_writing(writing: Writing) -> bytes | None:
 
 def picture_of_page(view: View) -> bytes | None:
     """Of one on which nothing was kept."""
-    removed = as_grey(cv2.cvtColor(view.darkness, cv2.COLOR_RGB2GRAY))
+    removed = grey_of(view.darkness)
     darkest = float(removed.max())
     return _png(np.zeros_like(removed), removed, darkest) if darkest > MIN_DARKNESS else None
 

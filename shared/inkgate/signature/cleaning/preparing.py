@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Grey, Pixels, as_grey, quantile
+from inkgate.signature.arrays import Grey, Pixels, as_grey
+from inkgate.signature.pixel_sets import Levels
 
 DARK_GROUND = 128  # of 255
 STANDS_OUT = 50  # of 255, from the median nearby
@@ -19,7 +20,7 @@ def dark_on_light(page: Pixels) -> Pixels:
     """A pad in dark mode, or a microfilm, has light strokes on a dark ground. A slip on a dark desk
     has a dark ground too, but its strokes are still darker than what is round them."""
     step = max(page.shape) // _SURVEY_SIDE + 1
-    if quantile(page[:: 8 * step, :: 8 * step], 0.5) > DARK_GROUND:
+    if Levels(page[:: 8 * step, :: 8 * step]).quantile(0.5) > DARK_GROUND:
         return page
     survey = grey_of(np.ascontiguousarray(page[::step, ::step]))
     relief = survey.astype(np.int16) - cv2.medianBlur(survey, 21)

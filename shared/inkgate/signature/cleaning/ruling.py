@@ -1,9 +1,13 @@
 """Where strokes cross a printed line the pen finder is in doubt, but the line stays straight."""
 
-import cv2
-import numpy as np
+import math
 
-from inkgate.signature.arrays import Flags, Grey
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgate.signature.arrays import Flags, Grey, Integers
+from inkgate.signature.compiled import Row, compiled
+from inkgate.signature.pixel_sets import Regions
 
 MIN_VOTES = 30  # suspect pixels in one straight row: a printed line sticks out of the writing
 MIN_LENGTH = 150  # a letter's stem can be as straight, but is shorter
@@ -11,27 +15,50 @@ MIN_CLEAR = 60  # pixels along the line at which nothing touches it
 MAX_WAVER = 0.22  # pixels: the median distance of its middle from a ruler. A hand's is more
 REACH = 6  # pixels to either side
 CROSS = 10, 40  # pixels high
-MAX_LINES, MAX_MARKS = 6, 200
+MAX_LINES, MAX_MARKS, MAX_VOTERS = 6, 200, 2000
+_TURNS = np.exp(-1j * np.pi * np.arange(360) / 360).astype(np.complex64)
 
 
 def ruled(relief: Grey, inked: Flags, suspect: Flags) -> Flags:
     """The pixels of printed lines, except where a stroke meets them. Lines are found by Hough."""
-    found, voters = np.zeros_like(inked), (inked & suspect).astype(np.uint8)
-    rows, columns = np.nonzero(inked)
-    places, weights = columns + 1j * rows, relief[inked].astype(float)
+    found, voters = np.zeros_like(inked), np.flatnonzero(inked & suspect)
+    if len(voters) <= MIN_VOTES:
+        return found
+    # A line that stands out among all the voters stands out in a sample too.
+    share = min(1, MAX_VOTERS / len(voters))
+    if share < 1:
+        voters = np.random.default_rng(0).choice(voters, MAX_VOTERS, replace=False)
+    polled, places = _places(voters, inked), _places(pixels := np.flatnonzero(inked), inked)
+    reach = math.ceil(math.hypot(*inked.shape))
+    votes = _hough(polled, reach)
     for _ in range(MAX_LINES):
-        if cv2.countNonZero(voters) <= MIN_VOTES:
+        angle, distance = divmod(int(votes.argmax()), votes.shape[1])
+        if votes[angle, distance] <= share * MIN_VOTES:
             break
-        lines = cv2.HoughLines(voters, 1, np.pi / 360, MIN_VOTES)
-        if lines is None or not len(lines):
-            break
-        distance, angle = lines[0].ravel()[:2]
-        aligned = places * np.exp(-1j * angle) - distance  # across the line, and along it
-        near = np.flatnonzero(np.abs(aligned.real) < REACH)
-        voters[rows[near], columns[near]] = 0
-        on_it = near[_on_the_line(aligned[near], weights[near])]
-        found[rows[on_it], columns[on_it]] = True
+        # The real part is across the line, and the imaginary part along it.
+        aligned, theirs = (each * _TURNS[angle] - (distance - reach) for each in (places, polled))
+        near, spent = np.flatnonzero(np.abs(aligned.real) < REACH), np.abs(theirs.real) < REACH
+        votes -= _hough(polled[spent], reach)
+        polled = polled[~spent]
+        on_it = _on_the_line(aligned[near], relief.take(pixels[near]).astype(float))
+        found.put(pixels[near[on_it]], True)
     return found | _crosses(inked & ~found) if found.any() else found
+
+
+def _places(pixels: Integers, of: Flags) -> np.ndarray:
+    rows, columns = np.divmod(pixels, of.shape[1])
+    return np.asarray(columns + 1j * rows, np.complex64)
+
+
+@compiled
+def _hough(places: Row[np.complex64], reach: int) -> NDArray[np.int16]:
+    """For each angle, how many lie on the line at each distance from -reach to reach."""
+    votes = np.zeros((len(_TURNS), 2 * reach + 1), np.int16)
+    for angle in range(len(_TURNS)):
+        turn, middle = _TURNS[angle], np.float32(reach + 0.5)
+        for place in places:
+            votes[angle, np.uint32(place.real * turn.real - place.imag * turn.imag + middle)] += 1
+    return votes
 
 
 def _on_the_line(aligned: np.ndarray, weights: np.ndarray) -> Flags:
@@ -43,7 +70,9 @@ def _on_the_line(aligned: np.ndarray, weights: np.ndarray) -> Flags:
     for tolerance in (1, 0.5):
         if np.count_nonzero(clear) < MIN_CLEAR or np.ptp(np.flatnonzero(clear)) < MIN_LENGTH:
             return np.zeros(step.size, bool)
-        ruler = np.polyval(np.polyfit(np.flatnonzero(clear), middles[clear], 1), range(clear.size))
+        along = np.arange(clear.size) - np.flatnonzero(clear).mean()
+        slope = along[clear] @ middles[clear] / (along[clear] @ along[clear])
+        ruler = middles[clear].mean() + slope * along
         waver = np.abs(middles - ruler)
         straight, clear = np.median(waver[clear]) < MAX_WAVER, clear & (waver < tolerance)
     within = np.abs(across - ruler[step]) < width / 2 + 0.6
@@ -53,13 +82,14 @@ def _on_the_line(aligned: np.ndarray, weights: np.ndarray) -> Flags:
 
 def _crosses(inked: Flags) -> Flags:
     """The X that says where to sign: small, alone, and all of it on its own two diagonals."""
-    found = np.zeros_like(inked)
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
-    for label, (left, top, width, height, _) in enumerate(boxes.tolist()[:MAX_MARKS]):
-        if label and min(CROSS) <= height <= max(CROSS) and 0.6 < width / height < 1.2:
-            box = np.s_[top : top + height, left : left + width]
-            y, x = (np.argwhere(labels[box] == label) + 0.5).T / [[height], [width]] - 0.5
-            corners = np.bincount((x > 0) + 2 * (y > 0), minlength=4)
-            if np.abs(np.abs(x) - np.abs(y)).max() < 0.27 and corners.min() > x.size / 6:
-                found[box] |= labels[box] == label
-    return found
+    marks = Regions(inked)
+    corners, sizes = marks.boxes()
+    heights, widths = sizes.T
+    found = (heights >= min(CROSS)) & (heights <= max(CROSS))
+    found &= (widths > 0.6 * heights) & (widths < 1.2 * heights)
+    found[MAX_MARKS:] = False
+    for mark in np.flatnonzero(found).tolist():
+        y, x = ((marks.places_of(mark) - corners[mark] + 0.5) / sizes[mark] - 0.5).T
+        quarters = np.bincount((x > 0) + 2 * (y > 0), minlength=4)
+        found[mark] = np.abs(np.abs(x) - np.abs(y)).max() < 0.27 and quarters.min() > x.size / 6
+    return marks.pixels_of(found)

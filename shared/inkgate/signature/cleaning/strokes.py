@@ -9,11 +9,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import NEIGHBOURS, Flags, Grey, as_grey, quantile
+from inkgate.signature.arrays import NEIGHBOURS, Flags, Grey, as_grey
 from inkgate.signature.cleaning.lighting import MIN_FLOOR, ground_brush
 from inkgate.signature.cleaning.pen_finder import PenMap
+from inkgate.signature.cleaning.preparing import grey_of
 from inkgate.signature.cleaning.ruling import ruled
 from inkgate.signature.cleaning.view import MAX_RUN, View
+from inkgate.signature.pixel_sets import Hull, Levels, Regions
 
 SURELY_NOT, UNLIKELY, EVEN, SURE = 12, 50, 128, 215  # chances of pen, of 255
 FRINGE = 0.25  # of the pen's darkness
@@ -41,33 +43,8 @@ class InkMap:
     near_blot: Flags
 
 
-class Regions:
-    def __init__(self, inside: Flags) -> None:
-        self._count, labels = cv2.connectedComponents(inside.view(np.uint8))
-        self._inside, self._labels = inside, np.asarray(labels, np.int32)[inside]
-        self.sizes = np.bincount(self._labels, minlength=self._count)
-
-    def holding(self, pixels: Flags) -> np.ndarray:
-        return np.bincount(self._labels[pixels[self._inside]], minlength=self._count)
-
-    def are_threads(self) -> Flags:
-        """Longer than a letter, shorter than a form's line, and no thicker than two strokes."""
-        places = np.argwhere(self._inside)
-        first, last = np.full((self._count, 2), self._inside.size), np.zeros((self._count, 2), int)
-        np.minimum.at(first, self._labels, places)
-        np.maximum.at(last, self._labels, places + 1)
-        lengths, (shortest, longest) = np.hypot(*(last - first).T), THREAD_LENGTHS
-        long = (lengths > shortest) & (lengths < longest)
-        return np.asarray(long & (self.sizes < THREAD_WIDTH * lengths))
-
-    def pixels_of(self, chosen: Flags) -> Flags:
-        found = np.zeros_like(self._inside)
-        found[self._inside] = chosen[self._labels]
-        return found
-
-
 def find_strokes(view: View, found: PenMap) -> InkMap:
-    grey = as_grey(cv2.cvtColor(view.darkness, cv2.COLOR_RGB2GRAY))
+    grey = grey_of(view.darkness)
     relief = as_grey(cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, ground_brush(view.run)))
     pen, other, unsure = np.zeros((3, *relief.shape), bool)
     sure = (found.pen > SURE) & (relief > MIN_FLOOR)
@@ -91,20 +68,23 @@ def _is_marker(view: View, relief: Grey) -> bool:
 
 def _sort(relief: Grey, chance: Grey, other_chance: Grey) -> tuple[Flags, Flags, Flags]:
     sure, unlikely = (chance > SURE) & (relief > MIN_FLOOR), chance < UNLIKELY
-    inked = relief > max(MIN_FLOOR, FRINGE * quantile(relief[sure], 0.75))
+    shades = Levels(relief, sure)
+    inked = relief > max(MIN_FLOOR, int(FRINGE * shades.quantile(0.75)))
     marks = Regions(inked)
     against = marks.holding(unlikely)
     printed = marks.pixels_of((against > 0.6 * marks.sizes) & (marks.holding(sure) == 0))
-    hull, written = hull_of(sure), np.count_nonzero(inked & ~unlikely)
+    outline = Hull(sure)
+    hull, written = outline.pixels(), np.count_nonzero(inked & ~unlikely)
     within, around = np.count_nonzero(printed & hull), np.count_nonzero(printed)
     among_print = bool(within > PRINT_WITHIN * written or around > PRINT_AROUND * written)
 
-    rest = inked & ~ruled(relief, inked, unlikely & ~hull | among_print & (chance < SURELY_NOT))
+    suspect = unlikely & ~hull | (chance < (SURELY_NOT if among_print else 0))
+    rest = inked & ~ruled(relief, inked, suspect)
     if among_print:  # doubtful ink that is far darker or paler than the pen's is not the pen's
-        pale, dark = np.multiply(OWN_SHADES, quantile(relief[sure], 0.9))
+        pale, dark = np.multiply(OWN_SHADES, shades.quantile(0.9))
         rest &= (relief < dark) & ((relief > pale) | (chance > EVEN)) | sure
     else:  # an underline or a headline runs just outside the letters
-        hull = hull_of(sure, HULL_MARGIN)
+        hull = outline.pixels(HULL_MARGIN)
     rest &= ~_printed_stretches(rest, chance, hull, among_print)
     of_print = marks.pixels_of(against > marks.sizes / 2)
     pen = _written_marks(Regions(rest), sure, unlikely, of_print, among_print)
@@ -121,12 +101,19 @@ def _printed_stretches(inked: Flags, chance: Grey, hull: Flags, among_print: boo
     outside = stretches.holding(~hull)
     plain = stretches.holding(chance < SURELY_NOT) > SURE_SHARE * stretches.sizes
     if among_print:
-        sweep = stretches.are_threads() & ~plain & (outside < stretches.sizes / 3)
+        sweep = _are_threads(stretches) & ~plain & (outside < stretches.sizes / 3)
         gone = (unlikely > UNLIKELY_SHARE) & ~sweep
     else:
         gone = plain & (outside > stretches.sizes / 3)
         gone |= (unlikely > UNLIKELY_SHARE) & (outside > OUTLYING_PIXELS)
     return stretches.pixels_of(gone) & (chance < EVEN)
+
+
+def _are_threads(stretches: Regions) -> Flags:
+    """Longer than a letter, shorter than a form's line, and no thicker than two strokes."""
+    lengths, (shortest, longest) = np.hypot(*stretches.boxes()[1].T), THREAD_LENGTHS
+    long = (lengths > shortest) & (lengths < longest)
+    return np.asarray(long & (stretches.sizes < THREAD_WIDTH * lengths))
 
 
 def _written_marks(
@@ -136,7 +123,7 @@ def _written_marks(
     if among_print:
         kept = for_it >= np.maximum(MIN_SURE_PIXELS, marks.sizes / 10)
     else:
-        kept = (against < 3 * for_it + marks.sizes / 8) | (for_it == for_it.max())
+        kept = (against < 3 * for_it + marks.sizes / 8) | (for_it == for_it.max(initial=0))
     # What is left of a mark that was mostly print, such as a box's corner, must earn its place.
     enough = np.minimum(0.7 * marks.sizes, SCRAP_PIXELS) if among_print else SCRAP_PIXELS
     scraps = (marks.holding(of_print) > 0) & (for_it < enough)
@@ -144,12 +131,4 @@ def _written_marks(
 
 
 def widened(pixels: Flags, by: int = 1) -> Flags:
-    return cv2.dilate(pixels.view(np.uint8), NEIGHBOURS, iterations=by) > 0
-
-
-def hull_of(pixels: Flags, margin: int = 0) -> Flags:
-    hull = np.zeros(pixels.shape, np.uint8)
-    corners = cv2.convexHull(cv2.findNonZero(pixels.view(np.uint8)))
-    cv2.fillConvexPoly(hull, corners, (1,))
-    cv2.polylines(hull, [corners], True, (1,), 2 * margin + 1)
-    return hull > 0
+    return cv2.dilate(pixels.view(np.uint8), NEIGHBOURS, iterations=by).view(bool)

@@ -7,8 +7,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Grey, Pixels, as_grey, quantile
+from inkgate.signature.arrays import Grey, Pixels, as_grey
 from inkgate.signature.cleaning.preparing import grey_of
+from inkgate.signature.pixel_sets import Levels, runs_of
 
 RUN, MAX_RUN = 2.2, 6  # pixels of the view in a row's usual run of ink
 MAX_SCALE = 0.7  # shorter runs are dust, or the lines of a pattern
@@ -40,17 +41,17 @@ class View:
         )
         scale = min(scale, MAX_ENLARGEMENT, math.sqrt(MAX_PIXELS / height / width))
         small = _resized(page, scale)
-        brightness = quantile(grey_of(np.ascontiguousarray(small[::4, ::4])), 0.9) / 255
+        brightness = Levels(grey_of(np.ascontiguousarray(small[::4, ::4]))).quantile(0.9) / 255
         return cls(page, as_input(small), brightness, max(RUN, round(run * scale, 1)))
 
 
 def as_input(image: Pixels) -> Pixels:
-    """Darkness in red, green and blue, each against the brightest paper."""
+    """Darkness in grey or in each colour, against the brightest paper."""
     darkness = []
-    for channel in cv2.split(image):
-        paper = max(1, quantile(channel[::4, ::4], PAPER_QUANTILE))
+    for channel in map(as_grey, cv2.split(image)):
+        paper = max(1, Levels(channel[::4, ::4]).quantile(PAPER_QUANTILE))
         darkness.append(cv2.addWeighted(channel, -255 / paper, channel, 0, 255))
-    return as_grey(cv2.merge(darkness * (3 // len(darkness))))
+    return as_grey(cv2.merge(darkness))
 
 
 def shrunk_to(image: Pixels, pixels: int) -> Pixels:
@@ -75,9 +76,9 @@ def _usual_run(page: Pixels) -> float:
 
 def _median_run(lines: Grey) -> float:
     marks = cv2.morphologyEx(lines, cv2.MORPH_BLACKHAT, np.ones((1, _WIDEST_RUN), np.uint8))
-    inked = np.flatnonzero(marks > 0.4 * marks.max())
-    if not inked.size:
+    _, starts, ends = runs_of(marks > int(0.4 * marks.max())).T
+    if not starts.size:
         return _WIDEST_RUN
-    runs = np.diff(np.flatnonzero(np.diff(inked, prepend=-2, append=-2) != 1))
+    runs = ends - starts
     # The mean of the middle half, since a median of whole numbers moves in steps.
     return float(np.sort(runs)[runs.size // 4 : runs.size * 3 // 4 + 1].mean())

@@ -37,7 +37,7 @@ def pages(file: bytes) -> list[Callable[[], Pixels]]:
     limits.check_pixels(*image.size, image.format)
     if image.format not in _WITH_PREVIEWS and getattr(image, "is_animated", False):
         raise limits.several_pages()
-    return [partial(_page, file)]
+    return [partial(_page, image, file)]
 
 
 def _why_unread(file: bytes) -> str:
@@ -54,8 +54,7 @@ def _why_unread(file: bytes) -> str:
     )
 
 
-def _page(file: bytes) -> Pixels:
-    image = Image.open(io.BytesIO(file), formats=FORMATS)
+def _page(image: ImageFile, file: bytes) -> Pixels:
     tags = (image.info.get(name) for name in ("dpi", "aspect", "jfif_density"))
     resolution = next(filter(None, tags), (1, 1))
     return upright(_samples(image, file), image.getexif().get(Tag.Orientation), resolution)

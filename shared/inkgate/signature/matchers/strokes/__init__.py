@@ -30,17 +30,21 @@ class StrokeMatcher:
     def describe(self, ink: Ink) -> Strokes:
         return Strokes.of(ink)
 
-    def enrol(self, references: Sequence[Strokes], origins: Sequence[Origin] = ()) -> Model:
-        oriented, weights = orient_together(references), [1.0] * len(references)
-        if Origin.LEARNED in origins:
-            weights = says(origins, distances(oriented).argmin(axis=1).tolist())
-        apart = [cues.shape for cues in among_themselves(oriented, weights)]
-        seen = np.clip(np.average(apart or [USUAL_VARIATION], weights=weights), *VARIATION_BOUNDS)
-        variation = seen + (USUAL_VARIATION - seen) / len(references)
-        return {**References.of(oriented, weights).to_model(), "variation": np.array(variation)}
+    def enrol(self, references: Sequence[Strokes]) -> Model:
+        return enrol_upright(orient_together(references))
 
     def score(self, model: Model, probe: Strokes) -> float:
         return match(model, probe)[0]
+
+
+def enrol_upright(references: list[Strokes], origins: Sequence[Origin] = ()) -> Model:
+    weights = [1.0] * len(references)
+    if Origin.LEARNED in origins:
+        weights = says(origins, distances(references).argmin(axis=1).tolist())
+    apart = [cues.shape for cues in among_themselves(references, weights)]
+    seen = np.clip(np.average(apart or [USUAL_VARIATION], weights=weights), *VARIATION_BOUNDS)
+    variation = seen + (USUAL_VARIATION - seen) / len(references)
+    return {**References.of(references, weights).to_model(), "variation": np.array(variation)}
 
 
 def allowance(model: Model) -> float:

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inkgate.signature.arrays import Floats
+from inkgate.signature.compiled import Table, vectorised
 from inkgate.signature.matchers.strokes.description import References, Strokes
 from inkgate.signature.matchers.strokes.orientation import orient
 from inkgate.signature.matchers.strokes.pairing import Pairing, pair, trust
+from inkgate.signature.matchers.strokes.shapes import STEP
 
 _LEAST = 1e-3  # keeps the logarithms finite when the probe is a reference
 _FAIRNESS = 0.6  # at 0 every reference has an equal say, whatever its likeness
@@ -63,7 +64,7 @@ def _shape(
     """A forger copies one sample, while a writer scatters about their mean. Strokes left out
     show only backwards, where squaring lets a few of them tell."""
     gaps = probe.shapes - _usual(references.shapes, pairing, votes)
-    forward = np.vecdot(gaps, gaps).mean()
+    forward = np.vecdot(gaps, gaps).mean() * STEP**2
     backward = np.sqrt(shares @ np.square(pairing.backward).mean(axis=1))
     return float(np.log(np.maximum([forward, backward], _LEAST)).mean())
 
@@ -74,13 +75,26 @@ def _layout(references: References, probe: Strokes, pairing: Pairing, shares: Fl
 
 
 def _pressure(references: References, probe: Strokes, pairing: Pairing, votes: Floats) -> float:
-    usual, weights = _usual(references.pressure, pairing, votes), votes.sum(axis=0) / votes.sum()
+    usual = _usual(references.pressure, pairing, votes)
+    weights = votes.sum(axis=0) / votes.sum()
     usual, seen = (both - weights @ both for both in (usual, probe.tracing.pressure))
     spreads = (weights @ usual**2) * (weights @ seen**2)
     return float(np.mean(weights @ (usual * seen) / np.sqrt(spreads + 1)))
 
 
-def _usual(values: NDArray[Any], pairing: Pairing, votes: Floats) -> Floats:
+def _usual(values: NDArray[np.uint8], pairing: Pairing, votes: Floats) -> Floats:
     """For each of the probe's points, its partners' mean value, the likest counting most."""
-    partners = values.reshape(-1, values.shape[-1]).take(pairing.partners, axis=0)
-    return np.asarray(np.einsum("rp,rpk->pk", votes / votes.sum(axis=0), partners))
+    return _mean_of(values.reshape(-1, values.shape[-1]), pairing.partners, votes / votes.sum(0))
+
+
+@vectorised
+def _mean_of(
+    values: Table[np.uint8], partners: Table[np.intp], shares: Table[np.float32]
+) -> Floats:
+    means = np.zeros((partners.shape[1], values.shape[1]), np.float32)
+    for row in range(len(partners)):
+        for point in range(len(means)):
+            partner, share = partners[row, point], shares[row, point]
+            for element in range(values.shape[1]):
+                means[point, element] += share * np.float32(values[partner, element])
+    return means

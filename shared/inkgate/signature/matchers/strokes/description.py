@@ -15,6 +15,7 @@ from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Model
 from inkgate.signature.matchers.strokes.shapes import (
     DirectionMap,
+    Shapes,
     compress,
     direction_maps,
     expand,
@@ -32,7 +33,7 @@ _BLACK = 250
 class Strokes:
     tracing: Tracing
     maps: tuple[DirectionMap, ...]
-    shapes: Floats
+    shapes: Shapes
     greys: float  # from 0, for a fax or a signature pad, to 1
     angle: float = 0  # from how it was scanned
 
@@ -45,11 +46,12 @@ class Strokes:
     @cached_property
     def places(self) -> Points:
         """The points about their centre, in units of the ink's spread."""
-        points = self.tracing.points
-        return np.asarray((points - points.mean()) * (cmath.exp(1j * self.angle) / SIZE))
+        return np.asarray(
+            (self.tracing.points - self.tracing.centre) * (cmath.exp(1j * self.angle) / SIZE)
+        )
 
     def in_image(self, places: Points) -> Points:
-        return np.asarray(places * (SIZE / cmath.exp(1j * self.angle)) + self.tracing.points.mean())
+        return np.asarray(places * (SIZE / cmath.exp(1j * self.angle)) + self.tracing.centre)
 
     def turned(self, by: float) -> Self:
         if not by:
@@ -62,7 +64,7 @@ class Strokes:
 class References:
     """The first axis of each array is the reference, so that all are matched at once."""
 
-    shapes: Floats
+    shapes: Shapes
     places: Points
     pressure: NDArray[np.uint8]
     greys: Floats
@@ -88,5 +90,7 @@ class References:
 
 def _greys(ink: Ink) -> float:
     """Resizing gives any stroke grey edges, so each pixel is judged by its darkest neighbour."""
-    black = cv2.dilate(ink.darkness, NEIGHBOURS)[ink.darkness > 0] >= _BLACK
-    return float(np.interp(black.mean(), [_WITH_GREYS, _WITHOUT_GREYS], [1, 0]))
+    inked = ink.darkness > 0
+    black = inked & (cv2.dilate(ink.darkness, NEIGHBOURS) >= _BLACK)
+    share = np.count_nonzero(black) / np.count_nonzero(inked)
+    return float(min(1, max(0, (_WITHOUT_GREYS - share) / (_WITHOUT_GREYS - _WITH_GREYS))))

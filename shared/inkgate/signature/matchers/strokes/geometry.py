@@ -1,36 +1,17 @@
-"""Distances between sets of vectors, and maps that lay one set of points on another."""
+"""Maps that lay one set of points on another."""
 
 import cmath
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inkgate.signature.arrays import Floats
-from inkgate.signature.matchers.strokes.tracing import Points
+from inkgate.signature.compiled import Row, Table, compiled, helper, vectorised
+from inkgate.signature.matchers.strokes.tracing import POINTS, Points
 
 # Distances are in units of the ink's spread. All were chosen on the tuning writers.
 _TOLERANCES = (0.4, 0.25, 0.15)  # a pair further apart than this is probably a false one
-_STIFFNESS = 0.3 * np.eye(3, dtype=np.float32)  # holds an affine map still where pairs are few
+_STIFFNESS = 0.3  # holds an affine map still where pairs are few
 _BEND = 0.35  # how far one pair's pull reaches
-
-
-def squared_distances(rows: Floats, columns: Floats) -> Floats:
-    """From every row vector to every column vector. Leading axes broadcast."""
-    # The lengths ride along as two more elements, so that one product makes the whole table.
-    left = _extended(-2 * rows, np.vecdot(rows, rows), 1)
-    return left @ _extended(columns, 1, np.vecdot(columns, columns)).mT
-
-
-def _extended(vectors: Floats, first: Floats | int, second: Floats | int) -> Floats:
-    longer = np.empty((*vectors.shape[:-1], vectors.shape[-1] + 2), np.float32)
-    longer[..., :-2], longer[..., -2], longer[..., -1] = vectors, first, second
-    return longer
-
-
-def nearest(table: Floats) -> tuple[NDArray[np.intp], Floats]:
-    """Along the last axis: where the least distance is, and what it is."""
-    where = table.argmin(axis=-1)
-    return where, table.take(where + np.arange(0, table.size, table.shape[-1]).reshape(where.shape))
 
 
 def as_vectors(points: Points) -> Floats:
@@ -40,37 +21,101 @@ def as_vectors(points: Points) -> Floats:
 def axis_gap(target: Points, source: Points) -> float:
     """The turn that lines up the long axes of two centred sets of points."""
     # Squaring a point doubles its angle, so that both ends of an axis agree.
-    return cmath.phase(np.square(target).sum() * np.square(source).sum().conj()) / 2
+    return cmath.phase((target.ravel() @ target.ravel()) * (source @ source).conjugate()) / 2
 
 
-def fit_similarity(source: Points, target: Points, trust: Floats) -> tuple[Points, Points]:
+@compiled
+def fit_similarity(
+    source: Table[np.complex64], target: Table[np.complex64], trust: Table[np.float32]
+) -> tuple[Points, Points]:
     """For each row, the turn and scale, and the shift, that lay most of source on target."""
-    factor, shift = np.ones(1, np.complex64), np.zeros(1, np.complex64)
-    for tolerance in _TOLERANCES:
-        weights = trust * np.square(_support(target - factor * source - shift, tolerance))
-        weights /= weights.sum(axis=-1, keepdims=True)
-        source_centre, target_centre = (np.vecdot(weights, z)[..., None] for z in (source, target))
-        arms = source - source_centre
-        pull = weights * arms  # vecdot conjugates it
-        factor = ((np.vecdot(pull, target) + 1e-6) / (np.vecdot(pull, arms) + 1e-6))[..., None]
-        shift = target_centre - factor * source_centre
-    return factor, shift
+    factors, shifts = (
+        np.empty((len(source), 1), np.complex64),
+        np.empty((len(source), 1), np.complex64),
+    )
+    for row in range(len(source)):
+        factor, shift = 1 + 0j, 0j
+        for tolerance in _TOLERANCES:
+            total, spread, origin, goal, pull = 0.0, 0.0, 0j, 0j, 0j
+            for pair in range(source.shape[1]):
+                start, end = source[row, pair], target[row, pair]
+                weight = trust[row, pair] * _support(end - factor * start - shift, tolerance) ** 2
+                total, spread = total + weight, spread + weight * squared(start)
+                origin, goal = origin + weight * start, goal + weight * end
+                pull += weight * start.conjugate() * end
+            origin, goal, pull = origin * (1 / total), goal * (1 / total), pull * (1 / total)
+            spread = spread / total - squared(origin)
+            factor = (pull - origin.conjugate() * goal + 1e-6) * (1 / (spread + 1e-6))
+            shift = goal - factor * origin
+        factors[row, 0], shifts[row, 0] = factor, shift
+    return factors, shifts
 
 
 def warp(source: Points, targets: Points, trust: Floats) -> Points:
     """The source laid on each row of targets: an affine map first, and then a smooth bend."""
-    trust = trust * (0.4 / trust.mean(axis=1, keepdims=True))
-    basis = np.column_stack([source.real, source.imag, np.ones_like(source.real)])
-    weighted = basis.T * (trust * _support(targets - source, _TOLERANCES[0]))[:, None]
-    gaps = weighted @ as_vectors(targets - source)
-    moves = basis @ np.linalg.solve(weighted @ basis + _STIFFNESS, gaps)
-    mapped = source + moves.view(np.complex64)[..., 0]
-
-    weights = trust * _support(targets - mapped, _TOLERANCES[-1])
-    reach = np.exp(squared_distances(basis, basis) / (-2 * _BEND**2))
-    pulls = (reach @ as_vectors(weights * (targets - mapped))).view(np.complex64)[..., 0]
-    return np.asarray(mapped + pulls / (weights @ reach + 0.5))
+    mapped, pulls = _fit_affine(source, targets, trust)
+    reach = np.exp(_apart(source) * np.float32(-0.5 / _BEND**2))
+    across, down, weights = (pulls.reshape(-1, POINTS) @ reach).reshape(pulls.shape)
+    return np.asarray(mapped + (across + 1j * down) / (weights + 0.5))
 
 
-def _support(gaps: NDArray[np.complexfloating], tolerance: float) -> Floats:
-    return np.asarray(1 / (1 + np.square(np.abs(gaps) / tolerance)))
+@vectorised
+def _apart(points: Row[np.complex64]) -> Floats:
+    table = np.empty((len(points), len(points)), np.float32)
+    for one in range(len(points)):
+        for other in range(len(points)):
+            table[one, other] = squared(points[one] - points[other])
+    return table
+
+
+@compiled
+def _fit_affine(
+    source: Row[np.complex64], targets: Table[np.complex64], trust: Table[np.float32]
+) -> tuple[Points, Floats]:
+    """By weighted least squares. Also what is left across and down, weighted, and the weights."""
+    rows, count = targets.shape
+    mapped, pulls = np.empty((rows, count), np.complex64), np.empty((3, rows, count), np.float32)
+    for row in range(rows):
+        scale, system = 0.4 * count / trust[row].sum(), np.zeros((3, 5))
+        for pair in range(count):
+            start, gap = source[pair], targets[row, pair] - source[pair]
+            weight = scale * trust[row, pair] * _support(gap, _TOLERANCES[0])
+            terms = start.real, start.imag, np.float32(1), gap.real, gap.imag
+            for one in range(3):
+                for other in range(5):
+                    system[one, other] += weight * terms[one] * terms[other]
+        solve(system, _STIFFNESS)
+        by_x, by_y = complex(system[0, 3], system[0, 4]), complex(system[1, 3], system[1, 4])
+        for pair in range(count):
+            start = source[pair]
+            move = start.real * by_x + start.imag * by_y + complex(system[2, 3], system[2, 4])
+            mapped[row, pair] = start + move
+            gap = targets[row, pair] - mapped[row, pair]
+            weight = scale * trust[row, pair] * _support(gap, _TOLERANCES[-1])
+            pulls[0, row, pair], pulls[1, row, pair] = weight * gap.real, weight * gap.imag
+            pulls[2, row, pair] = weight
+    return mapped, pulls
+
+
+@helper
+def solve(system: np.ndarray, damping: float) -> None:
+    """Gauss-Jordan on damped normal equations. The answers are left in the columns to the right."""
+    rows, columns = system.shape
+    for row in range(rows):
+        system[row, row] += damping
+    for pivot in range(rows):
+        for column in range(columns - 1, pivot, -1):
+            system[pivot, column] /= system[pivot, pivot]
+            for row in range(rows):
+                if row != pivot:
+                    system[row, column] -= system[row, pivot] * system[pivot, column]
+
+
+@helper
+def squared(point: complex) -> float:
+    return point.real * point.real + point.imag * point.imag
+
+
+@helper
+def _support(gap: complex, tolerance: float) -> float:
+    return 1 / (1 + squared(gap) / tolerance**2)

@@ -6,18 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkgate.signature.arrays import Floats
 from inkgate.signature.matchers.strokes.description import References, Strokes
-from inkgate.signature.matchers.strokes.geometry import (
-    as_vectors,
-    axis_gap,
-    fit_similarity,
-    nearest,
-    squared_distances,
-)
+from inkgate.signature.matchers.strokes.geometry import axis_gap, fit_similarity
+from inkgate.signature.matchers.strokes.nearest import Search
 from inkgate.signature.matchers.strokes.pairing import trust
 from inkgate.signature.matchers.strokes.shapes import LENGTH, upside_down
-from inkgate.signature.matchers.strokes.tracing import POINTS, Points
+from inkgate.signature.matchers.strokes.tracing import POINTS
 
 SWAY = math.radians(25)  # 15 degrees of feed, and a writer's own sway on top
 NEGLIGIBLE = math.radians(4)  # turning by less measured no better
@@ -25,7 +19,7 @@ _AS_SCANNED = 0.95  # a signature that fits about as well either way is taken as
 _POOR = 0.25  # a fit that costs more is tried all the way round
 _ALL_ROUND = [math.radians(degrees) for degrees in range(30, 180, 30)]
 _FAR_OFF = 0.87  # and must be this much better there
-_PLACE_WEIGHT = 0.25
+_PLACE_WEIGHT = 0.25**2
 _SAMPLE = 160  # of the references' points: enough for one angle
 
 
@@ -69,15 +63,14 @@ def _best_fit(references: References, probe: Strokes, angles: list[float]) -> tu
 
     sample = slice(None, None, references.places.size // _SAMPLE + 1)
     targets = references.places.ravel()[sample]
-    known = _placed(references.shapes.reshape(-1, LENGTH)[sample], targets)
-    table = squared_distances(known, _placed(shapes, places))
-    partners, distances = nearest(table.reshape(len(targets), -1, POINTS))
-    costs = distances.mean(axis=0)
+    search = Search(references.shapes.reshape(-1, LENGTH)[sample], shapes)
+    found = search.by_place(targets, places, _PLACE_WEIGHT)
+    costs = found.forward.mean(axis=1)
     costs[0] *= 1 if angles[0] else _AS_SCANNED
     best = int(costs.argmin())
 
-    paired = places[best * POINTS + partners[:, best]]
-    factor, _ = fit_similarity(paired, targets, trust(distances[:, best]))
+    paired = places[best * POINTS + found.partners[best]]
+    factor, _ = fit_similarity(paired[None], targets[None], trust(found.forward[best, None]))
     start, inverted = divmod(best, 2)
     refinement = _within_sway(cmath.phase(factor.item()))
     return float(costs[best]), inverted * math.pi + _worthwhile(angles[start] + refinement)
@@ -89,7 +82,3 @@ def _within_sway(skew: float) -> float:
 
 def _worthwhile(skew: float) -> float:
     return skew if abs(skew) > NEGLIGIBLE else 0
-
-
-def _placed(shapes: Floats, places: Points) -> Floats:
-    return np.hstack([shapes, _PLACE_WEIGHT * as_vectors(places)], dtype=np.float32)

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgate.signature.arrays import Floats
+from inkgate.signature.compiled import Table, compiled
 from inkgate.signature.matchers.strokes.description import References, Strokes
-from inkgate.signature.matchers.strokes.geometry import as_vectors, nearest, squared_distances, warp
+from inkgate.signature.matchers.strokes.geometry import warp
+from inkgate.signature.matchers.strokes.nearest import Search
 from inkgate.signature.matchers.strokes.tracing import POINTS, Points
 
 # What being out of place adds to the squared distance between two shapes, which is at most 2.
 # All were chosen on the tuning writers.
-_ROUGH_PLACE = np.array([0.45, 0.22], np.float32)  # for each standard deviation across and down
+_ROUGH_PLACE = 0.45, 0.22  # for each standard deviation across and down
 _WARPED_PLACE = 3.0  # for each squared unit of spread
 _WORST_PLACE = 0.3  # past this a stroke is simply elsewhere
 _ALIKE = 0.15  # trust in a pair falls by a factor of e with each such distance
@@ -30,25 +32,27 @@ class Pairing:
 def pair(references: References, probe: Strokes) -> Pairing:
     """Pair roughly, warp the probe on to each reference by those pairs, and pair again."""
     firsts = np.arange(0, references.places.size, POINTS)[:, None]
-    unlike = squared_distances(probe.shapes, references.shapes)
-    table = squared_distances(_rough(probe.places), _rough(references.places))
-    table += unlike
-    partners, distances = nearest(table)
-
-    warped = warp(probe.places, references.places.take(firsts + partners), trust(distances))
-    table = squared_distances(as_vectors(warped), as_vectors(references.places))
-    table *= _WARPED_PLACE
-    np.minimum(table, _WORST_PLACE, out=table)
-    table += unlike
-    partners, distances = nearest(table)
-    return Pairing(firsts + partners, distances, table.min(axis=1))
+    search = Search(probe.shapes, references.shapes)
+    rough = search.by_place(_rough(probe.places[None]), _rough(references.places))
+    targets = references.places.take(firsts + rough.partners)
+    warped = warp(probe.places, targets, trust(rough.forward))
+    found = search.by_place(warped, references.places, _WARPED_PLACE, _WORST_PLACE)
+    return Pairing(firsts + found.partners, found.forward, found.backward)
 
 
 def trust(distances: Floats) -> Floats:
     return np.asarray(np.exp(distances / -_ALIKE))
 
 
-def _rough(places: Points) -> Floats:
-    vectors = as_vectors(places)
-    deviations = np.sqrt(np.square(vectors).mean(axis=-2, keepdims=True))
-    return np.asarray(vectors * (_ROUGH_PLACE / (deviations + 0.015)))
+@compiled
+def _rough(places: Table[np.complex64]) -> Points:
+    """Each row in its own standard deviations, across and down."""
+    rough = np.empty(places.shape, np.complex64)
+    for row in range(len(places)):
+        xx = yy = 0.0
+        for place in places[row]:
+            xx, yy = xx + place.real**2 / POINTS, yy + place.imag**2 / POINTS
+        across, down = _ROUGH_PLACE[0] / (xx**0.5 + 0.015), _ROUGH_PLACE[1] / (yy**0.5 + 0.015)
+        for point, place in enumerate(places[row]):
+            rough[row, point] = complex(across * place.real, down * place.imag)
+    return rough

@@ -1,5 +1,6 @@
 """The shape round each point: which way the strokes run in a small grid, and in a large one."""
 
+import cmath
 from dataclasses import dataclass
 
 import cv2
@@ -7,21 +8,27 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-from inkgate.signature.arrays import Floats
-from inkgate.signature.matchers.strokes.tracing import POINTS, Tracing
+from inkgate.signature.arrays import Floats, Integers
+from inkgate.signature.compiled import Row, Stack, Table, compiled, vectorised
+from inkgate.signature.matchers.strokes.tracing import Tracing, slope_at
+from inkgate.signature.pixel_sets import Runs, runs_of
 
 DIRECTIONS = 6  # over half a turn; 8 and 12 measured no better
 _GRID = np.array([complex(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)], np.complex64)
 LENGTH = 2 * len(_GRID) * DIRECTIONS
-_REVERSED = np.arange(LENGTH).reshape(-1, len(_GRID), DIRECTIONS)[:, ::-1].ravel()
 _PITCH = 3
-_BRIGHTEST = 0.36  # hardly any element of a shape is larger
-_LEVELS = 15  # half a byte
+_INKED = 12  # of 255
+
+# A shape has unit length, and is held as bytes that count steps of this size.
+Shapes = NDArray[np.uint8]
+STEP = 0.0048
+_MOST_STEPS = 127  # so that it is a signed byte too, and pairs of products fit in 16 bits
+_STORED_STEP = 5  # steps. Half a byte then reaches 0.36, and hardly any element is larger
 
 
 @dataclass(frozen=True, eq=False)
 class DirectionMap:
-    """How much edge runs in each direction, pooled over cells of one size."""
+    """The square root of how much edge runs in each direction, pooled over cells of one size."""
 
     edges: Floats  # rows, columns, DIRECTIONS
     pitch: int  # the image's pixels to one of this map's
@@ -29,66 +36,129 @@ class DirectionMap:
 
 
 def direction_maps(tracing: Tracing) -> tuple[DirectionMap, DirectionMap]:
-    inked = np.flatnonzero(tracing.image > 12)
-    across, down = (slope.take(inked).astype(np.float32) for slope in tracing.slopes)
-    strength, angle = (np.ravel(part) for part in cv2.cartToPolar(across, down))
-    strength = np.sqrt(strength * np.sqrt(strength))  # to the power 3/4, so faint edges count
-    direction = angle * np.float32(DIRECTIONS / np.pi)
-    share = direction - np.floor(direction)
-
+    across, down, cells = _slopes(tracing.image, runs_of(tracing.image > _INKED))
+    strength, angle = (
+        np.asarray(part, np.float32).ravel() for part in cv2.cartToPolar(across, down)
+    )
     height, width = (side // _PITCH + 1 for side in tracing.image.shape)
-    y, x = np.divmod(inked, tracing.image.shape[1])
-    first, lower = (y // _PITCH * width + x // _PITCH) * DIRECTIONS, direction.astype(int)
-    votes = np.zeros(height * width * DIRECTIONS, np.float32)
-    np.add.at(votes, first + lower % DIRECTIONS, strength * (1 - share))
-    np.add.at(votes, first + (lower + 1) % DIRECTIONS, strength * share)
-
+    # Strength counts to the power 3/4, so that faint edges count too.
+    votes = _votes(cells, np.sqrt(strength * np.sqrt(strength)), angle, height * width)
     fine = _pool(votes.reshape(height, width, DIRECTIONS), 1.2)
     coarse = _pool(cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 1.4)
-    return DirectionMap(fine, _PITCH, cell=9), DirectionMap(coarse, 2 * _PITCH, cell=25)
+    return DirectionMap(np.sqrt(fine), _PITCH, cell=9), DirectionMap(
+        np.sqrt(coarse), 2 * _PITCH, cell=25
+    )
 
 
-def shapes_at(tracing: Tracing, maps: tuple[DirectionMap, ...], angle: float) -> Floats:
-    """A row of unit length for each point, as if the signature had been turned by this angle."""
-    grid, turning = _GRID * np.complex64(np.exp(-1j * angle)), _turning(angle)
-    parts = []
-    for pooled in maps:
-        height, width, _ = pooled.edges.shape
-        at = (tracing.points[:, None] + (grid * pooled.cell + (0.5 + 0.5j))).ravel() / pooled.pitch
-        cells = _within(at.imag, height) * width + _within(at.real, width)
-        edges = pooled.edges.reshape(-1, DIRECTIONS).take(cells, axis=0)
-        part = (np.sqrt(edges) @ turning).reshape(POINTS, -1)
-        parts.append(part / np.sqrt(len(maps) * np.vecdot(part, part) + 1e-9)[:, None])
-    return np.hstack(parts)
+@compiled
+def _slopes(image: Table[np.uint8], runs: Runs) -> tuple[Floats, Floats, Integers]:
+    """At each pixel of these runs: the gradient across and down, and its cell of the fine map."""
+    count = runs[:, 2].sum() - runs[:, 1].sum()
+    across, down = np.empty(count, np.float32), np.empty(count, np.float32)
+    cells, index = np.empty(count, np.intp), 0
+    for run in range(len(runs)):
+        y = runs[run, 0]
+        first = y // _PITCH * (image.shape[1] // _PITCH + 1)
+        for x in range(runs[run, 1], runs[run, 2]):
+            across[index], down[index] = slope_at(image, y, x)
+            cells[index] = first + x // _PITCH
+            index += 1
+    return across, down, cells
 
 
-def upside_down(shapes: Floats) -> Floats:
+@compiled
+def _votes(
+    cells: Row[np.intp], strength: Row[np.float32], angle: Row[np.float32], count: int
+) -> Floats:
+    """Each edge is shared between the two directions nearest its own."""
+    votes = np.zeros((count, DIRECTIONS), np.float32)
+    for index in range(len(cells)):
+        direction = angle[index] * np.float32(DIRECTIONS / np.pi)
+        lower = int(direction)
+        upper_part = strength[index] * (direction - np.float32(lower))
+        votes[cells[index], lower % DIRECTIONS] += strength[index] - upper_part
+        votes[cells[index], (lower + 1) % DIRECTIONS] += upper_part
+    return votes
+
+
+def shapes_at(tracing: Tracing, maps: tuple[DirectionMap, ...], angle: float) -> Shapes:
+    """A row for each point, as if the signature had been turned by this angle."""
+    turn = cmath.exp(-1j * angle)
+    cells = [_cells(each.edges, each.pitch, tracing.points, each.cell * turn) for each in maps]
+    turned = np.concatenate(cells, axis=1).reshape(-1, DIRECTIONS) @ _turning(angle)
+    return _in_steps(turned.reshape(-1, LENGTH // 2)).reshape(-1, LENGTH)
+
+
+@compiled
+def _cells(
+    edges: Stack[np.float32], pitch: int, points: Row[np.complex64], step: complex
+) -> Floats:
+    """The edges in each cell of a grid round each point."""
+    height, width, _ = edges.shape
+    cells = np.empty((len(points), len(_GRID), DIRECTIONS), np.float32)
+    for place in range(len(_GRID)):
+        offset = _GRID[place] * step + (0.5 + 0.5j)
+        for point in range(len(points)):
+            y = min(max(int((points[point].imag + offset.imag) / pitch), 0), height - 1)
+            x = min(max(int((points[point].real + offset.real) / pitch), 0), width - 1)
+            for way in range(DIRECTIONS):
+                cells[point, place, way] = edges[y, x, way]
+    return cells
+
+
+@vectorised
+def _in_steps(grids: Table[np.float32]) -> Shapes:
+    """Each of a shape's two grids makes up half of its squared length."""
+    steps = np.empty(grids.shape, np.uint8)
+    for row in range(len(grids)):
+        length = np.float32(1e-9)
+        for column in range(LENGTH // 2):
+            length += grids[row, column] * grids[row, column]
+        scale = np.float32(1 / (np.sqrt(2 * length) * STEP))
+        for column in range(LENGTH // 2):
+            count = np.int32(grids[row, column] * scale + np.float32(0.5))
+            steps[row, column] = min(max(count, np.int32(0)), np.int32(_MOST_STEPS))
+    return steps
+
+
+def upside_down(shapes: Shapes) -> Shapes:
     """Half a turn only reverses the order of each grid's cells."""
-    return shapes.take(_REVERSED, axis=1)
+    cells = shapes.view(f"V{DIRECTIONS}").reshape(-1, len(_GRID))
+    return cells[:, ::-1].copy().view(np.uint8).reshape(shapes.shape)
 
 
-def compress(shapes: Floats) -> NDArray[np.uint8]:
+def compress(shapes: Shapes) -> NDArray[np.uint8]:
     """Two elements to a byte."""
-    levels = np.rint(shapes * (_LEVELS / _BRIGHTEST)).clip(0, _LEVELS).astype(np.uint8)
+    levels = np.minimum((shapes + _STORED_STEP // 2) // _STORED_STEP, 15)
     return np.asarray(levels[..., : LENGTH // 2] << 4 | levels[..., LENGTH // 2 :])
 
 
-def expand(packed: NDArray[np.uint8]) -> Floats:
-    levels = np.concatenate([packed >> 4, packed & 15], axis=-1)
-    return np.asarray(levels * np.float32(_BRIGHTEST / _LEVELS))
+def expand(packed: NDArray[np.uint8]) -> Shapes:
+    return _expand(packed.reshape(-1, LENGTH // 2)).reshape(*packed.shape[:-1], LENGTH)
+
+
+@vectorised
+def _expand(packed: Table[np.uint8]) -> Shapes:
+    shapes = np.empty((len(packed), 2, LENGTH // 2), np.uint8)
+    for row in range(len(packed)):
+        for column in range(LENGTH // 2):
+            shapes[row, 0, column] = (packed[row, column] >> 4) * _STORED_STEP
+            shapes[row, 1, column] = (packed[row, column] & 15) * _STORED_STEP
+    return shapes
 
 
 def _pool(edges: MatLike, sigma: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(edges, (5, 5), sigma, borderType=cv2.BORDER_CONSTANT))
 
 
-def _within(coordinates: NDArray[np.floating], size: int) -> NDArray[np.intp]:
-    return np.asarray(np.minimum(np.maximum(coordinates, 0), size - 1), np.intp)
-
-
+@compiled
 def _turning(angle: float) -> Floats:
     """Shifts a histogram of directions by part of a bin, through its Fourier series."""
-    bins = np.arange(DIRECTIONS)
-    gaps = 2 * (np.pi / DIRECTIONS * (bins - bins[:, None]) - angle)
-    waves = np.cos(gaps[..., None] * (bins - DIRECTIONS // 2))
-    return np.asarray(waves.sum(axis=2) / DIRECTIONS, np.float32)
+    turning = np.empty((DIRECTIONS, DIRECTIONS), np.float32)
+    for shift in range(DIRECTIONS):
+        gap, share = 2 * (np.pi / DIRECTIONS * shift - angle), 0.0
+        for wave in range(DIRECTIONS):
+            share += np.cos(gap * (wave - DIRECTIONS // 2)) / DIRECTIONS
+        for seen in range(DIRECTIONS):
+            turning[seen, (seen + shift) % DIRECTIONS] = share
+    return turning

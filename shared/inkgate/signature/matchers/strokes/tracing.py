@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgate.signature.arrays import NEIGHBOURS, Floats, Grey
+from inkgate.signature.compiled import Row, Table, compiled, helper
 from inkgate.signature.ink import Ink
 
 Points = NDArray[np.complex64]  # x + iy, so that turning and scaling are one product
@@ -20,17 +22,16 @@ _LIFT = np.asarray(255 * np.linspace(0, 1, 256) ** 0.7, np.uint8)  # light strok
 _FAINTEST = 38  # 15% of the darkest ink: a fainter crest is not a stroke
 _CLEAR = 0.7  # the share of nearby edges that run one way beside a lone stroke
 _USUAL_STEP = 9.0  # pixels between points
-_NEARBY = np.arange(-3, 4)
-_BELL = cv2.getGaussianKernel(len(_NEARBY), 1.5, cv2.CV_32F)
-_WINDOW = np.outer(_BELL, _BELL).ravel()
+_REACH = 3  # pixels round a point
+_BELL = np.asarray(cv2.getGaussianKernel(2 * _REACH + 1, 1.5, cv2.CV_32F)).ravel()
 
 
 @dataclass(frozen=True, eq=False)
 class Tracing:
     image: NDArray[np.uint8]
-    slopes: tuple[NDArray[np.int16], NDArray[np.int16]]  # the image's gradient, across and down
     scale: float  # from the ink's pixels to the image's
     points: Points  # always POINTS of them, in the image; a few may repeat
+    centre: complex  # of the points
     normals: Points  # of unit length, across the stroke
     clear: NDArray[np.bool_]  # a lone stroke passes here, not a crossing or a sharp turn
     pressure: NDArray[np.uint8]  # each point's rank by weight of ink, and by sharpness of edge
@@ -42,27 +43,48 @@ class Tracing:
 
 def trace(ink: Ink) -> Tracing:
     image, scale = _standardise(ink)
-    across, down = (np.asarray(slope, np.int16) for slope in cv2.spatialGradient(image))
     points = _spread_points(image)
-
-    rows = np.rint(points.imag).astype(int)[:, None, None] + _NEARBY[:, None]
-    columns = np.rint(points.real).astype(int)[:, None, None] + _NEARBY
-    windows = (rows * image.shape[1] + columns).reshape(POINTS, -1)
-    dx, dy = across.take(windows).astype(np.float32), down.take(windows).astype(np.float32)
-    # Squaring a slope doubles its angle, so that a stroke's two edges agree.
-    agreement = np.square(dx + 1j * dy) @ _WINDOW
-    sharpness = (dx * dx + dy * dy) @ _WINDOW
-    weight = image.take(windows) @ _WINDOW
+    agreement, pressing = _around(image, points)
     return Tracing(
         image,
-        (across, down),
         scale,
         points,
+        centre=complex(points.sum()) / POINTS,
         normals=np.exp(0.5j * np.angle(agreement)),
-        clear=np.abs(agreement) > _CLEAR * sharpness,
+        clear=np.abs(agreement) > _CLEAR * pressing[:, 1],
         # Ranks say where the pen pressed harder, and nothing of how dark or wide it writes.
-        pressure=np.column_stack([weight, sharpness]).argsort(0).argsort(0).astype(np.uint8),
+        pressure=pressing.argsort(0).argsort(0).astype(np.uint8),
     )
+
+
+@helper
+def slope_at(image: Grey, y: int, x: int) -> tuple[int, int]:
+    """Sobel's gradient, across and down."""
+    falling = np.intp(image[y + 1, x + 1]) - np.intp(image[y - 1, x - 1])
+    rising = np.intp(image[y - 1, x + 1]) - np.intp(image[y + 1, x - 1])
+    across = np.intp(image[y, x + 1]) - np.intp(image[y, x - 1])
+    down = np.intp(image[y + 1, x]) - np.intp(image[y - 1, x])
+    return int(falling + rising + 2 * across), int(falling - rising + 2 * down)
+
+
+@compiled
+def _around(image: Table[np.uint8], points: Row[np.complex64]) -> tuple[Points, Floats]:
+    """For each point: how its edges agree, and its weight of ink and sharpness of edge."""
+    agreement, pressing = (
+        np.zeros(len(points), np.complex64),
+        np.zeros((len(points), 2), np.float32),
+    )
+    for index in range(len(points)):
+        top, left = round(points[index].imag) - _REACH, round(points[index].real) - _REACH
+        for row in range(len(_BELL)):
+            for column in range(len(_BELL)):
+                y, x, share = top + row, left + column, _BELL[row] * _BELL[column]
+                dx, dy = slope_at(image, y, x)
+                # Squaring a slope doubles its angle, so that a stroke's two edges agree.
+                agreement[index] += complex(share * (dx * dx - dy * dy), share * 2 * dx * dy)
+                pressing[index, 0] += share * image[y, x]
+                pressing[index, 1] += share * (dx * dx + dy * dy)
+    return agreement, pressing
 
 
 def _standardise(ink: Ink) -> tuple[NDArray[np.uint8], float]:
@@ -83,19 +105,30 @@ def _standardise(ink: Ink) -> tuple[NDArray[np.uint8], float]:
 
 def _spread_points(image: NDArray[np.uint8]) -> Points:
     """The middle of the strokes' crests in each cell of a grid that gives about POINTS."""
-    level = cv2.convertScaleAbs(cv2.dilate(image, np.ones((3, 3), np.uint8)), alpha=0.85)
+    level = cv2.convertScaleAbs(cv2.dilate(image, NEIGHBOURS), alpha=0.85)
     y, x = np.divmod(np.flatnonzero((image > level) & (image > _FAINTEST)), image.shape[1])
+    step = max(2.0, _USUAL_STEP * (len(_middles(x, y, _USUAL_STEP)) / POINTS) ** 0.9)
+    while len(middles := _middles(x, y, step)) > POINTS:
+        step *= 1.02 * (len(middles) / POINTS) ** 0.5
+    return middles[np.arange(POINTS) * len(middles) // POINTS]
 
-    def cut(step: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        cells = (y / step).astype(int) * int(image.shape[1] / step + 1) + (x / step).astype(int)
-        counts = np.bincount(cells)
-        return cells, np.flatnonzero(counts > min(step / 2, counts.max() - 1))
 
-    step = max(2.0, _USUAL_STEP * (len(cut(_USUAL_STEP)[1]) / POINTS) ** 0.9)
-    cells, crossed = cut(step)
-    while len(crossed) > POINTS:
-        step *= 1.02 * (len(crossed) / POINTS) ** 0.5
-        cells, crossed = cut(step)
-    kept = crossed[np.arange(POINTS) * len(crossed) // POINTS]
-    sums = np.bincount(cells, x)[kept] + 1j * np.bincount(cells, y)[kept]
-    return np.asarray(sums / np.bincount(cells)[kept], np.complex64)
+@compiled
+def _middles(x: Row[np.intp], y: Row[np.intp], step: float) -> Points:
+    """Of the pixels in each cell that a stroke crosses, and does not just graze."""
+    across = int(x.max() / step) + 1
+    sums = np.zeros(((int(y.max() / step) + 1) * across, 3), np.intp)
+    fullest = 0
+    for index in range(len(x)):
+        cell = int(y[index] / step) * across + int(x[index] / step)
+        sums[cell, 0] += 1
+        sums[cell, 1] += x[index]
+        sums[cell, 2] += y[index]
+        fullest = max(fullest, sums[cell, 0])
+    middles, found = np.empty(len(sums), np.complex64), 0
+    for cell in range(len(sums)):
+        count = sums[cell, 0]
+        if count > min(step / 2, fullest - 1):
+            middles[found] = complex(sums[cell, 1] / count, sums[cell, 2] / count)
+            found += 1
+    return middles[:found]
