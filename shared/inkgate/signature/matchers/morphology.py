@@ -5,10 +5,10 @@ The paper leaves its structuring elements to another paper, so the lines are a r
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgate.signature.bits import Bits
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Model
 from inkgate.signature.slant import erosion_counts, preprocess
@@ -23,18 +23,8 @@ TYPICAL_DEVIATION = 0.1
 # An average feature is a thirtieth; this only stops one that is always zero from deciding alone.
 LEAST_DEVIATION = 0.0005
 LEAST_DISTANCE = 0.01  # the mean itself would score infinity
-
-
-def _line(angle: float) -> NDArray[np.uint8]:
-    middle = LINE_LENGTH // 2
-    steps = np.arange(LINE_LENGTH) - middle
-    rows, columns = np.rint(np.outer([-np.sin(angle), np.cos(angle)], steps)).astype(int)
-    line = np.zeros((LINE_LENGTH, LINE_LENGTH), np.uint8)
-    line[middle + rows, middle + columns] = 1
-    return line
-
-
-_LINES = [_line(turn * np.pi / ORIENTATIONS) for turn in range(ORIENTATIONS)]
+_TURNS = np.exp(-1j * (np.arange(ORIENTATIONS) * np.pi / ORIENTATIONS))
+_LINES = np.outer(_TURNS, np.arange(LINE_LENGTH) - LINE_LENGTH // 2)
 
 
 class MorphologyMatcher:
@@ -58,14 +48,10 @@ class MorphologyMatcher:
 
 def envelope_counts(binary: NDArray[np.uint8]) -> NDArray[np.int64]:
     """For each of the 6 lines, the pixels that each of 5 successive dilations adds."""
-    padded = np.pad(binary, DILATIONS * (LINE_LENGTH // 2))
-    areas = []
-    for line in _LINES:
-        stages = [padded]
-        for _ in range(DILATIONS):
-            stages.append(np.asarray(cv2.dilate(stages[-1], line), np.uint8))
-        areas.append([cv2.countNonZero(stage) for stage in stages])
-    return np.diff(areas)
+    stages = [Bits.of(binary)]
+    for _ in range(DILATIONS):
+        stages.append(stages[-1].dilated(_LINES))
+    return np.diff(np.column_stack(np.broadcast_arrays(*(stage.areas() for stage in stages))))
 
 
 def variability_measure(model: Model) -> float:

@@ -24,7 +24,7 @@ RowProfiles = dict[int, NDArray[np.float32]]
 def normalise(ink: Ink) -> NDArray[np.uint8]:
     """Level, centred and WIDTH wide, with the signature's own number of rows. Ink is 1."""
     binary = cv2.threshold(ink.darkness, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
-    moments = cv2.moments(binary, binaryImage=True)
+    moments = cv2.moments(binary)
     mass = max(moments["m00"], 1)
     centre = np.array([moments["m10"], moments["m01"]]) / mass
     xx, xy, yy = (moments[name] / mass for name in ("mu20", "mu11", "mu02"))
