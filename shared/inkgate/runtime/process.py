@@ -3,11 +3,8 @@
 import cv2
 import threadpoolctl
 
-from inkgate.runtime.heap import keep_working_memory
-
 
 def tune_process() -> None:
     # Work is spread over processes, so thread pools inside each would only contend.
     cv2.setNumThreads(1)
     threadpoolctl.threadpool_limits(1)
-    keep_working_memory()

@@ -22,7 +22,6 @@ from inkgate.protocol.topology import QUEUES, Send, answer, busy
 from inkgate.runtime.backlog import PREFETCH, Backlog, Job
 from inkgate.runtime.backoff import backoff
 from inkgate.runtime.broker import Broker
-from inkgate.runtime.heap import Heap
 from inkgate.runtime.link import Delivery, Link
 from inkgate.runtime.vitals import Vitals
 from inkgate.vocabulary import Service
@@ -82,7 +81,6 @@ class Worker:
         self._duties = duties
         self._vitals = vitals
         self._backlog = Backlog()
-        self._heap = Heap()
         self._logged_bytes = 0
         self._connected_at = 0.0
 
@@ -148,9 +146,7 @@ class Worker:
             job = self._backlog.take()
             job.run()
             self._backlog.finish(job)
-            size = job.size
             del job  # with its body, which may be a whole page
-            self._heap.tidy_after(size)
 
     def _process(self, link: Link, delivery: Delivery, step: Callable[[], Sequence[Send]]) -> None:
         """Holds the delivery while a store is away. Giving it back would count against it."""
