@@ -1,8 +1,5 @@
 import csv
 
-import pytest
-
-from inkgate.evaluation.corpus import read_corpus
 from inkgate.runtime.folders import files_in
 from inkgate.signature.gate import SLANT_LIMIT
 from inkgate.signature.judging import Judge, describe, inspect_file
@@ -29,10 +26,3 @@ def test_every_capture_gets_its_expected_outcome_and_reason(captures):
             wrong[case["file"]] = str(finding)
     assert cases
     assert not wrong
-
-
-@pytest.mark.parametrize("name", ["cedar", "dutch", "ssbi", "utsig"])
-def test_the_gate_refuses_at_most_2_percent_of_genuine_files(corpora, name):
-    files = [file for writer in read_corpus(corpora / name).writers for file in writer.genuine[::2]]
-    refused = [file for file in files if inspect_file(file.read_bytes()).refusal(SLANT_LIMIT)]
-    assert len(refused) <= 0.02 * len(files)

@@ -1,4 +1,8 @@
-"""Both papers' matchers on real signatures, by writers that they were not tuned on."""
+"""Both papers' matchers against the requirements in docs/testing.md, on held-out real writers.
+
+The limits are this project's. The papers used other corpora, and `grid` does not reach the 13.7%
+that its paper reports.
+"""
 
 import pytest
 
@@ -10,19 +14,16 @@ from inkgate.evaluation.parallel import quietly
 from inkgate.evaluation.rates import equal_error_rate
 from inkgate.signature.matchers import MATCHERS
 
+pytestmark = pytest.mark.xdist_group("papers")
+
 
 @pytest.fixture(scope="module")
 def writers(corpora):
     return describe_corpus(read_corpus(corpora / "cedar", Half.HELD_OUT), quietly)
 
 
-@pytest.mark.parametrize(
-    ("name", "features", "one_threshold", "per_writer"),
-    [("morphology", "vector", 0.26, 0.20), ("grid", "profiles", 0.30, 0.23)],
-)
-def test_each_matcher_is_as_accurate_as_published(
-    writers, name, features, one_threshold, per_writer
-):
+def skilled_eers(writers, name, features):
+    """With one threshold for everyone, and with each writer's own."""
     matcher, genuine, forged, each = MATCHERS[name], [], [], []
     for writer in writers:
         model = matcher.enrol([getattr(one, features) for one in writer.genuine[:5]])
@@ -33,9 +34,19 @@ def test_each_matcher_is_as_accurate_as_published(
         genuine += own
         forged += others
         each.append(equal_error_rate(own, others))
+    return equal_error_rate(genuine, forged), sum(each) / len(each)
 
-    assert equal_error_rate(genuine, forged) < one_threshold
-    assert sum(each) / len(each) < per_writer
+
+def test_morphology_errs_under_26_percent_with_one_threshold_and_20_per_writer(writers):
+    one_threshold, per_writer = skilled_eers(writers, "morphology", "vector")
+    assert one_threshold < 0.26
+    assert per_writer < 0.20
+
+
+def test_grid_errs_under_30_percent_with_one_threshold_and_23_per_writer(writers):
+    one_threshold, per_writer = skilled_eers(writers, "grid", "profiles")
+    assert one_threshold < 0.30
+    assert per_writer < 0.23
 
 
 def test_some_grid_beats_the_ungridded_baseline(writers):
