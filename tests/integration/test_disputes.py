@@ -109,15 +109,15 @@ def test_four_eyes_guard_high_risk_confirmations_and_replacements(new_store):
     low = host.post(refer(counter, subject, 200) + "/confirm", json=by("a"))
     assert low.json()["final_outcome"] == "accepted"
 
-    wish = {"subject": subject, "station": "till", "replace": True, "operator": "a"}
+    replacement = {"subject": subject, "station": "till", "replace": True, "operator": "a"}
     for _ in range(2):
-        assert refusal(host.post("/enrolments", json=wish)) == (409, "needs_approval")
+        assert refusal(host.post("/enrolments", json=replacement)) == (409, "needs_approval")
     assert counter.enrol(subject, slips.stranger(1)).reason == "no_enrolment"
     approving = f"/replacements/{subject}"
     assert refusal(host.post(approving, json={"reviewer": "a"})) == (409, "same_person")
     assert host.post(approving, json={"reviewer": "b"}).json()["approved_by"] == "b"
-    assert [host.post("/enrolments", json=wish).status_code for _ in range(2)] == [201, 409]
-    assert host.post("/enrolments", json=wish | {"operator": "b"}).status_code == 201
+    assert [host.post("/enrolments", json=replacement).status_code for _ in range(2)] == [201, 409]
+    assert host.post("/enrolments", json=replacement | {"operator": "b"}).status_code == 201
 
 
 @pytest.mark.parametrize("what", ["transaction", "subject"])

@@ -43,7 +43,7 @@ def import_(
     start_readers()
     from inkgate.evaluation.parallel import in_parallel
     from inkgate.operations import archives
-    from inkgate.operations.importing import ImportState, nobodys
+    from inkgate.operations.importing import ImportState, unassigned_files
     from inkgate.protocol.fields import parse_field
 
     if manifest:
@@ -53,7 +53,7 @@ def import_(
     else:
         raise typer.BadParameter("Name a folder, or a manifest.")
     rectangles = [parse_field(field) for field in fields or [""]]
-    take = _Taker(fields=rectangles, dry_run=dry_run, add=add, replace=replace)
+    take = _PortableImport(fields=rectangles, dry_run=dry_run, add=add, replace=replace)
     results: Counter[ImportState] = Counter()
 
     def reported(imports: Iterable["Imported"], title: str, total: int) -> list[None]:
@@ -68,7 +68,7 @@ def import_(
         reported(map(take, subjects), "Importing", len(subjects))
     else:
         in_parallel(take, subjects, "Importing", reported)
-    for rest in nobodys(archive):
+    for rest in unassigned_files(archive):
         report(rest.model_dump(), rest.as_text(), as_json)
     failed, waiting = results[ImportState.FAILED], results[ImportState.NEEDS_APPROVAL]
     stderr.print(f"{len(subjects)} subjects, of whom {failed} could not be imported.")
@@ -77,7 +77,7 @@ def import_(
     raise typer.Exit(1 if failed or waiting else 0)
 
 
-class _Taker:
+class _PortableImport:
     """An import that can be sent to another process, which then opens the store for itself."""
 
     def __init__(self, **options: Any) -> None:

@@ -37,7 +37,7 @@ def explanation_png(
         _label(axes, "", f"Reference {number} of {len(references)}")
     ink, departures, slant, votes = below.subplots(2, 2).flat
     ink.imshow(Image.open(BytesIO(cleaning)).convert("RGB") if cleaning else ink_picture(probe))
-    taken = "Teal ink was taken away." if cleaning else "Only the paper was taken away."
+    taken = "Teal marks were removed." if cleaning else "Only the paper was removed."
     _label(ink, "The probe's ink", taken)
     departures.imshow(departures_picture(references, probe))
     _label(departures, "Where it departs", "Orange strokes are unlike those of any reference.")

@@ -76,7 +76,7 @@ def visit_table(summary: Summary) -> Table:
         "Whole visits",
         [
             *("Risk", "Customer", "Genuine accepted", "Genuine rejected"),
-            *("Forgers accepted", "Before a lock", "Others accepted", "Signatures"),
+            *("Forgers accepted", "Before a lock", "Others accepted", "Looks"),
         ],
         [
             [
@@ -92,6 +92,7 @@ def visit_table(summary: Summary) -> Table:
             for risk, kinds in summary.visits.items()
             for kind, rates in kinds.items()
         ],
+        "Looks are the signatures that a genuine visit takes. "
         "Each writer counts once. A returning customer's template has learned from half of their "
         "later signatures, and so has a migrated one's, which began with one specimen.",
     )

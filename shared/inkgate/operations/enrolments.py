@@ -57,8 +57,8 @@ def open_enrolment(
         new = enrolments.begin(present, station, samples, work.now, life)
         enrolments.check_replacing(subject_id, bool(subject.template_id), replace)
         terms = {"station": station, "site": place.site, "digest": None, "samples": samples}
-        wish = Replacement(subject=subject_id, asked_by=operator or actor.name, **terms)
-        if not subject.template_id or may_replace(work, actor, wish):
+        replacement = Replacement(subject=subject_id, asked_by=operator or actor.name, **terms)
+        if not subject.template_id or may_replace(work, actor, replacement):
             return _open(work, actor, subject, present, new, place)
     raise needs_approval(subject_id)
 

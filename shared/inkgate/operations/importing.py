@@ -180,7 +180,7 @@ class Import:
         with self.store.write() as work:
             subject = lock_or_add(work, subject_id)
             replacing = bool(subject.template_id)
-            if replacing and (not self.replace or _holds_them(work, subject, specimens)):
+            if replacing and (not self.replace or _has_same_references(work, subject, specimens)):
                 return ImportState.ALREADY_ENROLLED
             enrolment = load_enrolment(work, subject_id)
             if enrolment and enrolment.is_open(work.now):
@@ -206,13 +206,13 @@ class Import:
         return Replacement(subject=subject_id, asked_by=self.operator or self.actor.name, **terms)
 
 
-def nobodys(archive: Archive) -> list[Imported]:
+def unassigned_files(archive: Archive) -> list[Imported]:
     """The report's last entry, if it needs one."""
     entry = Imported(subject=None, result=ImportState.LEFT_OUT, left_out=archive.left_out)
     return [entry] if archive.left_out else []
 
 
-def _holds_them(work: Work, subject: Subject, specimens: list[_Specimen]) -> bool:
+def _has_same_references(work: Work, subject: Subject, specimens: list[_Specimen]) -> bool:
     """Replacing them again, in a run that goes on, would lift locks and lapse reviews."""
     imported = [each for each in references_of(work, subject.id) if each.origin is Origin.IMPORTED]
     present = {ink.to_bytes() for ink in inks(work, subject, imported)}

@@ -30,24 +30,32 @@ def needs_approval(subject: str) -> Refusal:
     )
 
 
-def may_replace(work: Work, actor: Actor, wish: Replacement) -> bool:
+def may_replace(work: Work, actor: Actor, replacement: Replacement) -> bool:
     """True once someone else has asked for the same, or approved it. Else it leaves it waiting.
 
     The caller holds the subject's lock, and must commit either way.
     """
     if not work.store.settings.four_eyes:
         return True
-    first = work.sql.get(Replacement, wish.subject)
-    if first and first.at >= work.now - review_life(work) and _terms(first) == _terms(wish):
+    first = work.sql.get(Replacement, replacement.subject)
+    if first and first.at >= work.now - review_life(work) and _terms(first) == _terms(replacement):
         if not first.approved_by:
-            if any(same_person(first.asked_by, each) for each in (wish.asked_by, actor.name)):
+            if any(
+                same_person(first.asked_by, each) for each in (replacement.asked_by, actor.name)
+            ):
                 return False
-            _approve(work, first, actor, wish.asked_by)
+            _approve(work, first, actor, replacement.asked_by)
         work.sql.delete(first)
         return True
-    wish.at, wish.approved_by = work.now, None
-    work.sql.merge(wish)
-    work.audit(actor.name, "asked to replace a signature", wish.subject, wish.asked_by, wish)
+    replacement.at, replacement.approved_by = work.now, None
+    work.sql.merge(replacement)
+    work.audit(
+        actor.name,
+        "asked to replace a signature",
+        replacement.subject,
+        replacement.asked_by,
+        replacement,
+    )
     return False
 
 
@@ -65,34 +73,34 @@ def approve(
     """The same request, made again, then goes through once."""
     person = checked("reviewer", IDENTIFIER, actor.name if reviewer is None else reviewer)
     with store.write() as work:
-        wish = _waiting(work, actor, subject)
+        replacement = _waiting(work, actor, subject)
         # A host that named nobody when it asked cannot show that this is someone else.
         for name in (person, actor.name):
-            check_second(name, wish.asked_by)
-        if not wish.approved_by:
-            _approve(work, wish, actor, person)
-        return ReplacementView.model_validate(wish)
+            check_second(name, replacement.asked_by)
+        if not replacement.approved_by:
+            _approve(work, replacement, actor, person)
+        return ReplacementView.model_validate(replacement)
 
 
 def decline(store: Store, actor: Actor, subject: str) -> None:
     with store.write() as work:
-        wish = _waiting(work, actor, subject)
-        work.sql.delete(wish)
-        work.audit(actor.name, "declined a replacement", subject, place=wish)
+        replacement = _waiting(work, actor, subject)
+        work.sql.delete(replacement)
+        work.audit(actor.name, "declined a replacement", subject, place=replacement)
 
 
-def _terms(wish: Replacement) -> tuple[object, ...]:
-    return wish.station, wish.site, wish.digest, wish.samples
+def _terms(replacement: Replacement) -> tuple[object, ...]:
+    return replacement.station, replacement.site, replacement.digest, replacement.samples
 
 
-def _approve(work: Work, wish: Replacement, actor: Actor, person: str) -> None:
-    wish.approved_by = person
-    work.audit(actor.name, "approved a replacement", wish.subject, person, wish)
+def _approve(work: Work, replacement: Replacement, actor: Actor, person: str) -> None:
+    replacement.approved_by = person
+    work.audit(actor.name, "approved a replacement", replacement.subject, person, replacement)
 
 
 def _waiting(work: Work, actor: Actor, subject: str) -> Replacement:
     work.lock_subject(checked("subject", IDENTIFIER, subject))
-    wish = actor.get(work, Replacement, subject)
-    if wish is None or wish.at < work.now - review_life(work):
+    replacement = actor.get(work, Replacement, subject)
+    if replacement is None or replacement.at < work.now - review_life(work):
         raise NotFound(f"No replacement waits for {subject}.")
-    return wish
+    return replacement

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgate.signature.arrays import Grey, Integers
-from inkgate.signature.compiled import Row, Table, vectorised
+from inkgate.signature.compiled import Table, vectorised
 
 MARGIN = 20  # pixels of paper all round: no element or growth may reach as far
 _WORD = 64

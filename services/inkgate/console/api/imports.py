@@ -10,7 +10,7 @@ from inkgate.console.api.access import ForImports
 from inkgate.console.api.captures import ONE_FILE
 from inkgate.console.context import ContextOf
 from inkgate.operations.archives import in_zip
-from inkgate.operations.importing import Import, Imported, nobodys
+from inkgate.operations.importing import Import, Imported, unassigned_files
 from inkgate.protocol.fields import Identifier
 
 router = APIRouter()
@@ -35,7 +35,9 @@ async def import_archive(
 
     def run(body: bytes) -> list[Imported]:
         archive = in_zip(body)
-        return [job.take(*subject) for subject in archive.subjects.items()] + nobodys(archive)
+        return [job.take(*subject) for subject in archive.subjects.items()] + unassigned_files(
+            archive
+        )
 
     async with _ONE_AT_A_TIME:
         return await to_thread.run_sync(run, await request.body())

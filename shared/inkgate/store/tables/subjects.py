@@ -107,7 +107,7 @@ class StoredEnrolment(Table):
 
 
 class Replacement(Table):
-    """A wish to replace a subject's references, which waits for a second person."""
+    """A request to replace a subject's references, which waits for a second person."""
 
     __tablename__ = "replacements"
 
