@@ -56,7 +56,8 @@ def slant_measure(ink: Ink) -> float:
 
 def _survivals(binary: NDArray[np.uint8], sample: int) -> Integers:
     """The slant map at so many inked pixels, evenly spread. For a few, eroding all costs more."""
-    padded = cv2.copyMakeBorder(binary, *[RAY_LENGTH] * 4, cv2.BORDER_CONSTANT).view(bool)
+    margins = (RAY_LENGTH,) * 4
+    padded = cv2.copyMakeBorder(binary, *margins, cv2.BORDER_CONSTANT).view(bool)
     inked = np.flatnonzero(padded)
     pixels = inked[np.arange(sample) * inked.size // sample]
     return _whole_rays(padded.ravel(), pixels, offsets_of(_RAYS, padded.shape[1]))
