@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgate.signature.arrays import Grey, Integers
+from inkgate.signature.arrays import Grey, Integers, as_grey
 from inkgate.signature.compiled import Table, vectorised
 
 MARGIN = 20  # pixels of paper all round: no element or growth may reach as far
@@ -24,7 +24,7 @@ class Bits:
     @classmethod
     def of(cls, binary: Grey) -> Self:
         right = 2 * MARGIN + -(binary.shape[1] + 2 * MARGIN) % _WORD  # the next row's left, too
-        padded = cv2.copyMakeBorder(binary, MARGIN, MARGIN, 0, right, cv2.BORDER_CONSTANT)
+        padded = as_grey(cv2.copyMakeBorder(binary, MARGIN, MARGIN, 0, right, cv2.BORDER_CONSTANT))
         return cls(np.packbits(padded, bitorder="little").view("<u8")[None], padded.shape[1])
 
     def eroded(self, elements: np.ndarray) -> Self:

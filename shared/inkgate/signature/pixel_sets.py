@@ -87,10 +87,12 @@ class Regions:
         """Each one's top and left, and its height and width."""
         return _boxes(self._runs, self._labels, len(self.sizes))
 
-    def places_of(self, region: int) -> Integers:
-        """The row and column of each of its pixels."""
-        runs = self._runs[self._labels == region].tolist()
-        return np.array([(row, x) for row, start, end in runs for x in range(start, end)])
+    def places_in(self, chosen: Flags) -> tuple[Integers, Integers]:
+        """For each pixel of these regions: its region, and its row and column."""
+        rows, starts, ends = self._runs[chosen[self._labels]].T
+        run = np.repeat(np.arange(len(rows)), ends - starts)
+        columns = np.arange(len(run)) + (ends - np.cumsum(ends - starts))[run]
+        return self._labels[chosen[self._labels]][run], np.column_stack([rows[run], columns])
 
 
 @compiled

@@ -43,7 +43,7 @@ def slant_map(ink: Ink) -> NDArray[np.uint8]:
     """For each pixel of preprocess(ink), how many of the 32 erosions leave it."""
     binary = preprocess(ink)
     counts = np.zeros_like(binary)
-    counts[binary > 0] = _survivals(binary, np.count_nonzero(binary))
+    counts[binary > 0] = _survivals(binary, cv2.countNonZero(binary))
     return counts
 
 

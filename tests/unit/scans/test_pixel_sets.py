@@ -33,7 +33,7 @@ def test_regions_are_opencvs_connected_components(mask):
         (label,) = np.unique(labels[pixels])
         assert [*corner[::-1], *size[::-1], regions.sizes[region]] == facts[label].tolist()
         assert regions.holding(pixels).sum() == regions.holding(pixels)[region] == pixels.sum()
-        assert (regions.places_of(region) == np.argwhere(pixels)).all()
+        assert (regions.places_in(np.arange(count - 1) == region)[1] == np.argwhere(pixels)).all()
 
 
 @quickly

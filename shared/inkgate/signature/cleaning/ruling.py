@@ -15,6 +15,7 @@ MIN_CLEAR = 60  # pixels along the line at which nothing touches it
 MAX_WAVER = 0.22  # pixels: the median distance of its middle from a ruler. A hand's is more
 REACH = 6  # pixels to either side
 CROSS = 10, 40  # pixels high
+OFF_DIAGONAL = 0.27  # of a cross's size
 MAX_LINES, MAX_MARKS, MAX_VOTERS = 6, 200, 2000
 _TURNS = np.exp(-1j * np.pi * np.arange(360) / 360).astype(np.complex64)
 
@@ -88,8 +89,8 @@ def _crosses(inked: Flags) -> Flags:
     found = (heights >= min(CROSS)) & (heights <= max(CROSS))
     found &= (widths > 0.6 * heights) & (widths < 1.2 * heights)
     found[MAX_MARKS:] = False
-    for mark in np.flatnonzero(found).tolist():
-        y, x = ((marks.places_of(mark) - corners[mark] + 0.5) / sizes[mark] - 0.5).T
-        quarters = np.bincount((x > 0) + 2 * (y > 0), minlength=4)
-        found[mark] = np.abs(np.abs(x) - np.abs(y)).max() < 0.27 and quarters.min() > x.size / 6
-    return marks.pixels_of(found)
+    mark, places = marks.places_in(found)
+    y, x = ((places - corners[mark] + 0.5) / sizes[mark] - 0.5).T
+    found[mark[np.abs(np.abs(x) - np.abs(y)) >= OFF_DIAGONAL]] = False
+    quarters = np.bincount(4 * mark + (x > 0) + 2 * (y > 0), minlength=4 * len(found))
+    return marks.pixels_of(found & (quarters.reshape(-1, 4).min(axis=1) > marks.sizes / 6))

@@ -70,8 +70,10 @@ def _resized(image: Pixels, scale: float) -> Pixels:
 def _usual_run(page: Pixels) -> float:
     """Through the darker marks, along some rows and some columns, whichever is shorter."""
     step = min(16, max(1, min(page.shape[:2]) // _ROWS))
-    both = page[::step], page[:, ::step].swapaxes(0, 1)
-    return min(_median_run(grey_of(np.ascontiguousarray(lines))) for lines in both)
+    # OpenCV picks out columns several times as fast as NumPy.
+    columns = cv2.resize(page, None, fx=1 / step, fy=1, interpolation=cv2.INTER_NEAREST)
+    both = grey_of(np.ascontiguousarray(page[::step])), cv2.transpose(grey_of(as_grey(columns)))
+    return min(_median_run(as_grey(lines)) for lines in both)
 
 
 def _median_run(lines: Grey) -> float:
@@ -79,6 +81,6 @@ def _median_run(lines: Grey) -> float:
     _, starts, ends = runs_of(marks > int(0.4 * marks.max())).T
     if not starts.size:
         return _WIDEST_RUN
-    runs = ends - starts
+    runs = np.sort(ends - starts)
     # The mean of the middle half, since a median of whole numbers moves in steps.
-    return float(np.sort(runs)[runs.size // 4 : runs.size * 3 // 4 + 1].mean())
+    return float(runs[runs.size // 4 : runs.size * 3 // 4 + 1].mean())
