@@ -13,7 +13,7 @@ from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.summary import Summary, summarise
 from inkgate.evaluation.tables import interval, percent
-from inkgate.evaluation.trials import Protocol, Run, run_trials
+from inkgate.evaluation.trials import PANEL_SIZE, Protocol, Run, run_trials
 from inkgate.evaluation.visits import VisitRates, visit_rates
 from inkgate.signature.profile import Profile, default_profile
 from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Risk
@@ -24,7 +24,7 @@ def main(
     references: int = DEFAULT_REFERENCES,
     writers: Half = Half.HELD_OUT,
     matcher: MatcherName = MatcherName.STROKES,
-    panel: int = 48,
+    panel: int = PANEL_SIZE,
 ) -> None:
     profile = default_profile(matcher)
     protocol = Protocol(profile, references, every_tier=True, panel=panel)

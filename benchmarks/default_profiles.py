@@ -16,30 +16,34 @@ from inkgate.evaluation.halves import Half
 from inkgate.evaluation.summary import summarise
 from inkgate.evaluation.trials import Protocol, run_trials
 from inkgate.signature import profile
+from inkgate.signature.profile import Profile
 from inkgate.signature.template import ENGINE_VERSION
 from inkgate.vocabulary import MIN_REFERENCES, MatcherName, Risk
 
 # Calibration leaves its own margin inside these. False rejections are promised to be under 1.5%,
 # and get more room: a few erratic writers cause most of them, and a sample may have none.
-GOALS = Goals({Risk.LOW: 0.03, Risk.HIGH: 0.005}, false_rejects=0.01, recaptures=0.02)
+GOALS = Goals({Risk.LOW: 0.03, Risk.HIGH: 0.005}, false_rejects=0.004, recaptures=0.02)
 # With one or two references, that room would leave half of all strangers to an operator.
-THIN_GOALS = replace(GOALS, false_rejects=0.015)
-PANEL = 48  # enough with some 80 writers
+THIN_GOALS = replace(GOALS, false_rejects=0.0075)
 
 
 def main(folders: list[Path], matcher: MatcherName | None = None) -> None:
     for name in [matcher] if matcher else MatcherName:
         previous = profile.default_profile(name)
-        protocol = Protocol(previous, every_tier=True, panel=PANEL)
+        protocol = Protocol(previous, every_tier=True)
         runs = [run_trials(read_corpus(folder, Half.TUNING), protocol) for folder in folders]
         pooled = replace(runs[0], writers=[writer for run in runs for writer in run.writers])
         made = calibrate(pooled, previous, GOALS)
         thin = calibrate(pooled, previous, THIN_GOALS).profile
-        tiers = tuple(
+        *tiers, fullest = (
             thin.tier(tier.references) if tier.references < MIN_REFERENCES else tier
             for tier in made.profile.tiers
         )
-        shipped = previous.model_copy(update={"engine_version": ENGINE_VERSION, "tiers": tiers})
+        # Too few probes meet the fullest templates to set their own reject threshold.
+        reject = tiers[-1].policies[Risk.LOW].reject
+        policies = {risk: replace(each, reject=reject) for risk, each in fullest.policies.items()}
+        tiers.append(fullest.model_copy(update={"policies": policies}))
+        shipped = Profile(matcher=name, engine_version=ENGINE_VERSION, tiers=tuple(tiers))
         file = Path(profile.__file__).with_name("profiles") / f"{name}.json"
         file.write_text(shipped.model_dump_json(exclude={"slant_limit"}) + "\n")
         show_tables(tables.profile_table(shipped), tables.visit_table(summarise(pooled, shipped)))

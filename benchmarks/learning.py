@@ -68,7 +68,7 @@ def learned_forgeries(writers: Sequence[Writer]) -> Iterator[str]:
         for name, template, test in (
             ("none learned", judge, others),
             ("the best learned", learned, others),
-            ("the best learned with a full say", plainly, others),
+            ("the best learned at full weight", plainly, others),
             ("series: before", judge, others[1::2]),
             ("series: by the rules", unforced, others[1::2]),
             ("series: after the best was learned by force", patient, others[1::2]),

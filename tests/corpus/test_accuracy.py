@@ -41,9 +41,7 @@ class TestVisitsOverAllCorpora:
     def test_at_most_5_percent_of_skilled_forgers_are_accepted(self, writers_of, kind):
         assert visits(writers_of(*CORPORA), kind).skilled_accepted <= 0.05
 
-    def test_at_most_1_percent_of_them_are_accepted_at_high_risk(self, writers_of, kind, request):
-        if kind is Kind.NEW:
-            request.applymarker(pytest.mark.xfail(reason="Not met: it is 1.02%.", strict=True))
+    def test_at_most_1_percent_of_them_are_accepted_at_high_risk(self, writers_of, kind):
         assert visits(writers_of(*CORPORA), kind, Risk.HIGH).skilled_accepted <= 0.01
 
     def test_at_most_1_in_1000_other_writers_is_accepted(self, writers_of, kind):

@@ -40,7 +40,7 @@ def explanation_png(
     taken = "Teal marks were removed." if cleaning else "Only the paper was removed."
     _label(ink, "The probe's ink", taken)
     departures.imshow(departures_picture(references, probe))
-    _label(departures, "Where it departs", "Orange strokes are unlike those of any reference.")
+    _label(departures, "Where it differs", "Orange strokes are unlike those of any reference.")
     _draw_slant(slant, probe)
     _draw_votes(votes, references, probe, grid.multiple_for(grid_score))
     picture = BytesIO()

@@ -1,11 +1,11 @@
-"""Which signatures may be references, how much say each has, and which make room."""
+"""Which signatures may be references, how much weight each has, and which make room."""
 
 from collections.abc import Sequence
 
 from inkgate.vocabulary import MAX_REFERENCES, Concern, Origin
 
-# With a full say, one learned forgery multiplies its forger's chance: see docs/accuracy.md.
-UNSECONDED_SAY = 0.1
+# At full weight, one learned forgery multiplies its forger's chance: see docs/accuracy.md.
+UNCONFIRMED_WEIGHT = 0.1
 _FROM_VISITS = (Origin.CONFIRMED, Origin.VOUCHED, Origin.LEARNED)
 
 
@@ -14,11 +14,11 @@ def may_become_one(concern: Concern | None) -> bool:
     return concern in (Concern.BORDERLINE, Concern.LOCKED, Concern.FEW_REFERENCES)
 
 
-def says(origins: Sequence[Origin], nearest: Sequence[int]) -> list[float]:
-    """One that nobody spoke for counts in full once it is another visit's nearest reference."""
-    seconded = {nearest[index] for index, origin in enumerate(origins) if origin in _FROM_VISITS}
+def weights_of(origins: Sequence[Origin], nearest: Sequence[int]) -> list[float]:
+    """One that nobody vouched for counts in full once it is another visit's nearest."""
+    confirmed = {nearest[index] for index, origin in enumerate(origins) if origin in _FROM_VISITS}
     return [
-        UNSECONDED_SAY if origin is Origin.LEARNED and index not in seconded else 1
+        UNCONFIRMED_WEIGHT if origin is Origin.LEARNED and index not in confirmed else 1
         for index, origin in enumerate(origins)
     ]
 

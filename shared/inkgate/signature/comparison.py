@@ -97,13 +97,13 @@ def allowance_of(matcher: MatcherName, model: Model) -> float:
 
 
 def model_of(references: Sequence[Described], origins: Sequence[Origin] = ()) -> Model:
-    """All that verifying with their matcher needs. Without origins, all have a full say."""
+    """All that verifying with their matcher needs. Without origins, all have full weight."""
     matcher, strokes = references[0].matcher, [each.strokes for each in references]
     if matcher is MatcherName.STROKES:
         strokes = orient_together(strokes)  # probes are turned, so their copies must be as well
         model = enrol_upright(strokes, origins)
     else:
-        # The papers' methods cannot give a reference less say, so leave out the unwitnessed.
+        # The papers' methods cannot give a reference less weight, so leave out learned ones.
         pairs = zip_longest(references, origins)
         trusted = [each.features for each, origin in pairs if origin is not Origin.LEARNED]
         model = MATCHERS[matcher].enrol(trusted)

@@ -77,14 +77,14 @@ def _likeness(probe: Strokes, fingerprints: Sequence[bytes]) -> float:
     on_strokes = _on_strokes(tracing.image, tracing.points, laid, ink)
     correlations = [
         _correlation(tracing.image, _settle(tracing.points, tracing.normals, laid[each]), ink[each])
-        for each in {0, int(on_strokes.argmax())}  # the likest in shape, and the best placed
+        for each in {0, int(on_strokes.argmax())}  # the nearest in shape, and the best placed
         if on_strokes[each] > _NEAR
     ]
     return max(correlations, default=0)
 
 
 def _lay(marks: Points, anchors: Shapes, probe: Strokes) -> tuple[NDArray[np.intp], Points]:
-    """The fingerprints of the likest shapes, either way up, and their marks on the probe."""
+    """The fingerprints with the nearest shapes, either way up, and their marks on the probe."""
     both_ways = np.vstack([probe.shapes, upside_down(probe.shapes)])
     found = Search(anchors.reshape(-1, LENGTH), both_ways).by_shape()
     partners = found.partners.T.reshape(len(marks), _ANCHORS, 2)

@@ -14,7 +14,7 @@ from inkgate.signature.slant import slant_measure
 from inkgate.vocabulary import MatcherName, Origin
 
 # Raise it with any change that moves a score: older templates are then rebuilt from their ink.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 
 
 @dataclass(frozen=True)

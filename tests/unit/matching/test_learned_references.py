@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 
-from inkgate.rules.references import UNSECONDED_SAY, displaced, has_room, says
+from inkgate.rules.references import UNCONFIRMED_WEIGHT, displaced, has_room, weights_of
 from inkgate.signature import build_template, compare, distances_to_nearest
 from inkgate.signature.matchers.strokes.description import Strokes
 from inkgate.vocabulary import MatcherName, Origin
@@ -10,9 +10,9 @@ STROKES = MatcherName.STROKES
 ENROLLED, LEARNED, CONFIRMED = Origin.ENROLLED, Origin.LEARNED, Origin.CONFIRMED
 
 
-def test_a_learned_reference_has_its_full_say_once_another_visit_is_nearest_to_it():
+def test_a_learned_reference_has_its_full_weight_once_another_visit_is_nearest_to_it():
     origins = [ENROLLED, LEARNED, LEARNED, CONFIRMED]
-    assert says(origins, nearest=[1, 0, 0, 2]) == [1, UNSECONDED_SAY, 1, 1]
+    assert weights_of(origins, nearest=[1, 0, 0, 2]) == [1, UNCONFIRMED_WEIGHT, 1, 1]
 
 
 def test_one_learned_forgery_helps_its_forger_far_less_than_a_confirmed_one(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkgate.rules.references import says
+from inkgate.rules.references import weights_of
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Model
 from inkgate.signature.matchers.strokes.cues import among_themselves, distances, measure_upright
@@ -40,7 +40,7 @@ class StrokeMatcher:
 def enrol_upright(references: list[Strokes], origins: Sequence[Origin] = ()) -> Model:
     weights = [1.0] * len(references)
     if Origin.LEARNED in origins:
-        weights = says(origins, distances(references).argmin(axis=1).tolist())
+        weights = weights_of(origins, distances(references).argmin(axis=1).tolist())
     apart = [cues.shape for cues in among_themselves(references, weights)]
     seen = np.clip(np.average(apart or [USUAL_VARIATION], weights=weights), *VARIATION_BOUNDS)
     variation = seen + (USUAL_VARIATION - seen) / len(references)

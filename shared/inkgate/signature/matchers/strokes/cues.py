@@ -14,7 +14,7 @@ from inkgate.signature.matchers.strokes.pairing import Pairing, pair, trust
 from inkgate.signature.matchers.strokes.shapes import STEP
 
 _LEAST = 1e-3  # keeps the logarithms finite when the probe is a reference
-_FAIRNESS = 0.6  # at 0 every reference has an equal say, whatever its likeness
+_FAIRNESS = 0.6  # at 0 every reference has equal weight, whatever its likeness
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ def measure(references: References, probe: Strokes) -> Cues:
 
 def measure_upright(references: References, probe: Strokes) -> Cues:
     pairing = pair(references, probe)
-    votes = trust(pairing.forward) ** _FAIRNESS * references.says[:, None]
-    shares = references.says / references.says.sum()
+    votes = trust(pairing.forward) ** _FAIRNESS * references.weights[:, None]
+    shares = references.weights / references.weights.sum()
     return Cues(
         _shape(references, probe, pairing, votes, shares),
         _layout(references, probe, pairing, shares),
@@ -41,10 +41,10 @@ def measure_upright(references: References, probe: Strokes) -> Cues:
     )
 
 
-def among_themselves(signatures: list[Strokes], says: Sequence[float]) -> list[Cues]:
+def among_themselves(signatures: list[Strokes], weights: Sequence[float]) -> list[Cues]:
     """The cues of each against all the others, which already lie the same way up."""
     return [
-        measure(References.of(others, [*says[:index], *says[index + 1 :]]), one)
+        measure_upright(References.of(others, [*weights[:index], *weights[index + 1 :]]), one)
         for index, one in enumerate(signatures)
         if (others := signatures[:index] + signatures[index + 1 :])
     ]
@@ -83,7 +83,7 @@ def _pressure(references: References, probe: Strokes, pairing: Pairing, votes: F
 
 
 def _usual(values: NDArray[np.uint8], pairing: Pairing, votes: Floats) -> Floats:
-    """For each of the probe's points, its partners' mean value, the likest counting most."""
+    """For each of the probe's points, its partners' mean value, the most similar counting most."""
     return _mean_of(values.reshape(-1, values.shape[-1]), pairing.partners, votes / votes.sum(0))
 
 

@@ -68,16 +68,16 @@ class References:
     places: Points
     pressure: NDArray[np.uint8]
     greys: Floats
-    says: Floats  # how much each counts
+    weights: Floats  # how much each counts
 
     @classmethod
-    def of(cls, signatures: Sequence[Strokes], says: Sequence[float] = ()) -> Self:
+    def of(cls, signatures: Sequence[Strokes], weights: Sequence[float] = ()) -> Self:
         return cls(
             np.stack([strokes.shapes for strokes in signatures]),
             np.stack([strokes.places for strokes in signatures]),
             np.stack([strokes.tracing.pressure for strokes in signatures]),
             np.array([strokes.greys for strokes in signatures], np.float32),
-            np.array(says or [1] * len(signatures), np.float32),
+            np.array(weights or [1] * len(signatures), np.float32),
         )
 
     @classmethod

@@ -22,6 +22,7 @@ _INKED = 12  # of 255
 # A shape has unit length, and is held as bytes that count steps of this size.
 Shapes = NDArray[np.uint8]
 STEP = 0.0048
+_ZERO = 12  # steps. Turning a shape takes some of its elements a little below nought
 _MOST_STEPS = 127  # so that it is a signed byte too, and pairs of products fit in 16 bits
 _STORED_STEP = 5  # steps. Half a byte then reaches 0.36, and hardly any element is larger
 
@@ -116,7 +117,7 @@ def _in_steps(grids: Table[np.float32]) -> Shapes:
             length += grids[row, column] * grids[row, column]
         scale = np.float32(1 / (np.sqrt(2 * length) * STEP))
         for column in range(LENGTH // 2):
-            count = np.int32(grids[row, column] * scale + np.float32(0.5))
+            count = np.int32(grids[row, column] * scale + np.float32(_ZERO + 0.5))
             steps[row, column] = min(max(count, np.int32(0)), np.int32(_MOST_STEPS))
     return steps
 
@@ -129,7 +130,8 @@ def upside_down(shapes: Shapes) -> Shapes:
 
 def compress(shapes: Shapes) -> NDArray[np.uint8]:
     """Two elements to a byte."""
-    levels = np.minimum((shapes + _STORED_STEP // 2) // _STORED_STEP, 15)
+    steps = np.maximum(shapes, _ZERO) - _ZERO
+    levels = np.minimum((steps + _STORED_STEP // 2) // _STORED_STEP, 15)
     return np.asarray(levels[..., : LENGTH // 2] << 4 | levels[..., LENGTH // 2 :])
 
 
@@ -142,8 +144,8 @@ def _expand(packed: Table[np.uint8]) -> Shapes:
     shapes = np.empty((len(packed), 2, LENGTH // 2), np.uint8)
     for row in range(len(packed)):
         for column in range(LENGTH // 2):
-            shapes[row, 0, column] = (packed[row, column] >> 4) * _STORED_STEP
-            shapes[row, 1, column] = (packed[row, column] & 15) * _STORED_STEP
+            shapes[row, 0, column] = (packed[row, column] >> 4) * _STORED_STEP + _ZERO
+            shapes[row, 1, column] = (packed[row, column] & 15) * _STORED_STEP + _ZERO
     return shapes
 
 
