@@ -10,7 +10,7 @@ import numpy as np
 from inkgate.signature.arrays import Grey, Integers, as_grey
 from inkgate.signature.compiled import Table, compiled
 from inkgate.signature.ink import Ink
-from inkgate.signature.pixel_sets import Runs, runs_of
+from inkgate.signature.runs import Runs, runs_of
 
 BODY = 96  # of 255: the darkness at which a stroke's outline is drawn
 SHARP_EDGE = 1.4  # pixels: sampling alone leaves an edge this wide

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from inkgate.signature.arrays import NEIGHBOURS, Flags, Floats, Grey, Integers
+from inkgate.signature.cleaning.regions import Regions
 from inkgate.signature.compiled import Row, Table, compiled
 from inkgate.signature.ink import Ink
-from inkgate.signature.pixel_sets import Regions
 
 # The widest lane within one name, as shares of the larger part's length, by the tuning writers.
 BESIDE, BELOW = 0.38, 0.2

@@ -10,9 +10,10 @@ import numpy as np
 from inkgate.signature.arrays import Flags, Grey, Integers
 from inkgate.signature.cleaning.lighting import against_paper
 from inkgate.signature.cleaning.preparing import grey_of
+from inkgate.signature.cleaning.regions import Hull, Regions
 from inkgate.signature.cleaning.strokes import InkMap, widened
 from inkgate.signature.cleaning.view import View, shrunk_to
-from inkgate.signature.pixel_sets import Hull, Levels, Regions
+from inkgate.signature.runs import Levels
 
 MARGIN = 0.08  # of the piece's length, all round: a pale tail may run on past what was found
 MIN_PIXELS = 60  # of the view

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inkgate.signature.arrays import Grey, Pixels, as_grey
-from inkgate.signature.pixel_sets import Levels
+from inkgate.signature.runs import Levels
 
 DARK_GROUND = 128  # of 255
 STANDS_OUT = 50  # of 255, from the median nearby

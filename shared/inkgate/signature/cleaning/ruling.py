@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgate.signature.arrays import Flags, Grey, Integers
+from inkgate.signature.cleaning.regions import Regions
 from inkgate.signature.compiled import Row, compiled
-from inkgate.signature.pixel_sets import Regions
 
 MIN_VOTES = 30  # suspect pixels in one straight row: a printed line sticks out of the writing
 MIN_LENGTH = 150  # a letter's stem can be as straight, but is shorter

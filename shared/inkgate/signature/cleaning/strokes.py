@@ -13,9 +13,10 @@ from inkgate.signature.arrays import NEIGHBOURS, Flags, Grey, as_grey
 from inkgate.signature.cleaning.lighting import MIN_FLOOR, ground_brush
 from inkgate.signature.cleaning.pen_finder import PenMap
 from inkgate.signature.cleaning.preparing import grey_of
+from inkgate.signature.cleaning.regions import Hull, Regions
 from inkgate.signature.cleaning.ruling import ruled
 from inkgate.signature.cleaning.view import MAX_RUN, View
-from inkgate.signature.pixel_sets import Hull, Levels, Regions
+from inkgate.signature.runs import Levels
 
 SURELY_NOT, UNLIKELY, EVEN, SURE = 12, 50, 128, 215  # chances of pen, of 255
 FRINGE = 0.25  # of the pen's darkness

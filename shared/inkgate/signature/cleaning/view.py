@@ -9,7 +9,7 @@ import numpy as np
 
 from inkgate.signature.arrays import Grey, Pixels, as_grey
 from inkgate.signature.cleaning.preparing import grey_of
-from inkgate.signature.pixel_sets import Levels, runs_of
+from inkgate.signature.runs import Levels, runs_of
 
 RUN, MAX_RUN = 2.2, 6  # pixels of the view in a row's usual run of ink
 MAX_SCALE = 0.7  # shorter runs are dust, or the lines of a pattern

@@ -13,14 +13,8 @@ from numpy.typing import NDArray
 from inkgate.signature.arrays import NEIGHBOURS, Floats
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Model
-from inkgate.signature.matchers.strokes.shapes import (
-    DirectionMap,
-    Shapes,
-    compress,
-    direction_maps,
-    expand,
-    shapes_at,
-)
+from inkgate.signature.matchers.strokes.directions import DirectionMap, direction_maps
+from inkgate.signature.matchers.strokes.shapes import Shapes, compress, expand, shapes_at
 from inkgate.signature.matchers.strokes.tracing import SIZE, Points, Tracing, trace
 
 # The share of the ink that lies beside full black. On the tuning writers, 99 grey scans in 100 are

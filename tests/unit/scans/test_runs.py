@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from inkgate.signature.pixel_sets import Hull, Levels, Regions, runs_of
+from inkgate.signature.cleaning.regions import Hull, Regions
+from inkgate.signature.runs import Levels, runs_of
 
 masks = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=20), fill=st.nothing())
 quickly = settings(max_examples=60, derandomize=True, deadline=None)
