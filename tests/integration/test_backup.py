@@ -1,6 +1,5 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -9,12 +8,10 @@ from sqlalchemy import select, text
 
 from inkgate.errors import Refusal
 from inkgate.operations import operators, stations, tokens
-from inkgate.operations.alerts import list_alerts
 from inkgate.operations.backup import back_up, restore
-from inkgate.operations.evidence import case_of, on_file
+from inkgate.operations.evidence import on_file
 from inkgate.operations.keys import rewrap_all
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.subjects import describe_subject, erase, list_subjects
+from inkgate.operations.subjects import erase, list_subjects
 from inkgate.runtime.settings import Settings
 from inkgate.store.columns import Table
 from inkgate.store.schema import prepare_store
@@ -23,8 +20,6 @@ from inkgate.store.vault import WrongKey
 from inkgate.vocabulary import Outcome, Scope
 from support import slips
 from support.counter import ADMIN, Counter
-
-FORMATS = sorted((Path(__file__).parents[1] / "formats").glob("[0-9]*"))
 
 
 def rows(store):
@@ -138,29 +133,3 @@ def test_a_restore_brings_back_nothing_that_was_erased_or_revoked(
         assert [each.name for each in tokens.list_tokens(store)] == ["kept"]
         assert [each.name for each in operators.list_operators(store)] == ["kept"]
         assert stations.describe_station(store, ADMIN, "till").revoked
-
-
-def assert_opens_whole(settings, folder):
-    counter = Counter(prepare_store(settings))
-    assert describe_subject(counter.store, "locked").locked
-    assert len(on_file(counter.store, ADMIN, "enrolled").references) == 3
-    payment = find_outcomes(counter.store, ADMIN, transaction="payment")[0]
-    assert payment.outcome == "accepted"
-    assert len(case_of(counter.store, ADMIN, payment.id).references) == 3
-    assert {alert.reason for alert in list_alerts(counter.store, ADMIN)} == {"blank", "locked"}
-    assert counter.verify("enrolled", (folder / "used.png").read_bytes()).outcome == "referred"
-    assert counter.verify("enrolled", (folder / "fresh.png").read_bytes()).outcome == "accepted"
-
-
-@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
-def test_each_released_backup_opens(folder, servers, database, tmp_path):
-    settings = Settings(data_dir=tmp_path, key_file=folder / "test.key", **servers.stores(database))
-    restore(settings, ADMIN, folder / "backup")
-    assert_opens_whole(settings, folder)
-
-
-@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
-def test_each_released_store_opens(folder, servers, tmp_path):
-    shutil.copy(folder / "record.sqlite3", tmp_path)
-    settings = Settings(data_dir=tmp_path, key_file=folder / "test.key", **servers.stores("sqlite"))
-    assert_opens_whole(settings, folder)

@@ -1,0 +1,107 @@
+"""What a released version stored opens whole. tests/formats has a sample of each format."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sqlalchemy import func, select, table
+
+from inkgate.monitor.stations import watch_for_silence
+from inkgate.operations.alerts import list_alerts
+from inkgate.operations.backup import restore
+from inkgate.operations.evidence import case_of, on_file
+from inkgate.operations.holds import list_holds
+from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.subjects import describe_subject
+from inkgate.protocol.sealing import unsealed
+from inkgate.runtime.settings import Settings
+from inkgate.store.columns import Table
+from inkgate.store.schema import prepare_store
+from inkgate.store.vault import Vault
+from support.counter import ADMIN, Counter
+
+FORMATS = Path(__file__).parents[1] / "formats"
+each_format = pytest.mark.parametrize(
+    "folder", sorted(FORMATS.glob("[0-9]*")), ids=lambda folder: folder.name
+)
+
+
+def rows_by_table(record):
+    with closing(sqlite3.connect(f"{record.as_uri()}?immutable=1", uri=True)) as sql:
+        names = {name for (name,) in sql.execute("SELECT name FROM sqlite_master")}
+        return {
+            name: sql.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
+            for name in names & Table.metadata.tables.keys()
+        }
+
+
+def assert_opens_whole(settings, folder):
+    store = prepare_store(settings)
+    for name, rows in rows_by_table(folder / "record.sqlite3").items():
+        assert store.row(select(func.count()).select_from(table(name)))[0] >= rows, name
+    assert describe_subject(store, "locked").locked
+    assert len(on_file(store, ADMIN, "enrolled").references) == 3
+    payment = find_outcomes(store, ADMIN, transaction="payment")[0]
+    assert payment.outcome == "accepted"
+    assert len(case_of(store, ADMIN, payment.id).references) == 3
+    assert {alert.reason for alert in list_alerts(store, ADMIN)} == {"blank", "locked"}
+    if int(folder.name) >= 2:
+        assert_has_what_format_2_added(store)
+    counter = Counter(store)
+    assert counter.verify("enrolled", (folder / "used.png").read_bytes()).outcome == "referred"
+    assert counter.verify("enrolled", (folder / "fresh.png").read_bytes()).outcome == "accepted"
+
+
+def assert_has_what_format_2_added(store):
+    origins = [each.origin for each in on_file(store, ADMIN, "learned").references]
+    assert origins == ["enrolled"] * 3 + ["vouched"]
+    assert [hold.transaction for hold in list_holds(store, ADMIN)] == ["payment"]
+    corrected, waiting = (
+        find_outcomes(store, ADMIN, transaction=name)[0] for name in ("corrected", "waiting")
+    )
+    assert (corrected.final_outcome, corrected.reviewed_by) == ("accepted", "second")
+    assert waiting.review == "pending"
+    assert case_of(store, ADMIN, waiting.id).ink is not None
+
+
+def copy_of(folder, servers, data_dir):
+    shutil.copy(folder / "record.sqlite3", data_dir)
+    return Settings(data_dir=data_dir, key_file=folder / "test.key", **servers.stores("sqlite"))
+
+
+@each_format
+def test_each_released_backup_opens(folder, servers, database, tmp_path):
+    settings = Settings(data_dir=tmp_path, key_file=folder / "test.key", **servers.stores(database))
+    restore(settings, ADMIN, folder / "backup")
+    assert_opens_whole(settings, folder)
+
+
+@each_format
+def test_each_released_store_opens(folder, servers, tmp_path):
+    assert_opens_whole(copy_of(folder, servers, tmp_path), folder)
+
+
+@pytest.mark.parametrize("file", sorted(FORMATS.glob("*/*.sealed")), ids=lambda f: f.parent.name)
+def test_each_released_sealed_capture_opens(file):
+    plain = unsealed(file.read_bytes(), Vault(file.with_name("test.key")).wire_keys)
+    assert plain == file.with_suffix(".msgpack").read_bytes()
+
+
+def test_a_store_that_was_rolled_back_to_format_1_is_upgraded_again(servers, tmp_path):
+    """Version 0.1.0's `restore --replace` drops only the tables that it knows."""
+    settings = copy_of(FORMATS / "1", servers, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "record.sqlite3")) as sql:
+        for name in Table.metadata.tables:
+            sql.execute(f"CREATE TABLE IF NOT EXISTS {name} (id)")
+    assert_opens_whole(settings, FORMATS / "1")
+
+
+def test_a_station_that_never_sent_anything_is_silent_only_from_the_upgrade_on(servers, tmp_path):
+    settings = copy_of(FORMATS / "1", servers, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "record.sqlite3")) as sql, sql:
+        sql.execute("UPDATE stations SET last_seen_at = NULL")
+    store = prepare_store(settings)
+    watch_for_silence(store)
+    assert "station_silent" not in {alert.reason for alert in list_alerts(store, ADMIN)}
