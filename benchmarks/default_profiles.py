@@ -16,7 +16,7 @@ from inkgate.evaluation.halves import Half
 from inkgate.evaluation.summary import summarise
 from inkgate.evaluation.trials import Protocol, run_trials
 from inkgate.signature import profile
-from inkgate.signature.profile import Profile
+from inkgate.signature.profile import Profile, Tier
 from inkgate.signature.template import ENGINE_VERSION
 from inkgate.vocabulary import MIN_REFERENCES, MatcherName, Risk
 
@@ -35,19 +35,27 @@ def main(folders: list[Path], matcher: MatcherName | None = None) -> None:
         pooled = replace(runs[0], writers=[writer for run in runs for writer in run.writers])
         made = calibrate(pooled, previous, GOALS)
         thin = calibrate(pooled, previous, THIN_GOALS).profile
-        *tiers, fullest = (
+        fitted = [
             thin.tier(tier.references) if tier.references < MIN_REFERENCES else tier
             for tier in made.profile.tiers
-        )
-        # Too few probes meet the fullest templates to set their own reject threshold.
-        reject = tiers[-1].policies[Risk.LOW].reject
-        policies = {risk: replace(each, reject=reject) for risk, each in fullest.policies.items()}
-        tiers.append(fullest.model_copy(update={"policies": policies}))
-        shipped = Profile(matcher=name, engine_version=ENGINE_VERSION, tiers=tuple(tiers))
+        ]
+        # A few scores decide a reject threshold, so a refit may only lower it. The fullest
+        # templates meet too few probes for one of their own.
+        rejects = [
+            min(tier.policies[Risk.LOW].reject, previous.policy(tier.references).reject)
+            for tier in fitted[:-1]
+        ]
+        tiers = tuple(map(_rejecting_below, fitted, [*rejects, rejects[-1]]))
+        shipped = Profile(matcher=name, engine_version=ENGINE_VERSION, tiers=tiers)
         file = Path(profile.__file__).with_name("profiles") / f"{name}.json"
         file.write_text(shipped.model_dump_json(exclude={"slant_limit"}) + "\n")
         show_tables(tables.profile_table(shipped), tables.visit_table(summarise(pooled, shipped)))
         print(*made.caveats[1:], sep="\n")
+
+
+def _rejecting_below(tier: Tier, reject: float) -> Tier:
+    policies = {risk: replace(each, reject=reject) for risk, each in tier.policies.items()}
+    return tier.model_copy(update={"policies": policies})
 
 
 if __name__ == "__main__":
