@@ -56,12 +56,11 @@ def median_ms(action: Callable[[], object]) -> float:
 
 
 def time_pages(stack: Stack, role: Role) -> dict[str, float]:
-    password = add_operator(stack.store, ACTOR, role, role, ["site-1"])
-    review = next(
-        each for each in pending_reviews(stack.store, ACTOR, limit=999) if each.site == "site-1"
-    )
+    (review,) = pending_reviews(stack.store, ACTOR, limit=1)
+    password = add_operator(stack.store, ACTOR, role, role, [review.site])
     paths = [
-        *("/", "/reviews", f"/captures/{review.id}", "/stations", "/station?name=till-1&month=1"),
+        *("/", "/reviews", f"/captures/{review.id}", "/stations"),
+        f"/station?name={review.station}&month=1",
         *("/subjects", "/subjects?search=999", "/subject?id=customer-000500"),
         *("/log", f"/log?transaction={review.transaction}"),
     ]
