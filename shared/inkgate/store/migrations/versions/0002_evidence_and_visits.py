@@ -47,7 +47,6 @@ def _add_columns() -> None:
             sa.Column("created_at", TIME, nullable=False, server_default=LONG_AGO),
             sa.Column("folded_id", sa.String(), nullable=False, server_default=""),
             sa.Column("edition", NUMBER, nullable=False, server_default="0"),
-            sa.Column("fingerprint_changes", NUMBER, nullable=False, server_default="0"),
             sa.Column("unfit", sa.Boolean(), nullable=False, server_default=sa.false()),
             sa.Column("tries_total", NUMBER, nullable=False, server_default="0"),
         ],
