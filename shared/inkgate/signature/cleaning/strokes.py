@@ -71,6 +71,8 @@ def _sort(relief: Grey, chance: Grey, other_chance: Grey) -> tuple[Flags, Flags,
     sure, unlikely = (chance > SURE) & (relief > MIN_FLOOR), chance < UNLIKELY
     shades = Levels(relief, sure)
     inked = relief > max(MIN_FLOOR, int(FRINGE * shades.quantile(0.75)))
+    if not (inked & unlikely).any():  # no step below would drop anything
+        return inked, np.zeros_like(inked), np.zeros_like(inked)
     marks = Regions(inked)
     against = marks.holding(unlikely)
     printed = marks.pixels_of((against > 0.6 * marks.sizes) & (marks.holding(sure) == 0))

@@ -41,12 +41,13 @@ def normalise(ink: Ink) -> NDArray[np.uint8]:
 
 def row_profiles(binary: NDArray[np.uint8]) -> RowProfiles:
     opened = cv2.morphologyEx(binary, cv2.MORPH_OPEN, _OPENING)
-    ink_to_the_left = np.diff(cv2.integral(opened), axis=0)
-    scale = ROW_INK * len(opened) / max(int(ink_to_the_left[:, -1].sum()), 1)
+    above_and_left = cv2.integral(opened)
+    scale = ROW_INK * len(opened) / max(int(above_and_left[-1, -1]), 1)
     profiles = {}
     for columns in range(1, MOST_COLUMNS + 1):
         edges = np.arange(columns + 1) * opened.shape[1] // columns
-        counts = np.diff(ink_to_the_left[:, edges]) * scale
+        strips = above_and_left[:, edges[1:]] - above_and_left[:, edges[:-1]]
+        counts = (strips[1:] - strips[:-1]) * scale
         stretched = cv2.resize(counts, (columns, LENGTH), interpolation=cv2.INTER_AREA)
         profiles[columns] = np.asarray(stretched, np.float32)
     return profiles
