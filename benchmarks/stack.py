@@ -50,7 +50,8 @@ def main(corpus: Path, captures: int) -> None:
     print(result.as_text(), end="\n\n")
     print(f"Baseline passes a second, on {CORES} cores: {baseline:.0f}")
     print(f"The stack's rate over the baseline's: {rate / baseline:.2f}")
-    print(f"99th percentile over median, at half load: {half.p99_ms / half.median_ms:.1f}")
+    alone = result.latency["one_in_flight"].median_ms
+    print(f"99th percentile at half load, in medians of one in flight: {half.p99_ms / alone:.1f}")
     print(f"CPU ms a verification, in all: {sum(result.cpu_ms.values()):.1f}")
 
 

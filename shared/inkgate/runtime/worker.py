@@ -39,7 +39,7 @@ _RECONNECTING_SECONDS = 6
 _COMPACT_AFTER_BYTES = 16 * 2**20
 # While more than so many messages are in hand or wait, results go to the broker in batches. It
 # then writes and syncs once for several, which saves a third of its processor time.
-_BATCH_ABOVE, _BATCH_SECONDS = 3, 0.05
+_BATCH_ABOVE, _BATCH_SECONDS = 8, 0.05
 _PING = encode(Ping())
 
 log = structlog.get_logger()
