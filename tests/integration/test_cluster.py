@@ -4,7 +4,7 @@ import httpx
 
 from inkgate.runtime.broker import Broker
 from support.deployment import deployed
-from support.fault_run import FaultRun
+from support.fault_run import SLOW, FaultRun
 from support.servers import OWN_SERVERS, eventually, private_servers, run
 
 NODES = ("one", "two", "three")
@@ -19,6 +19,7 @@ def joining(node):
     )
 
 
+@SLOW
 @OWN_SERVERS
 def test_a_three_node_cluster_loses_its_leader_under_load_and_nothing_else(servers, tmp_path):
     private = private_servers(tmp_path)

@@ -1,22 +1,17 @@
 """`make faults` runs these with thousands of captures."""
 
-import os
-
-import pytest
 from sqlalchemy import text
 
 from inkgate.operations.dead_letters import list_dead_letters, remove_dead_letters
 from inkgate.protocol.topology import QUEUES
 from support import sabotage
 from support.counter import ADMIN
-from support.fault_run import FaultRun
-
-CAPTURES = int(os.environ.get("INKGATE_TEST_FAULT_CAPTURES", 0))
+from support.fault_run import LONG_RUN, SLOW, FaultRun
 
 
 def test_nothing_is_lost_or_counted_twice_while_everything_is_killed(deployment, servers, database):
     # The short form kills everything on PostgreSQL, and on SQLite only the workers that write most.
-    everything = database == "postgresql" or CAPTURES
+    everything = database == "postgresql" or LONG_RUN
     workers = QUEUES if everything else ("enrolment-model", "verifier")
     victims = [(str(service), deployment.processes(service)[0]) for service in workers]
     if everything:
@@ -24,7 +19,7 @@ def test_nothing_is_lost_or_counted_twice_while_everything_is_killed(deployment,
     if database == "postgresql":
         victims += [("postgres", servers.postgres)]
     run = FaultRun(deployment)
-    run.run(victims, CAPTURES)
+    run.run(victims, LONG_RUN)
     faults = run.faults()
     print(f"\n{database}: {run.summary()}; faults: {dict(faults)}")
     assert not faults
@@ -55,7 +50,7 @@ def test_the_run_fails_without_idempotency(lone_deployment):
     assert faults["decided_twice"]
 
 
-@pytest.mark.skipif(not CAPTURES, reason="It is too slow for every run. Run `make faults`.")
+@SLOW
 def test_the_run_fails_without_confirms(lone_deployment, servers, monkeypatch):
     with lone_deployment.sabotaged("no_confirms", *QUEUES), monkeypatch.context() as patch:
         sabotage.no_confirms(patch.setattr)

@@ -21,8 +21,8 @@ from support import slips
 from support.counter import ADMIN
 from support.deployment import json_lines
 
-# All of the probes would take a fifth of the suite's time.
-STRIDE = int(os.environ.get("INKGATE_TEST_STRIDE", 8))
+# One writer in so many, and one of their probes in so many: all would take a fifth of the suite.
+STRIDE = int(os.environ.get("INKGATE_TEST_STRIDE", 4))
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +76,7 @@ def test_every_kind_of_capture_gets_its_expected_outcome(lone_deployment, captur
     assert wrong == []
 
 
-def test_every_cedar_writer_enrols_and_each_verdict_is_that_of_compare(
+def test_cedar_writers_enrol_and_each_verdict_is_that_of_compare(
     lone_deployment, corpora, tmp_path
 ):
     def through_the_queues(writer):
@@ -99,7 +99,7 @@ def test_every_cedar_writer_enrols_and_each_verdict_is_that_of_compare(
         assert len(copies) <= 3
         return references, {file: outcomes[file] for file in outcomes if file not in copies}
 
-    writers = read_corpus(corpora / "cedar").writers
+    writers = read_corpus(corpora / "cedar").writers[::STRIDE]
     with ThreadPoolExecutor(3) as threads:
         results = list(threads.map(through_the_queues, writers))
     for writer, (references, outcomes) in zip(writers, results, strict=True):

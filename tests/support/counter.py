@@ -50,7 +50,7 @@ class Counter:
 
     def use_tiers(self, **changes):
         tiers = [tier.model_copy(update=changes) for tier in self.profile.tiers]
-        self.use(self.profile.model_copy(update={"tiers": tiers}))
+        self.use(self.profile.model_copy(update={"tiers": tuple(tiers)}))
 
     def add_station(self, name, site="main", unlimited=True, **columns):
         with self.store.write() as work:

@@ -1,5 +1,6 @@
 """Load from several stations while servers and workers are killed, then an audit of the record."""
 
+import os
 import random
 import threading
 import time
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
+import pytest
 from sqlalchemy import func, select
 
 from inkgate.errors import Outage
@@ -20,6 +22,9 @@ from inkgate.store.tables import Decision, Subject
 from support import raw, slips
 from support.counter import ADMIN
 from support.servers import eventually
+
+LONG_RUN = int(os.environ.get("INKGATE_TEST_FAULT_CAPTURES", 0))
+SLOW = pytest.mark.skipif(not LONG_RUN, reason="It is too slow for every run. Run `make faults`.")
 
 STATIONS = 3
 FORGERIES = 5
