@@ -22,9 +22,9 @@ from inkgate.vocabulary import MIN_REFERENCES, MatcherName, Risk
 
 # Calibration leaves its own margin inside these. False rejections are promised to be under 1.5%,
 # and get more room: a few erratic writers cause most of them, and a sample may have none.
-GOALS = Goals({Risk.LOW: 0.03, Risk.HIGH: 0.005}, false_rejects=0.004, recaptures=0.02)
+GOALS = Goals({Risk.LOW: 0.03, Risk.HIGH: 0.005}, false_rejects=0.01, recaptures=0.02)
 # With one or two references, that room would leave half of all strangers to an operator.
-THIN_GOALS = replace(GOALS, false_rejects=0.0075)
+THIN_GOALS = replace(GOALS, false_rejects=0.015)
 
 
 def main(folders: list[Path], matcher: MatcherName | None = None) -> None:
