@@ -32,7 +32,7 @@ def _settle(
     """Slides the marks, as one body, on to the middle of the strokes, if they are near them."""
     marks = laid.copy()
     for tolerance in _TOLERANCES:
-        centre, near, system = marks.sum() * (1 / len(marks)), 0.0, np.zeros((4, 5))
+        centre, near, system = sum(marks) * (1 / len(marks)), 0.0, np.zeros((4, 5))
         for mark in marks:
             partner, least = 0, 1e9
             for point in range(len(points)):

@@ -61,7 +61,7 @@ def _count_levels(image: Table[np.uint8], runs: Runs) -> Integers:
 
 @compiled
 def _nearest_rank(counts: Row[np.intp], share: float) -> int:
-    rank = int(share * counts.sum())
+    rank = int(share * sum(counts))
     for level in range(len(counts)):
         rank -= counts[level]
         if rank < 0:

@@ -40,7 +40,7 @@ def direction_maps(tracing: Tracing) -> tuple[DirectionMap, DirectionMap]:
 @compiled
 def _slopes(image: Table[np.uint8], runs: Runs) -> tuple[Floats, Floats, Integers]:
     """At each pixel of these runs: the gradient across and down, and its cell of the fine map."""
-    count = runs[:, 2].sum() - runs[:, 1].sum()
+    count = sum(runs[:, 2]) - sum(runs[:, 1])
     across, down = np.empty(count, np.float32), np.empty(count, np.float32)
     cells, index = np.empty(count, np.intp), 0
     for run in range(len(runs)):

@@ -76,7 +76,7 @@ def _fit_affine(
     rows, count = targets.shape
     mapped, pulls = np.empty((rows, count), np.complex64), np.empty((3, rows, count), np.float32)
     for row in range(rows):
-        scale, system = 0.4 * count / trust[row].sum(), np.zeros((3, 5))
+        scale, system = 0.4 * count / sum(trust[row]), np.zeros((3, 5))
         for pair in range(count):
             start, gap = source[pair], targets[row, pair] - source[pair]
             weight = scale * trust[row, pair] * _support(gap, _TOLERANCES[0])

@@ -116,8 +116,8 @@ def _spread_points(image: NDArray[np.uint8]) -> Points:
 @compiled
 def _middles(x: Row[np.intp], y: Row[np.intp], step: float) -> Points:
     """Of the pixels in each cell that a stroke crosses, and does not just graze."""
-    across = int(x.max() / step) + 1
-    sums = np.zeros(((int(y.max() / step) + 1) * across, 3), np.intp)
+    across = int(max(x) / step) + 1
+    sums = np.zeros(((int(max(y) / step) + 1) * across, 3), np.intp)
     fullest = 0
     for index in range(len(x)):
         cell = int(y[index] / step) * across + int(x[index] / step)
