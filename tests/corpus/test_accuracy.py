@@ -9,7 +9,7 @@ from inkgate.evaluation.habits import Kind
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.trials import Protocol, Signer, run_trials
 from inkgate.evaluation.visits import visit_rates
-from inkgate.signature import default_profile, inspect_file, strangers
+from inkgate.signature import Ink, default_profile, inspect_file, is_duplicate, strangers
 from inkgate.vocabulary import MatcherName, Risk
 
 CORPORA = ["cedar", "dutch", "ssbi", "utsig"]
@@ -80,3 +80,9 @@ def test_three_samples_by_one_writer_and_two_by_another_are_told_apart(corpora):
     first, second = first_three("010"), first_three("011")
     assert strangers(first + second[:2]) == [3, 4]
     assert (strangers(first[:2]), strangers([first[0], second[0]])) == ([], [0, 1])
+
+
+def test_a_scan_turned_upside_down_is_known_as_a_copy(corpora):
+    for writer in read_corpus(corpora / "dutch", Half.HELD_OUT).writers:
+        ink = inspect_file(writer.genuine[5].read_bytes()).ink
+        assert is_duplicate(Ink(ink.darkness[::-1, ::-1].copy()), [ink]), writer.name

@@ -11,6 +11,8 @@ from inkgate.signature.matchers.strokes.tracing import BORDER, Points, Tracing
 _TOLERANCES = (3.0, 1.5, 1.0)  # pixels off a stroke, in each round of settling
 _NEAR = 0.45  # a fit that leaves no more than this share of marks near a stroke is given up
 _SHRUNK = 0.6  # of the probe's spread: marks that are closer together lie on one stroke
+_WORTH_CLIMBING = 0.3  # a correlation
+_STEPS, _COMPASS = (0.5, 0.5, 0.25, 0.25, 0.12), (1 + 0j, -1 + 0j, 1j, -1j)  # pixels
 _SPACING = 10  # pixels between points, roughly
 
 
@@ -18,7 +20,7 @@ def best_correlation(probe: Tracing, laid: Points, ink: NDArray[np.uint8]) -> fl
     """Each row is one signature's marks, or their ink. The first row is the nearest in shape."""
     on_strokes = _on_strokes(probe.image, probe.points, laid, ink)
     correlations = [
-        _correlation(probe.image, _settle(probe.points, probe.normals, laid[row]), ink[row])
+        _climb(probe.image, _settle(probe.points, probe.normals, laid[row]), ink[row])
         for row in {0, int(on_strokes.argmax())}
         if on_strokes[row] > _NEAR
     ]
@@ -74,7 +76,27 @@ def _on_strokes(
 
 
 @compiled
-def _correlation(image: Table[np.uint8], marks: Row[np.complex64], ink: Row[np.uint8]) -> float:
+def _climb(image: Table[np.uint8], settled: Row[np.complex64], ink: Row[np.uint8]) -> float:
+    """The best correlation nearby. On thin strokes, half a pixel can hide an exact copy."""
+    marks, moved = settled.copy(), settled.copy()
+    best = _correlation(image, marks, ink)
+    if best < _WORTH_CLIMBING:
+        return best
+    centre, radius = sum(settled) * (1 / len(marks)), _variance(settled) ** 0.5
+    for step in _STEPS:
+        for move in range(8):  # shift, then scale and turn, each in four directions
+            by = step * _COMPASS[move % 4]
+            for index in range(len(marks)):
+                arm = (settled[index] - centre) * (1 / radius)
+                moved[index] = marks[index] + (by if move < 4 else by * arm)
+            found = _correlation(image, moved, ink)
+            if found > best:
+                best, marks, moved = found, moved, marks
+    return best
+
+
+@helper
+def _correlation(image: Grey, marks: Points, ink: NDArray[np.uint8]) -> float:
     """Pearson's, of the marks' own ink with what lies under them, where the probe reaches."""
     bottom, right = image.shape[0] - BORDER - 1, image.shape[1] - BORDER - 1
     count = a = b = aa = ab = bb = 0.0

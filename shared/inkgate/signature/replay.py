@@ -29,8 +29,8 @@ _FINGERPRINT = np.dtype(
         ("shapes", "u1", (_ANCHORS, LENGTH // 2)),
     ]
 )
-# On the tuning writers, repeat signatures correlate at most 0.66, and copies nearly all over 0.85.
-SAME_INK = 0.8
+# In the four corpora, repeat signatures correlate at most 0.71, and copies nearly all over 0.9.
+SAME_INK = 0.85
 _SHORTLIST = 32  # bounds the cost of a long history
 _ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 
