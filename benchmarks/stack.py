@@ -56,4 +56,4 @@ def main(corpus: Path, captures: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1500)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 2000)

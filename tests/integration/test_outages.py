@@ -193,17 +193,6 @@ def test_a_worker_that_has_just_connected_waits_for_room_in_the_next_queue(serve
             gate.stopping.set()
 
 
-def test_results_that_wait_for_a_batch_go_out_in_order_and_in_time(servers):
-    taken = []
-    with Broker([servers.everything("sqlite")["amqp_url"]]).connect() as link:
-        link.soon(lambda: taken.append("before a slow job"), patience=0.05)
-        assert link.wait(lambda: bool(taken), 10)
-        link.soon(lambda: taken.append("patient"), patience=600)
-        assert not link.wait(lambda: len(taken) > 1, 0.1)
-        link.soon(lambda: taken.append("last"))
-        assert link.wait(lambda: taken[1:] == ["patient", "last"], 10)
-
-
 def test_a_message_that_keeps_crashing_is_set_aside_and_can_be_retried_or_dropped(stack):
     subject, cache = stack.enrolled(), redis.Redis.from_url(stack.settings.url("redis_url"))
     with stack.store.read() as work:

@@ -91,9 +91,6 @@ class Backlog:
                 if not line.in_hand:
                     del self._lines[station]
 
-    def __len__(self) -> int:
-        return self._messages
-
     def is_empty(self) -> bool:
         return not self._messages
 

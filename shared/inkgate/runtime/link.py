@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 import pika
@@ -62,7 +61,6 @@ class Link:
         self._failure: Refusal | None = None
         self._unconfirmed: dict[int, Callable[[bool], None]] = {}
         self._published = 0
-        self._steps: list[Callable[[], None]] = []
         self._loop = IOLoop()
         self._loop.activate_poller()
         self._connection = pika.SelectConnection(
@@ -92,26 +90,11 @@ class Link:
     def is_open(self) -> bool:
         return self._failure is None
 
-    def soon(self, step: Callable[[], None], patience: float = 0) -> None:
-        """For other threads: has the link's own thread take the step, unless the link fails.
-
-        With `patience`, it may wait so many seconds to go out in one write with later steps.
-        """
+    def soon(self, step: Callable[[], None]) -> None:
+        """For other threads: has the link's own thread take the step, unless the link fails."""
         with self._closing:
-            if not self.is_open:
-                return
-            self._steps.append(step)
-            if not patience:
-                self._loop.add_callback_threadsafe(self._take_steps)
-            elif len(self._steps) == 1:
-                self._loop.add_callback_threadsafe(partial(self.later, patience, self._take_steps))
-
-    def _take_steps(self) -> None:
-        with self._closing:
-            steps, self._steps = self._steps, []
-        for step in steps:
             if self.is_open:
-                step()
+                self._loop.add_callback_threadsafe(lambda: step() if self.is_open else None)
 
     def later(self, seconds: float, step: Callable[[], None]) -> None:
         self._loop.call_later(seconds, lambda: step() if self.is_open else None)

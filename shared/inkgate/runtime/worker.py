@@ -37,9 +37,6 @@ _CONTENDED_PAUSE_SECONDS = 2
 _RECONNECTING_SECONDS = 6
 # Left alone, a quiet queue's log keeps some 250 MB of handled pages.
 _COMPACT_AFTER_BYTES = 16 * 2**20
-# While more than so many messages are in hand or wait, results go to the broker in batches. It
-# then writes and syncs once for several, which saves a third of its processor time.
-_BATCH_ABOVE, _BATCH_SECONDS = 8, 0.05
 _PING = encode(Ping())
 
 log = structlog.get_logger()
@@ -154,8 +151,7 @@ class Worker:
         pauses = backoff()
         while link.is_open and not self.stopping.is_set():
             try:
-                settle = partial(self._settle, link, delivery, step())
-                link.soon(settle, _BATCH_SECONDS if len(self._backlog) > _BATCH_ABOVE else 0)
+                link.soon(partial(self._settle, link, delivery, step()))
             except Contended as held:
                 log.warning("record_held", cause=str(held))
                 self._add(link, delivery, step, _CONTENDED_PAUSE_SECONDS)
