@@ -86,7 +86,8 @@ def test_pages_sent_one_at_a_time_do_not_pile_up(stack, on_disk):
         for _ in range(21):
             station.ask(page)
             sizes.append(size())
-    assert max(sizes) - before < 150_000_000
+    # The log is cut after about 12 pages, and a few more on a busy machine. Uncut, it holds all 21.
+    assert max(sizes) - before < 19 * len(page)
 
 
 def test_a_client_with_a_retired_key_is_given_the_new_one(stack, tmp_path):
