@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from inkgate.signature.arrays import Floats, Grey
 from inkgate.signature.compiled import Row, Table, compiled, helper
-from inkgate.signature.matchers.strokes.geometry import solve, squared
+from inkgate.signature.matchers.strokes.geometry import add_equation, solve, squared
 from inkgate.signature.matchers.strokes.tracing import BORDER, Points, Tracing
 
 _TOLERANCES = (3.0, 1.5, 1.0)  # pixels off a stroke, in each round of settling
@@ -46,9 +46,7 @@ def _settle(
             weight = 1 / (1 + (off / tolerance) ** 2 + (least / _SPACING**2) ** 2)
             near += weight / len(marks)
             terms = lever.real, -lever.imag, across.real, -across.imag, off
-            for one in range(4):
-                for other in range(5):
-                    system[one, other] += weight * terms[one] * terms[other]
+            add_equation(system, terms, weight)
         if near < _NEAR:
             break
         solve(system, 0.01)
@@ -66,9 +64,9 @@ def _on_strokes(
     ink: Table[np.uint8],
 ) -> Floats:
     """For each row of marks, the share of their ink that the probe has under them."""
-    shares = np.zeros(len(laid), np.float32)
+    shares, least = np.zeros(len(laid), np.float32), _SHRUNK**2 * _variance(points)
     for row in range(len(laid)):
-        if _variance(laid[row]) >= _SHRUNK**2 * _variance(points):
+        if _variance(laid[row]) >= least:
             for mark in range(laid.shape[1]):
                 under = _darkness(image, laid[row, mark])
                 shares[row] += min(under / (ink[row, mark] + 1), 1) / laid.shape[1]

@@ -1,6 +1,7 @@
 """Maps that lay one set of points on another."""
 
 import cmath
+from typing import Any
 
 import numpy as np
 
@@ -81,9 +82,7 @@ def _fit_affine(
             start, gap = source[pair], targets[row, pair] - source[pair]
             weight = scale * trust[row, pair] * _support(gap, _TOLERANCES[0])
             terms = start.real, start.imag, np.float32(1), gap.real, gap.imag
-            for one in range(3):
-                for other in range(5):
-                    system[one, other] += weight * terms[one] * terms[other]
+            add_equation(system, terms, weight)
         solve(system, _STIFFNESS)
         by_x, by_y = complex(system[0, 3], system[0, 4]), complex(system[1, 3], system[1, 4])
         for pair in range(count):
@@ -95,6 +94,14 @@ def _fit_affine(
             pulls[0, row, pair], pulls[1, row, pair] = weight * gap.real, weight * gap.imag
             pulls[2, row, pair] = weight
     return mapped, pulls
+
+
+@helper
+def add_equation(system: np.ndarray, terms: tuple[Any, ...], weight: float) -> None:
+    """To the normal equations. The terms are the unknowns' factors, then the right-hand sides."""
+    for row in range(len(system)):
+        for column in range(len(terms)):
+            system[row, column] += weight * terms[row] * terms[column]
 
 
 @helper
