@@ -16,13 +16,13 @@ from crowded import clone_subject, invent_decisions
 from stack import ACTOR, private_stack
 
 from inkgate.bench.crowd import Crowd
-from inkgate.bench.load import Probe, send
+from inkgate.bench.load import Submission, send
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.customers import customers
 from inkgate.local.stack import Stack
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.operators import add_operator
-from inkgate.operations.reviews import pending_reviews
+from inkgate.operations.access.operators import add_operator
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.reviewing.reviews import pending_reviews
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.runtime.broker import Broker
 from inkgate.station import Station
@@ -41,7 +41,9 @@ def round_trips(stack: Stack, numbers: range, files: list[bytes]) -> tuple[float
     with Station(Broker.of(stack.settings)) as station:
         # Both passes send the same files, each to another subject.
         for turn in (0, 1):
-            probes = [Probe(name, files[(n + turn) % len(files)]) for n, name in enumerate(names)]
+            probes = [
+                Submission(name, files[(n + turn) % len(files)]) for n, name in enumerate(names)
+            ]
             medians.append(1000 * median(trip.seconds for trip in send([station], probes)))
     return medians[0], medians[1]
 

@@ -22,7 +22,7 @@ from stack import ACTOR, private_stack
 
 from inkgate.evaluation.corpus import read_corpus
 from inkgate.evaluation.halves import Half
-from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.records.outcomes import find_outcomes
 from inkgate.runtime.broker import Broker
 from inkgate.station import Station
 from inkgate.vocabulary import DEFAULT_REFERENCES, Outcome

@@ -21,7 +21,7 @@ from inkgate.bench.crowd import Crowd
 from inkgate.bench.load import Trip, send
 from inkgate.bench.run import Latency
 from inkgate.evaluation.customers import customers
-from inkgate.operations.stations import add_station
+from inkgate.operations.fleet.stations import add_station
 from inkgate.protocol.codec import decode, encode
 from inkgate.protocol.messages import Capture, Reply
 from inkgate.protocol.topology import CAPTURES, Send, reply_queue

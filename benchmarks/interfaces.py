@@ -21,12 +21,12 @@ from flooding import a4_page
 from stack import ACTOR, private_stack
 
 from inkgate.bench.crowd import Crowd
-from inkgate.bench.load import Probe
+from inkgate.bench.load import Submission
 from inkgate.evaluation.corpus import WriterFiles, read_corpus
 from inkgate.evaluation.customers import customers
 from inkgate.local.stack import Stack
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.tokens import add_token
+from inkgate.operations.access.tokens import add_token
+from inkgate.operations.enrolling.enrolments import open_enrolment
 from inkgate.station import Outcome, Station
 from inkgate.station.watch import FolderWatch
 from inkgate.vocabulary import Risk, Scope
@@ -73,21 +73,21 @@ def folder_of(folder: Path, files: Sequence[Path]) -> Path:
     return folder
 
 
-def time_verifying(stack: Stack, station: Station, probes: list[Probe]) -> None:
-    def fresh(slips: int, pages: int) -> dict[str, Sequence[Probe]]:
+def time_verifying(stack: Stack, station: Station, probes: list[Submission]) -> None:
+    def fresh(slips: int, pages: int) -> dict[str, Sequence[Submission]]:
         taken = [probes.pop() for _ in range(slips + pages)]
         large = [replace(each, file=a4_page(each.file, "JPEG")) for each in taken[slips:]]
         return {"a slip": taken[:slips], "an A4 page": large}
 
-    def by_http(probe: Probe) -> None:
+    def by_http(probe: Submission) -> None:
         query = {"purpose": "verify", "subject": probe.subject}
         till.post("/captures", params=query, content=probe.file)
 
-    def by_folder(probe: Probe) -> None:
+    def by_folder(probe: Submission) -> None:
         (folder / f"verify__{probe.subject}__{time.time_ns()}.jpg").write_bytes(probe.file)
         next(watched)
 
-    def by_command(probe: Probe) -> None:
+    def by_command(probe: Submission) -> None:
         command(stack, "verify", probe.subject, "-", given=probe.file)
 
     till = api(stack, Scope.CAPTURES, station=station.acting_for)
@@ -125,7 +125,7 @@ def time_enrolling(stack: Stack, station: Station, writers: Sequence[WriterFiles
     report("inkgate compare", compare, {f"{n} references": [folders[n]] * 3 for n in counts})
 
 
-def time_reviewing(stack: Stack, station: Station, probes: list[Probe]) -> None:
+def time_reviewing(stack: Stack, station: Station, probes: list[Submission]) -> None:
     """Each subject is locked by three strangers, and so referred."""
     host = api(stack, Scope.REVIEWS, Scope.EVIDENCE)
     for probe in probes[:3]:

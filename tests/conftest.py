@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 from sqlalchemy import event
 
-from inkgate.operations.audit_actions import ACTIONS
+from inkgate.operations.records.audit_actions import ACTIONS
 from inkgate.runtime.process import tune_process
 from inkgate.store.tables import AuditEntry
 

@@ -9,9 +9,9 @@ from sqlalchemy import update
 
 from inkgate.errors import Outage
 from inkgate.monitor import outages
-from inkgate.monitor.cache import FAILED_LOOKS, CacheWatch
+from inkgate.monitor.cache import FAILED_POLLS, CacheWatch
 from inkgate.monitor.conditions import update_conditions
-from inkgate.operations.alerts import list_alerts, resolve
+from inkgate.operations.fleet.alerts import list_alerts, resolve
 from inkgate.store.tables import Alert
 from inkgate.vocabulary import Concern
 from support import slips
@@ -94,8 +94,8 @@ def test_it_is_not_all_quiet_while_redis_is_away_or_the_console_hangs(counter, p
     expect(page.get_by_text("All quiet")).to_be_visible()
     servers.redis.freeze()
     try:
-        for _ in range(FAILED_LOOKS):
-            watch.look(counter.store)
+        for _ in range(FAILED_POLLS):
+            watch.poll(counter.store)
     finally:
         servers.redis.thaw()
     expect(page.get_by_role("article")).to_contain_text("For an administrator")
@@ -109,7 +109,7 @@ def test_it_is_not_all_quiet_while_redis_is_away_or_the_console_hangs(counter, p
     expect(page.get_by_text("cannot be reached")).to_be_visible()
     expect(page.get_by_text("sign as usual")).to_be_hidden()
     page.unroute("/waiting")
-    watch.look(counter.store)
+    watch.poll(counter.store)
     expect(page.get_by_text("All quiet")).to_be_visible()
 
     page.route("/waiting", lambda _: None)
@@ -121,19 +121,19 @@ def test_it_is_not_all_quiet_while_redis_is_away_or_the_console_hangs(counter, p
 def test_a_lost_database_is_told_at_once_and_recorded_afterwards(
     counter, page_of, servers, monkeypatch
 ):
-    monkeypatch.setattr(outages, "MISSED_LOOKS", 0)
+    monkeypatch.setattr(outages, "MISSED_POLLS", 0)
     page, watch = page_of("ann", "main"), outages.OutageWatch()
     page.goto("/")
     servers.postgres.kill()
     try:
         with pytest.raises(Outage):
-            watch.look(counter.store)
+            watch.poll(counter.store)
         expect(page.get_by_role("alert")).to_contain_text("The database cannot be used")
         expect(page.get_by_text("All quiet")).to_be_hidden()
         page.reload()
         expect(page.get_by_role("alert")).to_contain_text("Tell customers")
     finally:
         servers.wait()
-    watch.look(counter.store)
+    watch.poll(counter.store)
     page.reload()
     expect(page.get_by_role("row", name="Database away")).to_contain_text("recovery")

@@ -6,12 +6,12 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
+from inkgate.operations.access.operators import add_operator
 from inkgate.operations.actor import Actor
-from inkgate.operations.alerts import list_alerts, resolve
-from inkgate.operations.audit import audit_trail
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.operators import add_operator
-from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.fleet.alerts import list_alerts, resolve
+from inkgate.operations.records.audit import audit_trail
+from inkgate.operations.records.outcomes import find_outcomes
 from inkgate.station import Station
 from inkgate.store.tables import Role
 from support import slips

@@ -11,11 +11,11 @@ from sqlalchemy import update
 from inkgate.errors import Refusal
 from inkgate.monitor.sites import tally_sites
 from inkgate.monitor.stations import count_new_decisions, watch_for_silence
+from inkgate.operations.access.operators import add_operator
 from inkgate.operations.actor import Actor
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.holds import place_hold
-from inkgate.operations.operators import add_operator
-from inkgate.operations.reviews import settle
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.records.holds import place_hold
+from inkgate.operations.reviewing.reviews import settle
 from inkgate.store.decisions import add_decision
 from inkgate.store.subjects import lock_or_add
 from inkgate.store.tables import Role, StoredEnrolment, StoredVisit

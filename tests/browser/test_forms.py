@@ -4,10 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from inkgate.errors import Refusal
-from inkgate.operations.enrolments import enrolment_of, open_enrolment
-from inkgate.operations.operators import add_operator
-from inkgate.operations.stations import add_station, change_station, describe_station
-from inkgate.operations.tokens import add_token
+from inkgate.operations.access.operators import add_operator
+from inkgate.operations.access.tokens import add_token
+from inkgate.operations.enrolling.enrolments import enrolment_of, open_enrolment
+from inkgate.operations.fleet.stations import add_station, change_station, describe_station
 from inkgate.store.tables import Role
 from inkgate.vocabulary import Risk, Scope
 from support import slips

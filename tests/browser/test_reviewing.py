@@ -2,10 +2,10 @@
 
 from playwright.sync_api import expect
 
-from inkgate.operations.evidence import on_file
-from inkgate.operations.holds import list_holds
-from inkgate.operations.reviews import settle
-from inkgate.operations.subjects import describe_subject
+from inkgate.operations.records.holds import list_holds
+from inkgate.operations.reviewing.reviews import settle
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.subjects.references import on_file
 from inkgate.rules.looks import Policy
 from inkgate.vocabulary import Review
 from support import slips

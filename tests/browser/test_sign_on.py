@@ -14,9 +14,9 @@ from inkgate.console.app import create_app
 from inkgate.console.viewer import COOKIE
 from inkgate.errors import Forbidden
 from inkgate.local.ports import Ports
+from inkgate.operations.access.operators import add_operator, logged_in, remove_operator
+from inkgate.operations.access.sign_on import sign_on
 from inkgate.operations.actor import Actor
-from inkgate.operations.operators import add_operator, logged_in, remove_operator
-from inkgate.operations.sign_on import sign_on
 from inkgate.runtime.profile import load_profile
 from inkgate.runtime.settings import Settings
 from inkgate.store.schema import prepare_store

@@ -5,9 +5,9 @@ import io
 from concurrent.futures import ThreadPoolExecutor
 
 from inkgate.evaluation.synthetic import Writer, as_png
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.reviews import pending_reviews, settle
-from inkgate.operations.subjects import describe_subject
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.reviewing.reviews import pending_reviews, settle
+from inkgate.operations.subjects.listing import describe_subject
 from inkgate.vocabulary import Review
 from support import cheques, slips
 from support.counter import ADMIN

@@ -3,7 +3,7 @@ from collections import defaultdict
 import httpx2
 import pytest
 
-from inkgate.operations.tokens import list_tokens, revoke_token
+from inkgate.operations.access.tokens import list_tokens, revoke_token
 from inkgate.vocabulary import Scope
 from support import slips
 from support.counter import ADMIN

@@ -5,7 +5,7 @@ import httpx2
 from PIL import Image
 
 from inkgate.console import context, guards
-from inkgate.operations.subjects import describe_subject
+from inkgate.operations.subjects.listing import describe_subject
 from support import slips
 from support.console import served
 from support.counter import Counter

@@ -9,13 +9,16 @@ from sqlalchemy import delete, select, text
 
 from inkgate.errors import Refusal
 from inkgate.monitor.expiry import delete_expired
-from inkgate.operations import operators, stations, tokens
-from inkgate.operations.attesting import dispute, vouch
-from inkgate.operations.backup import back_up, restore
-from inkgate.operations.evidence import case_of, on_file, remove_reference
-from inkgate.operations.holds import list_holds, place_hold, release_hold
-from inkgate.operations.keys import rewrap_all
-from inkgate.operations.subjects import erase, list_subjects
+from inkgate.operations.access import operators, tokens
+from inkgate.operations.fleet import stations
+from inkgate.operations.records.holds import list_holds, place_hold, release_hold
+from inkgate.operations.reviewing.attesting import dispute, vouch
+from inkgate.operations.reviewing.cases import case_of
+from inkgate.operations.subjects.erasure import erase
+from inkgate.operations.subjects.listing import list_subjects
+from inkgate.operations.subjects.references import on_file, remove_reference
+from inkgate.operations.upkeep.backup import back_up, restore
+from inkgate.operations.upkeep.keys import rewrap_all
 from inkgate.runtime.settings import Settings
 from inkgate.store.columns import Table
 from inkgate.store.schema import prepare_store

@@ -8,8 +8,8 @@ import msgpack
 import pytest
 
 from inkgate.monitor.broker import sweep
-from inkgate.operations.evidence import kept_capture
-from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.reviewing.cases import kept_capture
 from inkgate.protocol.sealing import seal
 from inkgate.protocol.topology import DEAD_LETTERS, Send
 from inkgate.station import Outcome, Station

@@ -1,7 +1,7 @@
 import redis
 from testcontainers.core.config import testcontainers_config
 
-from inkgate.operations.setup import set_up
+from inkgate.operations.upkeep.setup import set_up
 from inkgate.runtime.settings import Settings
 from support.docker_stand_in import docker_stand_in
 from support.servers import OWN_SERVERS, Container, eventually, started_servers

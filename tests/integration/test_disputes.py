@@ -11,10 +11,11 @@ from sqlalchemy import update
 
 from inkgate.errors import Refusal
 from inkgate.monitor.expiry import delete_expired
-from inkgate.operations.audit import audit_trail
-from inkgate.operations.evidence import case_of, on_file
-from inkgate.operations.subjects import describe_subject
-from inkgate.operations.thresholds import audit_thresholds
+from inkgate.operations.records.audit import audit_trail
+from inkgate.operations.records.thresholds import audit_thresholds
+from inkgate.operations.reviewing.cases import case_of
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.subjects.references import on_file
 from inkgate.store.tables import Decision, KeptInk
 from inkgate.vocabulary import Scope, Service
 from support import slips

@@ -10,8 +10,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from inkgate.operations.enrolments import cancel_enrolment, enrolment_of, open_enrolment
-from inkgate.operations.subjects import erase, list_subjects
+from inkgate.operations.enrolling.enrolments import cancel_enrolment, enrolment_of, open_enrolment
+from inkgate.operations.subjects.erasure import erase
+from inkgate.operations.subjects.listing import list_subjects
 from inkgate.vocabulary import Outcome, Reason
 from support import slips
 from support.counter import ADMIN

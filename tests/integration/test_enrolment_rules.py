@@ -6,15 +6,15 @@ from sqlalchemy import update
 from inkgate.errors import NotFound, Refusal
 from inkgate.monitor.expiry import delete_expired
 from inkgate.operations.actor import Actor
-from inkgate.operations.alerts import list_alerts
-from inkgate.operations.enrolments import (
+from inkgate.operations.enrolling.enrolments import (
     cancel_enrolment,
     enrolment_of,
     finish_or_cancel,
     open_enrolment,
 )
-from inkgate.operations.evidence import on_file
-from inkgate.operations.subjects import describe_subject
+from inkgate.operations.fleet.alerts import list_alerts
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.subjects.references import on_file
 from inkgate.store.tables import StoredEnrolment
 from inkgate.vocabulary import Outcome, Purpose, Reason, Service
 from support import slips

@@ -14,7 +14,7 @@ from inkgate.monitor.backlogs import measure_backlogs
 from inkgate.monitor.events import post_events
 from inkgate.monitor.expiry import delete_expired
 from inkgate.monitor.tallies import tally_new_decisions
-from inkgate.operations import reviews
+from inkgate.operations.reviewing import reviews
 from inkgate.runtime.settings import Settings
 from inkgate.store.tables import Event, StoredVisit
 from inkgate.vocabulary import Review

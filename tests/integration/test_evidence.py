@@ -6,8 +6,9 @@ from datetime import timedelta
 from sqlalchemy import func, select, update
 
 from inkgate.monitor.expiry import delete_expired
-from inkgate.operations.evidence import case_of, on_file
-from inkgate.operations.reviews import settle
+from inkgate.operations.reviewing.cases import case_of
+from inkgate.operations.reviewing.reviews import settle
+from inkgate.operations.subjects.references import on_file
 from inkgate.signature import ENGINE_VERSION
 from inkgate.store.tables import KeptInk, Signature
 from inkgate.vocabulary import Concern, Review

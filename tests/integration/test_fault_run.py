@@ -2,7 +2,7 @@
 
 from sqlalchemy import text
 
-from inkgate.operations.dead_letters import list_dead_letters, remove_dead_letters
+from inkgate.operations.upkeep.dead_letters import list_dead_letters, remove_dead_letters
 from inkgate.protocol.topology import QUEUES
 from support import sabotage
 from support.counter import ADMIN

@@ -9,14 +9,15 @@ import pytest
 from sqlalchemy import func, select, table
 
 from inkgate.monitor.stations import watch_for_silence
-from inkgate.operations.alerts import list_alerts
-from inkgate.operations.attesting import dispute
-from inkgate.operations.backup import restore
-from inkgate.operations.evidence import case_of, on_file
-from inkgate.operations.holds import list_holds
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.reviews import settle
-from inkgate.operations.subjects import describe_subject
+from inkgate.operations.fleet.alerts import list_alerts
+from inkgate.operations.records.holds import list_holds
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.reviewing.attesting import dispute
+from inkgate.operations.reviewing.cases import case_of
+from inkgate.operations.reviewing.reviews import settle
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.subjects.references import on_file
+from inkgate.operations.upkeep.backup import restore
 from inkgate.protocol.sealing import unsealed
 from inkgate.runtime.settings import Settings
 from inkgate.store.columns import Table

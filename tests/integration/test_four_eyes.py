@@ -4,10 +4,10 @@ import pytest
 
 from inkgate.errors import Refusal
 from inkgate.monitor.expiry import delete_expired
-from inkgate.operations.operators import logged_in
-from inkgate.operations.reviews import settle
-from inkgate.operations.sign_on import sign_on
-from inkgate.operations.waiting import count_waiting
+from inkgate.operations.access.operators import logged_in
+from inkgate.operations.access.sign_on import sign_on
+from inkgate.operations.reviewing.reviews import settle
+from inkgate.operations.reviewing.waiting import count_waiting
 from inkgate.vocabulary import Outcome, Review, Scope
 from support import slips
 from support.counter import ADMIN, Counter

@@ -11,7 +11,7 @@ import httpx2
 import msgpack
 import pytest
 
-from inkgate.operations.stations import add_station
+from inkgate.operations.fleet.stations import add_station
 from inkgate.protocol.topology import EVENTS
 from inkgate.vocabulary import Scope
 from support import slips

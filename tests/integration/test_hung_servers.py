@@ -8,9 +8,9 @@ from sqlalchemy import text
 
 from inkgate.errors import Contended, Outage
 from inkgate.local.ports import Ports
-from inkgate.monitor.cache import FAILED_LOOKS, CacheWatch
+from inkgate.monitor.cache import FAILED_POLLS, CacheWatch
 from inkgate.monitor.tallies import tally_new_decisions
-from inkgate.operations.alerts import list_alerts
+from inkgate.operations.fleet.alerts import list_alerts
 from inkgate.runtime.settings import Settings
 from inkgate.station import Outcome
 from inkgate.store import postgres
@@ -75,13 +75,13 @@ def test_verdicts_wait_for_a_hung_redis_once_at_most_and_operators_are_told(coun
         assert store.cache.away.locked()
         replies = [counter.verify(subject, slips.BLANK) for _ in range(3)]
         assert [reply.outcome for reply in replies] == ["recapture", "recapture", "referred"]
-        for _ in range(FAILED_LOOKS):
-            watch.look(store)
+        for _ in range(FAILED_POLLS):
+            watch.poll(store)
         assert (alerts(), store.check()) == (["cache_away"], False)
     finally:
         servers.redis.thaw()
     eventually(lambda: (store.cache.for_probe(subject, counter.profile.matcher) or [None])[0])
-    watch.look(store)
+    watch.poll(store)
     assert (alerts(), store.check()) == ([], True)
 
 

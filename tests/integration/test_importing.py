@@ -1,12 +1,14 @@
 import pytest
 
-from inkgate.operations import reviews
-from inkgate.operations.archives import in_folder
-from inkgate.operations.attesting import dispute
-from inkgate.operations.enrolments import enrolment_of, open_enrolment
-from inkgate.operations.evidence import on_file, remove_reference
-from inkgate.operations.importing import Import
-from inkgate.operations.subjects import describe_subject, erase, list_subjects, unlock
+from inkgate.operations.enrolling.archives import in_folder
+from inkgate.operations.enrolling.enrolments import enrolment_of, open_enrolment
+from inkgate.operations.enrolling.importing import Import
+from inkgate.operations.reviewing import reviews
+from inkgate.operations.reviewing.attesting import dispute
+from inkgate.operations.subjects.erasure import erase
+from inkgate.operations.subjects.listing import describe_subject, list_subjects
+from inkgate.operations.subjects.locks import unlock
+from inkgate.operations.subjects.references import on_file, remove_reference
 from inkgate.rules.looks import Policy
 from inkgate.runtime.profile import load_profile
 from inkgate.signature import Template

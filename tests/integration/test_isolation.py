@@ -12,11 +12,13 @@ from sqlalchemy import func, select, update
 
 from inkgate.console.context import WAITING_FOR_A_STATION
 from inkgate.errors import Outage
-from inkgate.operations.alerts import list_alerts, resolve
-from inkgate.operations.evidence import case_of, on_file
-from inkgate.operations.keys import rewrap_all
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.subjects import describe_subject, erase
+from inkgate.operations.fleet.alerts import list_alerts, resolve
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.reviewing.cases import case_of
+from inkgate.operations.subjects.erasure import erase
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.subjects.references import on_file
+from inkgate.operations.upkeep.keys import rewrap_all
 from inkgate.protocol.topology import CAPTURES, REPLY_QUEUE_LIMITS, Send, reply_queue
 from inkgate.rules import stations
 from inkgate.runtime.reader import Readers

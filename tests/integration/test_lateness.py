@@ -3,7 +3,7 @@
 import time
 from datetime import UTC, datetime, timedelta
 
-from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.records.outcomes import find_outcomes
 from inkgate.vocabulary import Service
 from support import raw, slips
 from support.counter import ADMIN

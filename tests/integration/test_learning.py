@@ -5,14 +5,14 @@ from sqlalchemy import update
 
 from inkgate.errors import NotFound, Refusal
 from inkgate.monitor.expiry import delete_expired
-from inkgate.operations import reviews
 from inkgate.operations.actor import Actor
-from inkgate.operations.attesting import dispute, vouch
-from inkgate.operations.audit import audit_trail
-from inkgate.operations.evidence import on_file, remove_reference
-from inkgate.operations.subjects import erase
-from inkgate.store import learning, templates
+from inkgate.operations.records.audit import audit_trail
+from inkgate.operations.reviewing import reviews
+from inkgate.operations.reviewing.attesting import dispute, vouch
+from inkgate.operations.subjects.erasure import erase
+from inkgate.operations.subjects.references import on_file, remove_reference
 from inkgate.store.tables import KeptInk
+from inkgate.templates import building, learning
 from inkgate.vocabulary import Concern, Outcome, Review
 from support import slips
 from support.counter import ADMIN, NEVER_SURE
@@ -163,7 +163,7 @@ def test_a_discarded_template_is_never_used_even_if_its_rebuild_is_lost(counter,
     capture = visit(counter, subject, 5)
     vouch(counter.store, ADMIN, capture)
     assert counter.references(subject)[-1] == "vouched"
-    monkeypatch.setattr(templates, "build", lambda *_: None)  # as if the process had died
+    monkeypatch.setattr(building, "build", lambda *_: None)  # as if the process had died
     dispute(counter.store, ADMIN, capture)
     visit(counter, subject, 6)
     assert counter.latest().score == alone

@@ -7,9 +7,9 @@ import pytest
 from inkgate.console.app import PAGES
 from inkgate.console.viewer import COOKIE
 from inkgate.errors import Forbidden, Refusal
-from inkgate.operations import operators
-from inkgate.operations.passwords import digest_of
-from inkgate.operations.tokens import add_token
+from inkgate.operations.access import operators
+from inkgate.operations.access.passwords import digest_of
+from inkgate.operations.access.tokens import add_token
 from inkgate.runtime.settings import Settings
 from inkgate.store.schema import prepare_store
 from inkgate.store.tables import Operator, Role

@@ -13,9 +13,9 @@ from inkgate.monitor import queues
 from inkgate.monitor.notices import call_webhook
 from inkgate.monitor.queues import SLOW_SECONDS, QueueWatch
 from inkgate.monitor.stations import count_new_decisions, watch_for_silence
-from inkgate.operations.alerts import list_alerts, resolve
-from inkgate.operations.setup import declare_queues
-from inkgate.operations.trends import trends
+from inkgate.operations.fleet.alerts import list_alerts, resolve
+from inkgate.operations.fleet.trends import trends
+from inkgate.operations.upkeep.setup import declare_queues
 from inkgate.protocol.topology import ALERTS, QUEUES, Send
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.vitals import Vitals
@@ -97,10 +97,10 @@ def test_a_queue_that_does_not_drain_raises_an_alert_until_it_does(servers, new_
         for _ in range(SLOW_SECONDS):
             assert alerts_for(store, "queue_growing") == []
             link.publish_now(Send(queue, b"waiting"))
-            watch.look(store)
+            watch.poll(store)
         assert queue in alerts_for(store, "queue_growing")[0].detail
         link.call(link.channel.queue_purge, queue)
-        watch.look(store)
+        watch.poll(store)
     assert alerts_for(store, "queue_growing") == []
 
 
@@ -109,7 +109,7 @@ def test_what_a_slow_worker_has_fetched_is_counted_and_raises_an_alert(
     servers, new_store, monkeypatch
 ):
     def look():
-        watch.look(store)
+        watch.poll(store)
         depth = REGISTRY.get_sample_value("inkgate_queue_depth", {"queue": queue})
         return depth, len(alerts_for(store, "queue_growing"))
 

@@ -7,11 +7,11 @@ from sqlalchemy import select
 
 from inkgate.evaluation import scenes
 from inkgate.evaluation.synthetic import Writer, as_png
-from inkgate.operations.archives import Source
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.evidence import case_of
-from inkgate.operations.importing import Import, ImportState
-from inkgate.operations.subjects import describe_subject
+from inkgate.operations.enrolling.archives import Source
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.enrolling.importing import Import, ImportState
+from inkgate.operations.reviewing.cases import case_of
+from inkgate.operations.subjects.listing import describe_subject
 from inkgate.signature import inspect_file
 from inkgate.store.tables import Signature, Subject
 from inkgate.vocabulary import Concern, Outcome, Reason

@@ -12,12 +12,12 @@ import redis
 from sqlalchemy import update
 
 from inkgate.errors import Outage
-from inkgate.operations.alerts import list_alerts
-from inkgate.operations.dead_letters import list_dead_letters, remove_dead_letters
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.setup import declare_queues
-from inkgate.operations.status import ping_workers
-from inkgate.operations.subjects import describe_subject
+from inkgate.operations.fleet.alerts import list_alerts
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.upkeep.dead_letters import list_dead_letters, remove_dead_letters
+from inkgate.operations.upkeep.setup import declare_queues
+from inkgate.operations.upkeep.status import ping_workers
 from inkgate.protocol.topology import DEAD_LETTERS, QUEUE_LIMIT, QUEUES, Send
 from inkgate.runtime import worker
 from inkgate.runtime.broker import Broker

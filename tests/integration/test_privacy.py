@@ -9,12 +9,14 @@ from sqlalchemy import select
 from inkgate.errors import NotFound
 from inkgate.monitor.expiry import delete_expired
 from inkgate.monitor.stations import count_new_decisions
-from inkgate.operations.audit import audit_trail
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.evidence import kept_capture, on_file
-from inkgate.operations.keys import rewrap_all
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.subjects import describe_subject, erase
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.records.audit import audit_trail
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.reviewing.cases import kept_capture
+from inkgate.operations.subjects.erasure import erase
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.subjects.references import on_file
+from inkgate.operations.upkeep.keys import rewrap_all
 from inkgate.signature.template import build_model
 from inkgate.store.columns import Table
 from inkgate.store.schema import open_store, prepare_store

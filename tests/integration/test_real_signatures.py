@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 
 from inkgate.cli.main import app
 from inkgate.evaluation.corpus import read_corpus
-from inkgate.operations.enrolments import finish_or_cancel, open_enrolment
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.subjects import unlock
+from inkgate.operations.enrolling.enrolments import finish_or_cancel, open_enrolment
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.subjects.locks import unlock
 from inkgate.runtime.folders import files_in
 from inkgate.station import Outcome, Reason
 from inkgate.store.tables import RegisteredStation

@@ -9,9 +9,9 @@ from sqlalchemy import insert
 
 from inkgate.errors import Refusal
 from inkgate.operations.actor import Actor
+from inkgate.operations.reports.coverage import Coverage
 from inkgate.operations.reports.report import make_report
 from inkgate.operations.reports.retuning import retune
-from inkgate.operations.reports.scope import Scope
 from inkgate.rules.looks import Policy, decide
 from inkgate.signature import ENGINE_VERSION, Profile
 from inkgate.store.tables import Decision, StoredVisit
@@ -20,7 +20,7 @@ from support import slips
 from support.counter import ADMIN, NEVER_SURE
 from support.hosts import by, host_of
 
-EVERYTHING = Scope(ADMIN)
+EVERYTHING = Coverage(ADMIN)
 NOON = datetime(2030, 1, 1, 12, tzinfo=UTC)
 POLICY = Policy(accept=(3, 2), reject=-5, alone=2)
 
@@ -81,10 +81,10 @@ def test_the_report_counts_what_happened_and_what_people_said(counter):
         {"was": "referred", "would_be": "accepted", "visits": 1, "refused_or_disputed": 1}
     ]
     for scope, visits in (
-        (Scope(ADMIN, site="south"), 2),
-        (Scope(ADMIN, station="till"), 3),
-        (Scope(Actor("clerk", ("main",)), site="south"), 0),
-        (Scope(ADMIN, until=reviewed.at - timedelta(days=1)), 0),
+        (Coverage(ADMIN, site="south"), 2),
+        (Coverage(ADMIN, station="till"), 3),
+        (Coverage(Actor("clerk", ("main",)), site="south"), 0),
+        (Coverage(ADMIN, until=reviewed.at - timedelta(days=1)), 0),
     ):
         assert make_report(counter.store, scope, usual).outcomes.visits == visits
     assert host.get("/report?station=far").json()["in_shadow"] == 2
@@ -127,4 +127,4 @@ def test_thresholds_are_set_for_a_share_of_referrals_at_a_stated_price(counter):
     with pytest.raises(Refusal, match="keep strangers out"):
         retune(counter.store, EVERYTHING, counter.profile, 0.02)
     with pytest.raises(Refusal, match="the record has 0"):
-        retune(counter.store, Scope(ADMIN, until=NOON), counter.profile, 0.2)
+        retune(counter.store, Coverage(ADMIN, until=NOON), counter.profile, 0.2)

@@ -5,13 +5,17 @@ import pytest
 
 from inkgate.errors import Forbidden, NotFound, Refusal
 from inkgate.monitor.expiry import delete_expired
-from inkgate.operations import alerts, reviews
 from inkgate.operations.actor import Actor
-from inkgate.operations.audit import audit_trail
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.evidence import case_of, kept_capture, on_file, remove_reference
-from inkgate.operations.outcomes import export_csv, find_outcomes
-from inkgate.operations.subjects import describe_subject, erase, unlock
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.fleet import alerts
+from inkgate.operations.records.audit import audit_trail
+from inkgate.operations.records.outcomes import export_csv, find_outcomes
+from inkgate.operations.reviewing import reviews
+from inkgate.operations.reviewing.cases import case_of, kept_capture
+from inkgate.operations.subjects.erasure import erase
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.subjects.locks import unlock
+from inkgate.operations.subjects.references import on_file, remove_reference
 from inkgate.protocol.codec import encode
 from inkgate.protocol.messages import Lookup
 from inkgate.vocabulary import Outcome, Review

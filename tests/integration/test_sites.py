@@ -8,16 +8,16 @@ import pytest
 from inkgate.console.app import PAGES
 from inkgate.console.viewer import COOKIE
 from inkgate.errors import Refusal
+from inkgate.operations.access.passwords import digest_of
+from inkgate.operations.access.tokens import add_token
 from inkgate.operations.actor import Actor
-from inkgate.operations.alerts import list_alerts
-from inkgate.operations.audit import audit_trail
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.holds import place_hold
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.passwords import digest_of
-from inkgate.operations.reviews import settle
-from inkgate.operations.stations import change_station
-from inkgate.operations.tokens import add_token
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.fleet.alerts import list_alerts
+from inkgate.operations.fleet.stations import change_station
+from inkgate.operations.records.audit import audit_trail
+from inkgate.operations.records.holds import place_hold
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.reviewing.reviews import settle
 from inkgate.store.columns import Table
 from inkgate.vocabulary import Review, Scope
 from support import slips

@@ -12,9 +12,9 @@ import pytest
 
 from inkgate.errors import Forbidden, Refusal
 from inkgate.evaluation.synthetic import Writer
-from inkgate.operations.dead_letters import list_dead_letters
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.stations import revoke_station
+from inkgate.operations.fleet.stations import revoke_station
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.upkeep.dead_letters import list_dead_letters
 from inkgate.protocol.topology import ALERTS, QUEUES
 from inkgate.runtime.broker import Broker
 from inkgate.station import Outcome, Reason, Station

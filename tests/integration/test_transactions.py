@@ -5,9 +5,9 @@ import pytest
 from inkgate.monitor.events import post_events
 from inkgate.monitor.expiry import delete_expired
 from inkgate.monitor.tallies import tally_new_decisions
-from inkgate.operations.evidence import on_file
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.subjects import describe_subject
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.subjects.references import on_file
 from inkgate.rules.looks import Policy
 from support import slips
 from support.counter import ADMIN, NEVER_SURE

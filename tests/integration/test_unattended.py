@@ -8,10 +8,10 @@ from PIL import Image
 from sqlalchemy import select
 
 from inkgate.monitor.tallies import tally_new_decisions
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.presence import next_review
-from inkgate.operations.reviews import pending_reviews
-from inkgate.operations.subjects import describe_subject
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.reviewing.presence import next_review
+from inkgate.operations.reviewing.reviews import pending_reviews
+from inkgate.operations.subjects.listing import describe_subject
 from inkgate.protocol.codec import encode
 from inkgate.protocol.messages import Capture, Lookup
 from inkgate.rules.looks import Policy

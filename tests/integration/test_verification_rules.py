@@ -7,16 +7,17 @@ import redis
 from sqlalchemy import event, func, select, update
 
 from inkgate.evaluation.synthetic import Writer
-from inkgate.operations.alerts import list_alerts
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.reviews import count_reviews
-from inkgate.operations.subjects import describe_subject, unlock
+from inkgate.operations.fleet.alerts import list_alerts
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.reviewing.reviews import count_reviews
+from inkgate.operations.subjects.listing import describe_subject
+from inkgate.operations.subjects.locks import unlock
 from inkgate.rules import replays
 from inkgate.rules.looks import Policy
 from inkgate.runtime.profile import load_profile
-from inkgate.store import fingerprints
 from inkgate.store.cache import Cache
 from inkgate.store.tables import Fingerprint, Subject, TemplateModel
+from inkgate.templates import fingerprints
 from inkgate.verifier.matching import Known
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Risk, Service
 from support import slips
@@ -201,7 +202,7 @@ def test_a_rescaled_copy_is_referred_with_an_alert(counter, number):
 
 
 def test_only_the_latest_fingerprints_are_kept(counter, monkeypatch):
-    monkeypatch.setitem(replays.KEPT, replays.Standing.ACCEPTED, 2)
+    monkeypatch.setitem(replays.KEPT, replays.FingerprintKind.ACCEPTED, 2)
     monkeypatch.setattr(fingerprints, "FORGET_EVERY", 3)
     subject = counter.enrolled()
     for number in range(5, 11):
@@ -298,7 +299,7 @@ def test_old_references_are_replays_after_any_number_of_enrolments(counter):
 
 
 def test_a_flood_of_other_signatures_does_not_push_out_an_accepted_pair(counter, monkeypatch):
-    monkeypatch.setitem(replays.KEPT, replays.Standing.UNACCEPTED, 2)
+    monkeypatch.setitem(replays.KEPT, replays.FingerprintKind.UNACCEPTED, 2)
     subject, usual = counter.enrolled(), counter.profile
     counter.use_policy(NEVER_SURE)
     counter.verify(subject, slips.genuine(5))

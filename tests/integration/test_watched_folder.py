@@ -5,7 +5,7 @@ import time
 import pytest
 
 from inkgate.errors import Outage
-from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.records.outcomes import find_outcomes
 from inkgate.runtime.broker import Broker
 from inkgate.station import Station
 from inkgate.station.watch import SETTLING_SECONDS, FolderWatch
@@ -21,9 +21,9 @@ def watch(lone_deployment, tmp_path):
 
 
 def settle(watch):
-    replies = list(watch.look())
+    replies = list(watch.poll())
     time.sleep(SETTLING_SECONDS + 0.05)
-    return [reply for _, reply in replies + list(watch.look())]
+    return [reply for _, reply in replies + list(watch.poll())]
 
 
 def outcome_beside(file):
@@ -61,9 +61,9 @@ def test_a_new_scan_under_an_old_name_never_shows_the_old_outcome(lone_deploymen
     file.write_bytes(slips.genuine(5))
     settle(watch)
     file.write_bytes(slips.stranger(0))
-    assert list(watch.look()) == []
+    assert list(watch.poll()) == []
     assert list(tmp_path.iterdir()) == [file]
-    eventually(lambda: list(watch.look()))
+    eventually(lambda: list(watch.poll()))
     assert outcome_beside(file)["outcome"] == "rejected"
 
 

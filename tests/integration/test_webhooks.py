@@ -15,7 +15,7 @@ from inkgate.monitor import webhook as webhooks
 from inkgate.monitor.events import post_events
 from inkgate.monitor.receiver import keep_or_drop_events, note_receiver
 from inkgate.monitor.tallies import tally_new_decisions
-from inkgate.operations.alerts import list_alerts
+from inkgate.operations.fleet.alerts import list_alerts
 from inkgate.runtime.settings import Settings
 from inkgate.store.tables import Event
 from inkgate.store.work import Store

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from inkgate.console.app import create_app
-from inkgate.operations.operators import begin_login
+from inkgate.operations.access.operators import begin_login
 from inkgate.runtime.profile import load_profile
 from inkgate.store.tables import Role
 from support.servers import eventually

@@ -10,10 +10,10 @@ import redis
 from inkgate.enrolment_model.handler import EnrolmentModel
 from inkgate.enrolment_model.learner import Learner
 from inkgate.operations.actor import Actor
-from inkgate.operations.alerts import list_alerts
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.evidence import on_file
-from inkgate.operations.outcomes import find_outcomes
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.fleet.alerts import list_alerts
+from inkgate.operations.records.outcomes import find_outcomes
+from inkgate.operations.subjects.references import on_file
 from inkgate.protocol.codec import decode, encode
 from inkgate.protocol.messages import AlertNotice, Capture, Reply
 from inkgate.protocol.topology import ALERTS, QUEUES

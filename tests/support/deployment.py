@@ -10,9 +10,9 @@ import httpx2
 
 from inkgate.local.ports import Ports
 from inkgate.local.stack import Stack
-from inkgate.operations.enrolments import open_enrolment
-from inkgate.operations.stations import add_station
-from inkgate.operations.tokens import add_token
+from inkgate.operations.access.tokens import add_token
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.fleet.stations import add_station
 from inkgate.runtime.broker import Broker
 from inkgate.station import Outcome, Station
 from support import slips

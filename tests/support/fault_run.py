@@ -13,7 +13,7 @@ import pytest
 from sqlalchemy import func, select
 
 from inkgate.errors import Outage
-from inkgate.operations.enrolments import open_enrolment
+from inkgate.operations.enrolling.enrolments import open_enrolment
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Reply
 from inkgate.protocol.topology import CAPTURES, QUEUES, Send, reply_queue

@@ -14,7 +14,7 @@ from pydantic import SecretStr
 
 from inkgate.console.app import create_app
 from inkgate.monitor.webhook import Webhook
-from inkgate.operations.tokens import add_token
+from inkgate.operations.access.tokens import add_token
 from inkgate.runtime.settings import Settings
 from inkgate.vocabulary import Outcome, Scope
 from support import slips

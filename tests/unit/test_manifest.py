@@ -1,8 +1,8 @@
 import pytest
 
 from inkgate.errors import Refusal
-from inkgate.operations.archives import in_folder, in_zip
-from inkgate.operations.manifest import Row, read_batch, read_manifest
+from inkgate.operations.enrolling.archives import in_folder, in_zip
+from inkgate.operations.enrolling.manifest import Row, read_batch, read_manifest
 from support.hosts import zipped
 
 ROWS = [Row("a/1.tif", "007", 2, (0, 0, 1, 0.5)), Row("é.png", "Zoë", None, None)]

@@ -24,8 +24,8 @@ from inkgate.rules import enrolments, lateness, learning, recaptures, replays, r
 from inkgate.rules.finding import Finding, recapture, referred
 from inkgate.rules.four_eyes import Person
 from inkgate.rules.looks import Look, Policy
-from inkgate.rules.replays import Standing
-from inkgate.rules.reviews import Answer, Reviewing, Step
+from inkgate.rules.replays import FingerprintKind
+from inkgate.rules.reviews import Answer, Effect, Reviewing
 from inkgate.rules.tries import Tries, verify
 from inkgate.rules.visits import Visit
 from inkgate.vocabulary import Concern, Outcome, Purpose, Reason, Review, Risk, VisitResult
@@ -312,12 +312,12 @@ class Branch(RuleBasedStateMachine):
         except Refusal as refusal:
             self.reached[f"refused as {refusal.reason}"] += 1
             return
-        self.reached[done.step] += 1
+        self.reached[done.effect] += 1
         self.reached[answer] += 1
         self.save(done.visit, capture.transaction)
         if given.add and answer is Review.CONFIRMED:
             named.said.add("confirmed")
-        if done.step is Step.SETTLED:
+        if done.effect is Effect.SETTLED:
             assert before.review is Review.PENDING, "a review is settled once"
             assert self.now - before.at <= REVIEW_LIFE
             assert capture.template in (None, self.template), "by today's references"
@@ -332,7 +332,9 @@ class Branch(RuleBasedStateMachine):
         if tried_since:
             self.reached["a review came after later tries"] += 1
             assert done.tries == self.tries, "a review speaks only for its own visit"
-        elif done.step is Step.SETTLED and answer in IDENTIFYING and capture.template is not None:
+        elif (
+            done.effect is Effect.SETTLED and answer in IDENTIFYING and capture.template is not None
+        ):
             assert not done.tries.locked
         self.tries, self.guesses = done.tries, self.guesses if done.tries.failures else []
 
@@ -388,7 +390,7 @@ class Branch(RuleBasedStateMachine):
             self.template, self.enrolled_at, self.enrolment = next(self.names), self.now, None
             self.start_afresh()
             for sample in self.samples:
-                self.remember(sample, Standing.REFERENCE)
+                self.remember(sample, FingerprintKind.REFERENCE)
                 self.spent.add(sample)
         return finding
 
@@ -413,7 +415,7 @@ class Branch(RuleBasedStateMachine):
         arrival = self.arrival_of(capture)
         done = verify(before, self.current(), arrival, look, POLICIES, LOCK_AFTER, LEARN_FROM)
         self.tries = done.tries
-        if standing := replays.standing_of(look, done.finding, done.visit or arrival):
+        if standing := replays.fingerprint_kind(look, done.finding, done.visit or arrival):
             self.remember(slip, standing)
         if done.visit:
             self.check_look(capture, before, done.visit, done.finding)
@@ -454,7 +456,7 @@ class Branch(RuleBasedStateMachine):
 
 
 def test_the_principles_hold_in_any_order_of_events(monkeypatch):
-    monkeypatch.setitem(replays.KEPT, Standing.UNACCEPTED, 2)
+    monkeypatch.setitem(replays.KEPT, FingerprintKind.UNACCEPTED, 2)
     reached = Counter()
     wanted = {
         *(Outcome.ACCEPTED, Outcome.REJECTED, Reason.SIGN_AGAIN, Reason.EXPIRED, *ANSWERS),
@@ -468,7 +470,7 @@ def test_the_principles_hold_in_any_order_of_events(monkeypatch):
         "a restore repeated a dispute",
         *(f"a {origin} reference" for origin in ("learned", "vouched", "confirmed")),
         *(f"refused as {reason}" for reason in ("review_over", "other_signature")),
-        *(Step.PROPOSED, Step.SETTLED, Step.CORRECTED),
+        *(Effect.PROPOSED, Effect.SETTLED, Effect.CORRECTED),
     }
     # Hypothesis draws on constants in the source, so any edit can change which orders it tries.
     for number in range(10):

@@ -9,8 +9,8 @@ from sqlalchemy import select
 from inkgate.bench.load import Trip
 from inkgate.signature import Scan, inspect_file, search
 from inkgate.store.tables import Decision, Subject
-from inkgate.store.templates import load_model
 from inkgate.store.work import Store, Work
+from inkgate.templates.building import load_model
 from inkgate.vocabulary import Concern, MatcherName, Reason
 
 # Many subjects share one writer's files and template.

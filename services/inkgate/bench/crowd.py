@@ -8,12 +8,12 @@ from typing import Self
 
 from sqlalchemy import select
 
-from inkgate.bench.load import Probe
+from inkgate.bench.load import Submission
 from inkgate.bench.returning import Returning
 from inkgate.errors import Refusal
 from inkgate.evaluation.customers import Customer
 from inkgate.operations.actor import Actor
-from inkgate.operations.subjects import erase
+from inkgate.operations.subjects.erasure import erase
 from inkgate.runtime.broker import Broker
 from inkgate.station import Station
 from inkgate.store import tables
@@ -59,11 +59,11 @@ class Crowd:
             for alert in work.sql.scalars(select(tables.Alert).filter_by(site=_SITE, state="open")):
                 alert.move(tables.AlertState.RESOLVED, self._actor.name, work.now)
 
-    def gather(self, customers: Iterator[Customer], count: int) -> list[Probe]:
+    def gather(self, customers: Iterator[Customer], count: int) -> list[Submission]:
         """Enrols enough subjects that none sees a file twice, and takes turns among them."""
         returning = partial(Returning.of, self._store.settings.matcher)
         writers = cycle(filter(None, map(returning, islice(customers, _WRITERS))))
-        queues: list[list[Probe]] = []
+        queues: list[list[Submission]] = []
         while sum(map(len, queues)) < count:
             if (writer := next(writers, None)) is None:
                 raise Refusal("None of these writers can be enrolled. See `inkgate inspect`.")
@@ -71,5 +71,5 @@ class Crowd:
             with self._store.write() as work:
                 writer.enrol(work, subject)
             self._subjects.append(subject)
-            queues.append([Probe(subject, file) for file in writer.probes])
+            queues.append([Submission(subject, file) for file in writer.probes])
         return [probe for turn in zip_longest(*queues) for probe in turn if probe][:count]

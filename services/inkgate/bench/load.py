@@ -14,19 +14,19 @@ _BUSY_SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Probe:
+class Submission:
     subject: str
     file: bytes
 
 
 @dataclass(frozen=True)
 class Trip:
-    probe: Probe
+    probe: Submission
     reply: Reply
     seconds: float
 
 
-def _verify(station: Station, probe: Probe) -> Reply:
+def _verify(station: Station, probe: Submission) -> Reply:
     """Time spent being told `busy` counts towards the trip."""
     return until_taken(
         lambda id_: station.verify(probe.subject, probe.file, capture_id=id_), _BUSY_SECONDS
@@ -34,7 +34,7 @@ def _verify(station: Station, probe: Probe) -> Reply:
 
 
 def send(
-    stations: Sequence[Station], probes: Sequence[Probe], per_second: float | None = None
+    stations: Sequence[Station], probes: Sequence[Submission], per_second: float | None = None
 ) -> list[Trip]:
     """Paced captures come at random moments, and a trip is timed from when it was due."""
     chance = random.Random(0)

@@ -6,13 +6,13 @@ from itertools import chain, cycle, islice, repeat
 from typing import Self
 
 from inkgate.evaluation.customers import Customer
-from inkgate.rules.replays import Standing
+from inkgate.rules.replays import FingerprintKind
 from inkgate.signature import Template, build_template, fingerprint_of, inspect_file
-from inkgate.store.fingerprints import keep_fingerprints
-from inkgate.store.references import add_sample, change_references
 from inkgate.store.subjects import lock_or_add
-from inkgate.store.templates import save_template
 from inkgate.store.work import Work
+from inkgate.templates.building import save_template
+from inkgate.templates.fingerprints import keep_fingerprints
+from inkgate.templates.references import add_sample, change_references
 from inkgate.vocabulary import (
     DEFAULT_REFERENCES,
     MAX_REFERENCES,
@@ -56,4 +56,4 @@ class Returning:
         save_template(work, subject, self.template)
         subject.enrolled_at = work.now
         earlier = {f"{number:032x}": each for number, each in enumerate(self.fingerprints)}
-        keep_fingerprints(work, subject, earlier, Standing.ACCEPTED)
+        keep_fingerprints(work, subject, earlier, FingerprintKind.ACCEPTED)

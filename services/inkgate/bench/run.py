@@ -14,7 +14,7 @@ from inkgate.bench.crowd import Crowd
 from inkgate.bench.load import Trip, send
 from inkgate.evaluation.customers import customers
 from inkgate.operations.actor import Actor
-from inkgate.operations.status import ping_workers
+from inkgate.operations.upkeep.status import ping_workers
 from inkgate.protocol.messages import Pong
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.process import tune_process

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from inkgate.cli import context
-from inkgate.cli.capturing import StationFile, report_reply
+from inkgate.cli.capturing import StationPath, report_reply
 from inkgate.cli.offline import Field
 from inkgate.cli.output import AsJson, report, report_rows, stderr
 from inkgate.errors import Refusal
@@ -43,7 +43,7 @@ def add_station(
     """Make a broker account, and write the one file that the station needs."""
     from urllib.parse import quote
 
-    from inkgate.operations import stations
+    from inkgate.operations.fleet import stations
     from inkgate.runtime.files import write_private
 
     path = output or Path(f"{quote(name, safe='')}.json")
@@ -85,7 +85,7 @@ def change_station(
     as_json: AsJson = False,
 ) -> None:
     """Change a station's settings. Its file keeps working. An empty --field takes that away."""
-    from inkgate.operations import stations
+    from inkgate.operations.fleet import stations
 
     changed = stations.change_station(
         context.store(),
@@ -104,7 +104,7 @@ def change_station(
 @station.command("list")
 def list_stations(as_json: AsJson = False) -> None:
     """List stations."""
-    from inkgate.operations import stations
+    from inkgate.operations.fleet import stations
 
     rows = (each.model_dump() for each in stations.list_stations(context.store(), context.actor()))
     columns = [
@@ -123,7 +123,7 @@ def list_stations(as_json: AsJson = False) -> None:
 @station.command("revoke")
 def revoke_station(name: str, as_json: AsJson = False) -> None:
     """Delete a station's account and tokens, and cut its open connections."""
-    from inkgate.operations import stations
+    from inkgate.operations.fleet import stations
 
     stations.revoke_station(context.store(), context.actor(), name)
     report({"station": name, "revoked": True}, f"Revoked {name}.", as_json)
@@ -132,7 +132,7 @@ def revoke_station(name: str, as_json: AsJson = False) -> None:
 @station.command("watch")
 def watch(
     folder: Annotated[Path, typer.Argument(exists=True, file_okay=False, writable=True)],
-    station_file: StationFile = None,
+    station_file: StationPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Submit each scan that appears in a folder, and write its outcome beside it.
@@ -155,7 +155,7 @@ def add_operator(
     as_json: AsJson = False,
 ) -> None:
     """Add an operator, and show their password once."""
-    from inkgate.operations import operators
+    from inkgate.operations.access import operators
     from inkgate.store.tables import Role
 
     role = Role.ADMINISTRATOR if administrator else Role.OPERATOR
@@ -167,7 +167,7 @@ def add_operator(
 @operator.command("list")
 def list_operators(as_json: AsJson = False) -> None:
     """List operators."""
-    from inkgate.operations import operators
+    from inkgate.operations.access import operators
 
     rows = (each.model_dump() for each in operators.list_operators(context.store()))
     report_rows(rows, ["name", "role", "sites"], "No operators.", as_json)
@@ -176,7 +176,7 @@ def list_operators(as_json: AsJson = False) -> None:
 @operator.command("reset")
 def reset_password(name: str, as_json: AsJson = False) -> None:
     """Give an operator a new password, and end their logins."""
-    from inkgate.operations import operators
+    from inkgate.operations.access import operators
 
     _show_password(name, operators.reset_password(context.store(), context.actor(), name), as_json)
 
@@ -184,7 +184,7 @@ def reset_password(name: str, as_json: AsJson = False) -> None:
 @operator.command("remove")
 def remove_operator(name: str, as_json: AsJson = False) -> None:
     """Remove an operator, and end their logins."""
-    from inkgate.operations import operators
+    from inkgate.operations.access import operators
 
     operators.remove_operator(context.store(), context.actor(), name)
     report({"name": name, "removed": True}, f"Removed {name}.", as_json)
@@ -201,7 +201,7 @@ def add_token(
     as_json: AsJson = False,
 ) -> None:
     """Make a token, and show it once."""
-    from inkgate.operations import tokens
+    from inkgate.operations.access import tokens
 
     secret = tokens.add_token(context.store(), context.actor(), name, scopes, station, sites or [])
     report({"name": name, "token": secret}, secret, as_json)
@@ -210,7 +210,7 @@ def add_token(
 @token.command("list")
 def list_tokens(as_json: AsJson = False) -> None:
     """List tokens."""
-    from inkgate.operations import tokens
+    from inkgate.operations.access import tokens
 
     rows = (each.model_dump() for each in tokens.list_tokens(context.store()))
     report_rows(rows, ["name", "scopes", "station", "sites", "created_at"], "No tokens.", as_json)
@@ -219,7 +219,7 @@ def list_tokens(as_json: AsJson = False) -> None:
 @token.command("revoke")
 def revoke_token(name: str, as_json: AsJson = False) -> None:
     """Revoke a token, with effect from the next request."""
-    from inkgate.operations import tokens
+    from inkgate.operations.access import tokens
 
     tokens.revoke_token(context.store(), context.actor(), name)
     report({"name": name, "revoked": True}, f"Revoked {name}.", as_json)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from inkgate.cli import context
 from inkgate.cli.output import report, stderr, with_a_bar
 from inkgate.errors import Refusal
-from inkgate.operations.manifest import Row, read_batch
+from inkgate.operations.enrolling.manifest import Row, read_batch
 from inkgate.runtime.files import scan_in
 from inkgate.runtime.spreadsheets import csv_header, csv_lines
 from inkgate.station import Reply, Station

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from inkgate.station.client import Options
 
 SubjectId = Annotated[str, typer.Argument(help="Your id for the person: up to 128 characters.")]
-StationFile = Annotated[
+StationPath = Annotated[
     Path | None, typer.Option("--station", help="The file that `inkgate station add` wrote.")
 ]
 
@@ -50,7 +50,7 @@ def verify(
     field: Field = None,
     page: Annotated[int | None, typer.Option(min=1, help="Of a TIFF or PDF, from 1.")] = None,
     capture_id: Annotated[str | None, typer.Option(help="To resend an earlier capture.")] = None,
-    station_file: StationFile = None,
+    station_file: StationPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Verify a scan through the queues, or each row of a manifest.
@@ -85,11 +85,11 @@ def enrol(
     files: Files,
     replace: Annotated[bool, typer.Option("--replace", help="If enrolled already.")] = False,
     field: Field = None,
-    station_file: StationFile = None,
+    station_file: StationPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Enrol a person from 3 to 15 scans, through the queues."""
-    from inkgate.operations import enrolments
+    from inkgate.operations.enrolling import enrolments
     from inkgate.protocol.fields import parse_field
 
     rectangle = parse_field(field)

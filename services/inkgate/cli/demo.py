@@ -12,8 +12,8 @@ from inkgate.cli.records import describe_alert
 from inkgate.errors import Refusal
 from inkgate.evaluation.customers import customers
 from inkgate.evaluation.synthetic import as_png
-from inkgate.operations.alerts import list_alerts
-from inkgate.operations.enrolments import open_enrolment
+from inkgate.operations.enrolling.enrolments import open_enrolment
+from inkgate.operations.fleet.alerts import list_alerts
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.station import Outcome, Purpose, Reason, Reply, Station
 

@@ -30,7 +30,7 @@ def evidence(
 
     With --scan it exits 0 if that file was judged, 10 if not, and 11 if it cannot be told.
     """
-    from inkgate.operations.bundle import evidence_bundle
+    from inkgate.operations.records.bundle import evidence_bundle
 
     if output.exists() or not output.parent.is_dir():
         raise Refusal(f"{output} exists, or its folder does not. Name a new file.")
@@ -56,7 +56,7 @@ def place_hold(
     as_json: AsJson = False,
 ) -> None:
     """Keep a subject's or a transaction's evidence, and refuse to erase it, until released."""
-    from inkgate.operations import holds
+    from inkgate.operations.records import holds
 
     placed = holds.place_hold(context.store(), context.actor(), subject, transaction, note)
     report(placed.model_dump(), f"Hold {placed.id} is in place.", as_json)
@@ -65,7 +65,7 @@ def place_hold(
 @hold.command("list")
 def list_holds(as_json: AsJson = False) -> None:
     """List holds."""
-    from inkgate.operations import holds
+    from inkgate.operations.records import holds
 
     rows = (each.model_dump() for each in holds.list_holds(context.store(), context.actor()))
     report_rows(rows, ["id", "subject", "transaction", "note"], "No holds.", as_json)
@@ -76,7 +76,7 @@ def release_hold(
     hold_id: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJson = False
 ) -> None:
     """Release a hold. Ink that is past the retention time is then deleted."""
-    from inkgate.operations import holds
+    from inkgate.operations.records import holds
 
     holds.release_hold(context.store(), context.actor(), hold_id)
     report({"id": hold_id, "released": True}, f"Released {hold_id}.", as_json)

@@ -13,8 +13,8 @@ from inkgate.cli.offline import start_engine, start_readers
 from inkgate.cli.output import AsJson, report, stderr, with_a_bar
 
 if TYPE_CHECKING:
-    from inkgate.operations.archives import Source
-    from inkgate.operations.importing import Import, Imported
+    from inkgate.operations.enrolling.archives import Source
+    from inkgate.operations.enrolling.importing import Import, Imported
 
 # Fewer are done before more processes would have started.
 _WORTH_ALL_CORES = 16
@@ -45,8 +45,8 @@ def import_(
     """Enrol from existing specimen scans. Run it again to go on where it stopped."""
     start_readers()
     from inkgate.evaluation.parallel import in_parallel
-    from inkgate.operations import archives
-    from inkgate.operations.importing import ImportState, unassigned_files
+    from inkgate.operations.enrolling import archives
+    from inkgate.operations.enrolling.importing import ImportState, unassigned_files
     from inkgate.protocol.fields import parse_field
 
     if manifest:
@@ -110,7 +110,7 @@ class _PortableImport:
 
     @cached_property
     def _job(self) -> "Import":
-        from inkgate.operations.importing import Import
+        from inkgate.operations.enrolling.importing import Import
 
         return Import(context.store(), context.actor(), start_engine(), **self._options)
 

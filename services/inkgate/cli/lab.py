@@ -131,7 +131,7 @@ def calibrate(
     since: Day = None,
     until: Day = None,
     site: reporting.Site = None,
-    station: reporting.Station = None,
+    station: reporting.StationName = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a profile for INKGATE_PROFILE, from your own signatures or from the record."""

@@ -19,8 +19,8 @@ CaptureId = Annotated[str | None, typer.Argument(help="Only this capture.", show
 def setup(as_json: AsJson = False) -> None:
     """Make or migrate the database, the master key and the queues. Safe to repeat."""
     from inkgate.local.running import has_stopped
-    from inkgate.operations.broker_accounts import limit_reply_queues
-    from inkgate.operations.setup import set_up
+    from inkgate.operations.fleet.broker_accounts import limit_reply_queues
+    from inkgate.operations.upkeep.setup import set_up
     from inkgate.store.schema import prepare_store
 
     settings = context.settings()
@@ -48,7 +48,7 @@ def secrets(
 
 def backup(file: Path, as_json: AsJson = False) -> None:
     """Write the whole record to one file, while services run. The master key is not in it."""
-    from inkgate.operations.backup import back_up
+    from inkgate.operations.upkeep.backup import back_up
 
     store = context.store()
     rows = back_up(store, context.actor(), file)
@@ -65,7 +65,7 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Load a backup, from either kind of database. All of it is loaded, or none."""
-    from inkgate.operations import backup
+    from inkgate.operations.upkeep import backup
 
     rows, repeated = backup.restore(
         context.settings(), context.actor(), file, replace, without_journal
@@ -83,7 +83,7 @@ def rotate_key(
     as_json: AsJson = False,
 ) -> None:
     """Put every subject's key under a new master key, while services run."""
-    from inkgate.operations.keys import rewrap_all
+    from inkgate.operations.upkeep.keys import rewrap_all
 
     store = context.store()
     if new:
@@ -99,7 +99,7 @@ def rotate_key(
 @dead_letters.command("list")
 def list_letters(as_json: AsJson = False) -> None:
     """List them. Each expires after a day."""
-    from inkgate.operations.dead_letters import list_dead_letters
+    from inkgate.operations.upkeep.dead_letters import list_dead_letters
 
     rows = map(asdict, list_dead_letters(context.store()))
     report_rows(rows, ["capture_id", "queue", "cause", "at", "size"], "No dead letters.", as_json)
@@ -118,7 +118,7 @@ def drop(capture_id: CaptureId = None, as_json: AsJson = False) -> None:
 
 
 def _remove(capture_id: str | None, retry: bool, as_json: bool) -> None:
-    from inkgate.operations.dead_letters import remove_dead_letters
+    from inkgate.operations.upkeep.dead_letters import remove_dead_letters
 
     count = len(remove_dead_letters(context.store(), context.actor(), capture_id, retry))
     done = "retried" if retry else "dropped"

@@ -27,7 +27,7 @@ def alerts(
     as_json: AsJson = False,
 ) -> None:
     """List alerts, oldest first, with what to do about each."""
-    from inkgate.operations.alerts import list_alerts
+    from inkgate.operations.fleet.alerts import list_alerts
 
     store, actor = context.store(), context.actor()
     looked = datetime.now(UTC)
@@ -62,7 +62,7 @@ def subjects(
     as_json: AsJson = False,
 ) -> None:
     """List subjects, with their Slant and Variability Measures."""
-    from inkgate.operations.subjects import list_subjects
+    from inkgate.operations.subjects.listing import list_subjects
 
     def rows() -> Iterator[dict[str, object]]:
         store, after = context.store(), ""
@@ -76,17 +76,17 @@ def subjects(
 
 def unlock(subject: SubjectId, as_json: AsJson = False) -> None:
     """Let a locked subject verify again."""
-    from inkgate.operations import subjects
+    from inkgate.operations.subjects import locks
 
-    subjects.unlock(context.store(), context.actor(), subject)
+    locks.unlock(context.store(), context.actor(), subject)
     report({"subject": subject, "locked": False}, f"Unlocked {subject}.", as_json)
 
 
 def erase(subject: SubjectId, as_json: AsJson = False) -> None:
     """Destroy a subject's signatures, template and key. This cannot be undone."""
-    from inkgate.operations import subjects
+    from inkgate.operations.subjects import erasure
 
-    pseudonym = subjects.erase(context.store(), context.actor(), subject)
+    pseudonym = erasure.erase(context.store(), context.actor(), subject)
     text = f"Erased {subject}. The history now calls them {pseudonym}."
     report({"subject": subject, "pseudonym": pseudonym}, text, as_json)
 
@@ -100,7 +100,7 @@ def outcomes(
     as_json: AsJson = False,
 ) -> None:
     """List outcomes, with the ids that `review correct` takes."""
-    from inkgate.operations.outcomes import find_outcomes
+    from inkgate.operations.records.outcomes import find_outcomes
 
     start, end = (day and day.replace(tzinfo=UTC) for day in (since, until))
     found = find_outcomes(
@@ -118,7 +118,7 @@ def outcomes(
 
 def export(since: Day = None, until: Day = None) -> None:
     """Print the decision log as CSV that is safe to open in a spreadsheet."""
-    from inkgate.operations.outcomes import export_csv
+    from inkgate.operations.records.outcomes import export_csv
 
     start, end = (day and day.replace(tzinfo=UTC) for day in (since, until))
     for piece in export_csv(context.store(), context.actor(), since=start, until=end):
@@ -131,7 +131,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """List who changed what. Verdicts are in `export`."""
-    from inkgate.operations.audit import audit_trail
+    from inkgate.operations.records.audit import audit_trail
 
     rows = (
         entry.model_dump()

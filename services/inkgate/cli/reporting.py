@@ -12,18 +12,18 @@ from inkgate.cli.records import Day
 from inkgate.runtime.files import write_private
 
 if TYPE_CHECKING:
-    from inkgate.operations.reports.scope import Scope
+    from inkgate.operations.reports.coverage import Coverage
     from inkgate.store.work import Store
 
 Site = Annotated[str | None, typer.Option(help="Only this site's visits.")]
-Station = Annotated[str | None, typer.Option(help="Only this station's, by its name.")]
+StationName = Annotated[str | None, typer.Option(help="Only this station's, by its name.")]
 
 
 def report(
     since: Day = None,
     until: Day = None,
     site: Site = None,
-    station: Station = None,
+    station: StationName = None,
     candidate: Annotated[
         Path | None,
         typer.Option(exists=True, dir_okay=False, help="A profile: what would it have changed?"),
@@ -58,7 +58,7 @@ def report(
 
 
 def calibrate_from_record(
-    scope: "Scope", store: "Store", share: float, path: Path, as_json: bool
+    scope: "Coverage", store: "Store", share: float, path: Path, as_json: bool
 ) -> None:
     """Writes the profile in force, with its accept thresholds moved to refer `share` of visits."""
     from inkgate.cli.lab_output import show_tables
@@ -90,11 +90,11 @@ def scope_of(
     until: datetime | None,
     site: str | None,
     station: str | None,
-) -> "Scope":
-    from inkgate.operations.reports.scope import Scope
-    from inkgate.operations.stations import describe_station
+) -> "Coverage":
+    from inkgate.operations.fleet.stations import describe_station
+    from inkgate.operations.reports.coverage import Coverage
 
     if station:
         describe_station(store, context.actor(), station)  # so that a misspelt one is named
     start, end = (day and day.replace(tzinfo=UTC) for day in (since, until))
-    return Scope(context.actor(), start, end, site, station)
+    return Coverage(context.actor(), start, end, site, station)

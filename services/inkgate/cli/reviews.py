@@ -11,7 +11,7 @@ from inkgate.cli.output import AsJson, report, report_rows
 from inkgate.vocabulary import Review
 
 if TYPE_CHECKING:
-    from inkgate.operations.outcomes import OutcomeView
+    from inkgate.operations.records.outcomes import OutcomeView
 
 review = typer.Typer(name="review", help="Referred signatures.", no_args_is_help=True)
 replacement = typer.Typer(
@@ -29,8 +29,8 @@ def list_reviews(
     as_json: AsJson = False,
 ) -> None:
     """List the waiting reviews, newest first."""
-    from inkgate.operations.review_views import ReviewView
-    from inkgate.operations.reviews import pending_reviews
+    from inkgate.operations.reviewing.review_views import ReviewView
+    from inkgate.operations.reviewing.reviews import pending_reviews
 
     def rows() -> Iterator[dict[str, object]]:
         store, last = context.store(), ""
@@ -44,8 +44,8 @@ def list_reviews(
 @review.command()
 def show(review_id: ReviewId, as_json: AsJson = False) -> None:
     """Show a review and its history. With --json, its signatures and references too."""
-    from inkgate.operations.grounds import grounds_of
-    from inkgate.operations.review_views import review_in_full
+    from inkgate.operations.records.grounds import grounds_of
+    from inkgate.operations.reviewing.review_views import review_in_full
 
     found = review_in_full(context.store(), context.actor(), review_id)
     lines = [
@@ -112,7 +112,7 @@ def correct(
     as_json: AsJson = False,
 ) -> None:
     """Change another person's answer, or overturn a rejection. It needs a note."""
-    from inkgate.operations import reviews
+    from inkgate.operations.reviewing import reviews
 
     person = reviewer or context.user()
     _report(
@@ -125,7 +125,7 @@ def withdraw(
     review_id: ReviewId, note: Note = None, reviewer: Reviewer = None, as_json: AsJson = False
 ) -> None:
     """End a confirmation that waits for a second person: your own, or a colleague's."""
-    from inkgate.operations import reviews
+    from inkgate.operations.reviewing import reviews
 
     person = reviewer or context.user()
     _report(reviews.withdraw(context.store(), context.actor(), review_id, note, person), as_json)
@@ -134,7 +134,7 @@ def withdraw(
 @replacement.command("list")
 def list_replacements(as_json: AsJson = False) -> None:
     """List the replacements that have been asked for."""
-    from inkgate.operations.replacements import waiting_replacements
+    from inkgate.operations.enrolling.replacements import waiting_replacements
 
     rows = (each.model_dump() for each in waiting_replacements(context.store(), context.actor()))
     report_rows(rows, ["subject", "at", "asked_by", "station", "approved_by"], "None.", as_json)
@@ -143,7 +143,7 @@ def list_replacements(as_json: AsJson = False) -> None:
 @replacement.command()
 def approve(subject: SubjectId, as_json: AsJson = False) -> None:
     """Approve someone else's request, so that it goes through when they make it again."""
-    from inkgate.operations import replacements
+    from inkgate.operations.enrolling import replacements
 
     approved = replacements.approve(context.store(), context.actor(), subject, context.user())
     report(approved.model_dump(), f"Approved. {approved.asked_by} can now ask again.", as_json)
@@ -152,7 +152,7 @@ def approve(subject: SubjectId, as_json: AsJson = False) -> None:
 @replacement.command()
 def decline(subject: SubjectId, as_json: AsJson = False) -> None:
     """Decline a request."""
-    from inkgate.operations import replacements
+    from inkgate.operations.enrolling import replacements
 
     replacements.decline(context.store(), context.actor(), subject)
     report({"subject": subject, "declined": True}, "Declined.", as_json)
@@ -166,14 +166,14 @@ def _settle(
     add: bool = False,
     signature: str | None = None,
 ) -> "OutcomeView":
-    from inkgate.operations.reviews import settle
+    from inkgate.operations.reviewing.reviews import settle
 
     person = reviewer or context.user()
     return settle(context.store(), context.actor(), review_id, answer, add, note, person, signature)
 
 
 def _report(capture: "OutcomeView", as_json: bool) -> None:
-    from inkgate.operations.review_views import ReviewView
+    from inkgate.operations.reviewing.review_views import ReviewView
 
     text = f"The review is {capture.review}, and the outcome {capture.final_outcome}."
     if capture.review is None:

@@ -67,7 +67,7 @@ def serve(name: Service) -> None:
 def status(as_json: AsJson = False) -> None:
     """Ask every service. Exit 0 only if all of them answer."""
     from inkgate.errors import Outage
-    from inkgate.operations.status import console_answers, console_url, ping_workers
+    from inkgate.operations.upkeep.status import console_answers, console_url, ping_workers
     from inkgate.runtime.broker import Broker
     from inkgate.runtime.settings import NO_STACK
 
@@ -129,7 +129,7 @@ def _find_room_for_demo() -> None:
 
 def _stack(replicas: int) -> "Stack":
     from inkgate.local.stack import Stack
-    from inkgate.operations.operators import FIRST_ADMINISTRATOR
+    from inkgate.operations.access.operators import FIRST_ADMINISTRATOR
 
     def show(password: str) -> None:
         login = f"Console login: {FIRST_ADMINISTRATOR}, password {password}"

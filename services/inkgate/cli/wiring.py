@@ -10,8 +10,8 @@ import structlog
 from inkgate.enrolment_model.handler import EnrolmentModel
 from inkgate.enrolment_model.learner import Learner
 from inkgate.errors import Outage
-from inkgate.operations.setup import set_up
-from inkgate.operations.thresholds import audit_thresholds
+from inkgate.operations.records.thresholds import audit_thresholds
+from inkgate.operations.upkeep.setup import set_up
 from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import AlertNotice
 from inkgate.protocol.topology import Send

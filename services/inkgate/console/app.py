@@ -30,7 +30,7 @@ from inkgate.console.pages import (
 from inkgate.console.rendering import is_navigation, render
 from inkgate.console.viewer import NotLoggedIn
 from inkgate.errors import BadInput, Forbidden, NotFound, Outage, Refusal
-from inkgate.operations.alerts import current_outages
+from inkgate.operations.fleet.alerts import current_outages
 from inkgate.signature import Profile
 from inkgate.store.work import Store
 from inkgate.vocabulary import Concern

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from operator import attrgetter
 
-from inkgate.operations.overview import Overview
+from inkgate.operations.fleet.trends import Trend
+from inkgate.operations.reports.overview import Overview
 from inkgate.operations.reports.report import Report
-from inkgate.operations.trends import Trend
 from inkgate.store.figures import Figures
 
 WIDTH, HEIGHT = 400, 130

@@ -12,8 +12,8 @@ from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.starlette_client import OAuth
 
 from inkgate.errors import Forbidden, Outage
-from inkgate.operations.sign_on import missing_claims
-from inkgate.operations.status import console_url
+from inkgate.operations.access.sign_on import missing_claims
+from inkgate.operations.upkeep.status import console_url
 from inkgate.runtime.settings import Settings
 
 CALLBACK = "/sign-on/callback"

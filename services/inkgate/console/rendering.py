@@ -13,10 +13,10 @@ from pydantic import BaseModel, ValidationError
 
 from inkgate.console.links import link
 from inkgate.console.sentences import sentence
-from inkgate.operations.grounds import grounds_of
-from inkgate.operations.outcomes import OutcomeView
-from inkgate.operations.passwords import digest_of
-from inkgate.operations.waiting import MOST_COUNTED
+from inkgate.operations.access.passwords import digest_of
+from inkgate.operations.records.grounds import grounds_of
+from inkgate.operations.records.outcomes import OutcomeView
+from inkgate.operations.reviewing.waiting import MOST_COUNTED
 from inkgate.signature import ink_png
 from inkgate.vocabulary import Review
 

@@ -5,8 +5,8 @@ import re
 from markupsafe import Markup
 
 from inkgate.console.links import link
-from inkgate.operations.audit import AuditView
-from inkgate.operations.audit_actions import ACTIONS
+from inkgate.operations.records.audit import AuditView
+from inkgate.operations.records.audit_actions import ACTIONS
 
 _DECISION_ID = re.compile("[0-9a-f]{32}")
 

@@ -7,7 +7,7 @@ import uvicorn
 
 from inkgate.console.app import create_app
 from inkgate.monitor.schedule import Monitor
-from inkgate.operations.operators import FIRST_ADMINISTRATOR, first_administrator
+from inkgate.operations.access.operators import FIRST_ADMINISTRATOR, first_administrator
 from inkgate.runtime.files import write_private
 from inkgate.signature import Profile
 from inkgate.store.work import Store

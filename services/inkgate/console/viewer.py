@@ -11,11 +11,11 @@ from fastapi.responses import HTMLResponse
 from inkgate.console.context import ContextOf
 from inkgate.console.rendering import render
 from inkgate.errors import Forbidden
+from inkgate.operations.access.operators import logged_in
+from inkgate.operations.access.passwords import digest_of
 from inkgate.operations.actor import Actor
-from inkgate.operations.alerts import StandingOutage, current_outages
-from inkgate.operations.operators import logged_in
-from inkgate.operations.passwords import digest_of
-from inkgate.operations.waiting import count_waiting
+from inkgate.operations.fleet.alerts import CurrentOutage, current_outages
+from inkgate.operations.reviewing.waiting import count_waiting
 from inkgate.store.work import Store
 
 COOKIE = "inkgate_login"
@@ -41,7 +41,7 @@ class Viewer:
         return count_waiting(self.store, self.actor)
 
     @cached_property
-    def outages(self) -> list[StandingOutage]:
+    def outages(self) -> list[CurrentOutage]:
         return current_outages(self.store)
 
     def page(self, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
@@ -61,14 +61,14 @@ def _reading(request: Request, context: ContextOf) -> Viewer:
     return Viewer(request, context.store, actor, secret)
 
 
-Reading = Annotated[Viewer, Depends(_reading)]
+Viewing = Annotated[Viewer, Depends(_reading)]
 
 
-async def _posting(viewer: Reading, csrf: Annotated[str, Form()] = "") -> Viewer:
+async def _posting(viewer: Viewing, csrf: Annotated[str, Form()] = "") -> Viewer:
     return viewer.check_csrf(csrf)
 
 
-async def _uploading(viewer: Reading, x_csrf: Annotated[str, Header()] = "") -> Viewer:
+async def _uploading(viewer: Viewing, x_csrf: Annotated[str, Header()] = "") -> Viewer:
     return viewer.check_csrf(x_csrf)
 
 

@@ -7,7 +7,7 @@ from inkgate.protocol.messages import Usable
 from inkgate.protocol.topology import Send
 from inkgate.rules import enrolments
 from inkgate.rules.finding import Finding
-from inkgate.rules.replays import Standing
+from inkgate.rules.replays import FingerprintKind
 from inkgate.runtime.link import Delivery
 from inkgate.signature import (
     Ink,
@@ -18,13 +18,13 @@ from inkgate.signature import (
     strangers,
     with_print,
 )
-from inkgate.store.ahead import Job, ahead
-from inkgate.store.fingerprints import keep_fingerprints
-from inkgate.store.references import Outgoing, add_sample, outgoing, replace_references
 from inkgate.store.subjects import enrolment_taking, load_enrolment, samples_of
 from inkgate.store.tables import Subject
-from inkgate.store.templates import inks
 from inkgate.store.work import Store, Work
+from inkgate.templates.ahead import Computation, ahead
+from inkgate.templates.building import inks
+from inkgate.templates.fingerprints import keep_fingerprints
+from inkgate.templates.references import Outgoing, add_sample, outgoing, replace_references
 from inkgate.vocabulary import Origin, Outcome, Reason
 
 
@@ -47,11 +47,11 @@ class EnrolmentModel:
     def __call__(self, delivery: Delivery) -> list[Send]:
         sample = decode(delivery.body, Usable)
         check = partial(self._check, Ink.from_bytes(sample.ink))
-        step = partial(self._take, sample, ahead(self.store, sample.ticket.subject or "", check))
+        decide = partial(self._take, sample, ahead(self.store, sample.ticket.subject or "", check))
         return conclude(
             self.store,
             sample.ticket,
-            step,
+            decide,
             sample.measures,
             sample.to_keep(),
             profile=self.profile.name,
@@ -73,7 +73,7 @@ class EnrolmentModel:
         return replace(checks, old=outgoing(self.profile, samples, work, subject))
 
     def _take(
-        self, sample: Usable, check: Job[_Checks], work: Work, subject: Subject | None
+        self, sample: Usable, check: Computation[_Checks], work: Work, subject: Subject | None
     ) -> Finding:
         ticket = sample.ticket
         enrolment = enrolment_taking(work, subject, ticket)
@@ -83,7 +83,7 @@ class EnrolmentModel:
         if checks.duplicate:
             return enrolments.ask_again(enrolment, Reason.DUPLICATE)
         if mark := checks.fingerprint:
-            keep_fingerprints(work, subject, {ticket.decision_id: mark}, Standing.REFERENCE)
+            keep_fingerprints(work, subject, {ticket.decision_id: mark}, FingerprintKind.REFERENCE)
 
         high_slant = slant_too_high(sample.measures.slant, self.profile.slant_limit)
         taken = [*samples_of(work, subject.id), add_sample(work, subject, sample.ink, high_slant)]

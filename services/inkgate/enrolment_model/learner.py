@@ -10,9 +10,9 @@ from sqlalchemy import select, update
 from inkgate.errors import Conflict, Contended, Outage
 from inkgate.runtime.worker import Flag
 from inkgate.signature import Profile
-from inkgate.store.learning import learn
 from inkgate.store.tables import StoredVisit
 from inkgate.store.work import Store
+from inkgate.templates.learning import learn
 from inkgate.vocabulary import Origin, Service
 
 _EVERY_SECONDS = 1

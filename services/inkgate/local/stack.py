@@ -17,10 +17,10 @@ from inkgate.local.child import Child, stop
 from inkgate.local.ports import Ports
 from inkgate.local.programs import fetch_servers
 from inkgate.local.servers import Servers
-from inkgate.operations.broker_accounts import limit_reply_queues
-from inkgate.operations.operators import first_administrator
-from inkgate.operations.setup import declare_queues
-from inkgate.operations.status import console_answers, console_url, ping_workers
+from inkgate.operations.access.operators import first_administrator
+from inkgate.operations.fleet.broker_accounts import limit_reply_queues
+from inkgate.operations.upkeep.setup import declare_queues
+from inkgate.operations.upkeep.status import console_answers, console_url, ping_workers
 from inkgate.protocol.topology import QUEUES
 from inkgate.runtime.broker import Broker
 from inkgate.runtime.files import private_folder, write_private

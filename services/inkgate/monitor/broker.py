@@ -18,7 +18,7 @@ SWEEP_EVERY_SECONDS = 120
 _SWEEP_ROUNDS, _ROUND_SECONDS = 3, 1.2
 
 
-def look_for_alarm(store: Store, link: Link) -> None:
+def poll_for_alarm(store: Store, link: Link) -> None:
     """The link is good for nothing else, since an alarm blocks whoever has published."""
     if not link.alarm:
         link.publish(Send("inkgate.nowhere", b""), lambda _: None)

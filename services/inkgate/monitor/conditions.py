@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from inkgate.store.alerts import set_condition, standing_conditions
+from inkgate.store.alerts import current_conditions, set_condition
 from inkgate.store.work import Store
 from inkgate.vocabulary import Concern
 
@@ -12,7 +12,7 @@ def update_conditions(store: Store, reason: Concern, faults: Mapping[str, str | 
     any writer holds up verdicts.
     """
     with store.read() as work:
-        standing = standing_conditions(work, reason)
+        standing = current_conditions(work, reason)
     for about, detail in faults.items():
         if bool(detail) != (about in standing):
             with store.write() as work:

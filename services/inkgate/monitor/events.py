@@ -9,7 +9,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute
 
 from inkgate.monitor.webhook import Webhook, next_try
-from inkgate.operations.outcomes import OutcomeView
+from inkgate.operations.records.outcomes import OutcomeView
 from inkgate.protocol.messages import EventNotice
 from inkgate.protocol.topology import broadcast
 from inkgate.rules.visits import final_outcome

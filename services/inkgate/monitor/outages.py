@@ -9,10 +9,10 @@ from inkgate.runtime.link import Link
 from inkgate.store.work import Store
 from inkgate.vocabulary import Concern, Service
 
-# A look a second. They are counted, not timed, so that a pause of this process blames nobody.
-MISSED_LOOKS = 10
+# A poll a second. They are counted, not timed, so that a pause of this process blames nobody.
+MISSED_POLLS = 10
 # The workers may be starting too.
-_EXTRA_LOOKS_AT_START = 15
+_EXTRA_POLLS_AT_START = 15
 
 _BROKER = "broker"
 _LOST = {
@@ -24,10 +24,10 @@ _LOST = {
 
 
 class OutageWatch:
-    """`listen` and `look` run in different threads, so a hung server cannot hold up its alert."""
+    """`listen` and `poll` run in different threads, so a hung server cannot hold up its alert."""
 
     def __init__(self) -> None:
-        self._missed = dict.fromkeys([_BROKER, *QUEUES], -_EXTRA_LOOKS_AT_START)
+        self._missed = dict.fromkeys([_BROKER, *QUEUES], -_EXTRA_POLLS_AT_START)
         self._seen: set[str] = set()
         self._database_lost_at: datetime | None = None
 
@@ -36,14 +36,14 @@ class OutageWatch:
         working = [service for service, queue in QUEUES.items() if link.consumers(queue)]
         self._seen = {_BROKER, *working}
 
-    def look(self, store: Store) -> None:
+    def poll(self, store: Store) -> None:
         seen, self._seen = self._seen, set()
         # Without the broker, nothing is known of the workers.
         for part in self._missed if _BROKER in seen else [_BROKER]:
             self._missed[part] = 0 if part in seen else self._missed[part] + 1
 
         def faults(details: dict[str, str]) -> dict[str, str | None]:
-            lost = (part for part in details if self._missed[part] >= MISSED_LOOKS)
+            lost = (part for part in details if self._missed[part] >= MISSED_POLLS)
             return {part: details[part] for part in lost} | dict.fromkeys(seen & details.keys())
 
         broker = {_BROKER: "RabbitMQ does not answer, so no capture gets through."}
@@ -63,7 +63,7 @@ class OutageWatch:
         if since := self._database_lost_at:
             seconds = (datetime.now(UTC) - since).total_seconds()
             detail = f"The database could not be used for {seconds:.0f} seconds."
-            if seconds >= MISSED_LOOKS:
+            if seconds >= MISSED_POLLS:
                 update_conditions(store, Concern.DATABASE_AWAY, {"database": detail})
         update_conditions(store, Concern.DATABASE_AWAY, {"database": None})
         self._database_lost_at = None

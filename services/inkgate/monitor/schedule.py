@@ -10,7 +10,7 @@ from pydantic import SecretStr
 
 from inkgate.errors import Refusal
 from inkgate.monitor.backlogs import measure_backlogs
-from inkgate.monitor.broker import SWEEP_EVERY_SECONDS, look_for_alarm, sweep
+from inkgate.monitor.broker import SWEEP_EVERY_SECONDS, poll_for_alarm, sweep
 from inkgate.monitor.cache import CacheWatch
 from inkgate.monitor.events import keep_publishing, post_events
 from inkgate.monitor.expiry import delete_expired
@@ -38,10 +38,10 @@ class Monitor:
         self._every(1, self._watch_broker)
         self._every(1, self._listen_for_alarms)
         self._every(1, self._listen_for_workers)
-        self._every(1, partial(self._outages.look, self._store))
+        self._every(1, partial(self._outages.poll, self._store))
         self._every(10, partial(tally_sites, self._store))
         self._every(SWEEP_EVERY_SECONDS, partial(sweep, Broker.of(self._store.settings)))
-        self._every(2, partial(CacheWatch().look, self._store))
+        self._every(2, partial(CacheWatch().poll, self._store))
         self._every(10, partial(watch_for_silence, self._store))
         self._every(10, partial(delete_expired, self._store))
         self._every(5, partial(measure_backlogs, self._store))
@@ -70,13 +70,13 @@ class Monitor:
             queues = QueueWatch(link)
             while True:
                 link.wait(lambda: False, 1)
-                queues.look(self._store)
+                queues.poll(self._store)
                 announce_changes(self._store, link)
 
     def _listen_for_alarms(self) -> None:
         with Broker.of(self._store.settings).connect() as link:
             while True:
-                look_for_alarm(self._store, link)
+                poll_for_alarm(self._store, link)
 
     def _listen_for_workers(self) -> None:
         with Broker.of(self._store.settings).connect() as link:

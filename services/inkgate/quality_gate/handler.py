@@ -32,8 +32,8 @@ class QualityGate:
         refusal = self._refusal(ticket, found)
         if found.ink is None:
             assert refusal
-            step = partial(_refuse, ticket, refusal)
-            return conclude(self.store, ticket, step, profile=self.profile.name)
+            decide = partial(_refuse, ticket, refusal)
+            return conclude(self.store, ticket, decide, profile=self.profile.name)
         usable = Usable(
             ticket=ticket,
             measures=Measures.model_validate(found.measures),
@@ -42,11 +42,11 @@ class QualityGate:
             scan=scanned.scan if is_probe else None,
         )
         if refusal:
-            step = partial(_refuse, ticket, refusal)
+            decide = partial(_refuse, ticket, refusal)
             return conclude(
                 self.store,
                 ticket,
-                step,
+                decide,
                 usable.measures,
                 usable.to_keep(),
                 profile=self.profile.name,

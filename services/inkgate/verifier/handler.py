@@ -8,19 +8,19 @@ from inkgate.protocol.messages import Ticket, Usable
 from inkgate.protocol.topology import Send
 from inkgate.rules.finding import Evidence, Finding, referred
 from inkgate.rules.pages import look_of
-from inkgate.rules.replays import Standing, standing_of
+from inkgate.rules.replays import FingerprintKind, fingerprint_kind
 from inkgate.rules.tries import verify
 from inkgate.runtime.link import Delivery
 from inkgate.signature import Choice, Profile
-from inkgate.store.ahead import Job, ahead
-from inkgate.store.cache import Cached, CachedModel
+from inkgate.store.cache import Cached
 from inkgate.store.decisions import keep_ink
-from inkgate.store.fingerprints import keep_fingerprints, raise_standing
 from inkgate.store.tables import Subject
 from inkgate.store.tries import save_tries, tries_of
 from inkgate.store.visits import arrival_of, recent_visits
 from inkgate.store.work import Store, Work
-from inkgate.verifier.matching import Known
+from inkgate.templates.ahead import Computation, ahead
+from inkgate.templates.fingerprints import keep_fingerprints, keep_longer
+from inkgate.verifier.matching import match
 from inkgate.vocabulary import Concern, Risk
 
 
@@ -33,24 +33,23 @@ class Verifier:
         probe = decode(delivery.body, Usable)
         cached = self.store.cache.for_probe(probe.ticket.subject or "", self.profile.matcher)
         cached = cached or Cached()
-        match = partial(self._match, probe, cached.model)
-        step = partial(self._verify, probe, ahead(self.store, probe.ticket.subject or "", match))
+        job = partial(match, probe, self.profile.matcher, cached.model)
+        decide = partial(self._verify, probe, ahead(self.store, probe.ticket.subject or "", job))
         return conclude(
-            self.store, probe.ticket, step, probe.measures, cached=cached, profile=self.profile.name
-        )
-
-    def _match(
-        self, probe: Usable, cached: CachedModel | None, work: Work, subject: Subject
-    ) -> Choice | None:
-        """None for a subject who is not enrolled yet."""
-        if subject.template_id is None:
-            return None
-        return Known.load(work, subject, self.profile.matcher, cached, probe.ticket.shadow).match(
-            probe
+            self.store,
+            probe.ticket,
+            decide,
+            probe.measures,
+            cached=cached,
+            profile=self.profile.name,
         )
 
     def _verify(
-        self, probe: Usable, matched: Job[Choice | None], work: Work, subject: Subject | None
+        self,
+        probe: Usable,
+        matched: Computation[Choice | None],
+        work: Work,
+        subject: Subject | None,
     ) -> Finding:
         choice = matched(work, subject) if subject else None
         if subject is None or choice is None:
@@ -80,10 +79,10 @@ class Verifier:
         )
 
         save_tries(work, subject, done.tries, "a later look")
-        if standing := standing_of(look, done.finding, done.visit or arrival):
-            keep_fingerprints(work, subject, {ticket.decision_id: found.fingerprint}, standing)
-        if standing is Standing.ACCEPTED and done.visit and len(done.visit.looks) > 1:
-            raise_standing(work, subject, [each.id for each in done.visit.looks], standing)
+        if kind := fingerprint_kind(look, done.finding, done.visit or arrival):
+            keep_fingerprints(work, subject, {ticket.decision_id: found.fingerprint}, kind)
+        if kind is FingerprintKind.ACCEPTED and done.visit and len(done.visit.looks) > 1:
+            keep_longer(work, subject, [each.id for each in done.visit.looks], kind)
         judged_by = self.profile.matcher, *done.thresholds, *tier.error_rates(look.score)
         evidence = Evidence(done.signature, done.visit, *judged_by, found.allowance, choice.place)
         return replace(done.finding, evidence=evidence)

@@ -29,19 +29,19 @@ log = structlog.get_logger()
 
 # Loads, calls the rules and saves. It is given the subject, locked, or None if there is none.
 # After a conflict with a replica, it is called again.
-Step = Callable[[Work, Subject | None], Finding]
+Decide = Callable[[Work, Subject | None], Finding]
 
 
 def conclude(
     store: Store,
     ticket: Ticket,
-    step: Step,
+    decide: Decide,
     measures: Measures | None = None,
     ink: bytes | None = None,
     cached: Cached | None = None,
     profile: str | None = None,
 ) -> list[Send]:
-    """The reply and alerts to publish. For a capture seen before, `step` is not called.
+    """The reply and alerts to publish. For a capture seen before, `decide` is not called.
 
     A caller that has asked Redis already passes what was `cached`, which saves asking again.
     `profile` is the name of the one that it decides by.
@@ -51,16 +51,16 @@ def conclude(
         run = store.cache.recaptures(ticket.subject, ticket.purpose)
     facts = {"profile": profile, **(vars(measures) if measures else {})}
     try:
-        return _conclude(store, ticket, step, facts, ink, run)
+        return _conclude(store, ticket, decide, facts, ink, run)
     except Conflict:
         # A replica recorded this capture, or began the same alert, at the same moment.
-        return _conclude(store, ticket, step, facts, ink, run)
+        return _conclude(store, ticket, decide, facts, ink, run)
 
 
 def _conclude(
     store: Store,
     ticket: Ticket,
-    step: Step,
+    decide: Decide,
     facts: dict[str, object],
     ink: bytes | None,
     run: int | None,
@@ -78,7 +78,7 @@ def _conclude(
         if finding is None and subject and not work.can_open(subject):
             finding = referred(Concern.DAMAGED_KEY, alert=True)
         if finding is None:
-            finding = _if_unusable(work, ticket, step(work, subject), run)
+            finding = _if_unusable(work, ticket, decide(work, subject), run)
             if subject and ink:
                 keep_ink(work, subject, ticket.decision_id, ink)
         if not subject and ticket.subject and was_erased(work, ticket.subject):

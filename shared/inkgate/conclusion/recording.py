@@ -13,15 +13,9 @@ from inkgate.signature import ENGINE_VERSION
 from inkgate.store.decisions import add_decision
 from inkgate.store.events import tell_of_review
 from inkgate.store.tables import Decision, Subject
-from inkgate.store.visits import (
-    add_visit,
-    arrival_of,
-    load_visit,
-    open_visits,
-    save_visit,
-    waiting_reviews,
-)
+from inkgate.store.visits import arrival_of, load_visit, open_visits, waiting_reviews
 from inkgate.store.work import Work
+from inkgate.templates.learning import add_visit, save_visit
 from inkgate.vocabulary import Purpose, Review, Service
 
 _FOUND = ("outcome", "reason", "concern", "detail", "have", "need")
@@ -49,7 +43,7 @@ def record(
         **(finding.measures or {}),
     }
     if ticket.purpose is Purpose.VERIFY and subject and subject.template_id:
-        columns["template_id"], columns["edition"] = subject.template_id, subject.edition
+        columns["template_id"], columns["edition"] = subject.template_id, subject.reference_version
     if visit is None:
         add_decision(work, **columns)
     elif visit.id == ticket.decision_id:

@@ -10,32 +10,40 @@ from inkgate.rules.visits import Visit
 from inkgate.vocabulary import Outcome
 
 
-class Standing(StrEnum):
+class FingerprintKind(StrEnum):
     REFERENCE = "reference"  # or a disputed signature
     ACCEPTED = "accepted"
     UNACCEPTED = "unaccepted"
     SHADOW = "shadow"  # known only in shadow, or it would be a copy when it came in earnest
 
 
-# These bound the time of a verification. Each standing has its own allowance, because anyone can
+# These bound the time of a verification. Each kind has its own allowance, because anyone can
 # send probes that are not accepted. References are remembered for as long as the subject exists.
-KEPT = {Standing.ACCEPTED: 1000, Standing.UNACCEPTED: 200, Standing.SHADOW: 200}
+KEPT = {
+    FingerprintKind.ACCEPTED: 1000,
+    FingerprintKind.UNACCEPTED: 200,
+    FingerprintKind.SHADOW: 200,
+}
 
 
-def standing_of(look: Look, finding: Finding, visit: Visit) -> Standing | None:
+def fingerprint_kind(look: Look, finding: Finding, visit: Visit) -> FingerprintKind | None:
     """None for a copy: it is known already, and a flood of them would push others out."""
     if look.replay:
         return None
     if visit.disputed:
-        return Standing.REFERENCE
+        return FingerprintKind.REFERENCE
     if visit.shadow:
-        return Standing.SHADOW
-    return Standing.ACCEPTED if finding.outcome is Outcome.ACCEPTED else Standing.UNACCEPTED
+        return FingerprintKind.SHADOW
+    return (
+        FingerprintKind.ACCEPTED
+        if finding.outcome is Outcome.ACCEPTED
+        else FingerprintKind.UNACCEPTED
+    )
 
 
-def forgotten(newest_first: Iterable[tuple[str, Standing]]) -> Iterator[str]:
-    seen = Counter[Standing]()
-    for name, standing in newest_first:
-        seen[standing] += 1
-        if standing in KEPT and seen[standing] > KEPT[standing]:
+def forgotten(newest_first: Iterable[tuple[str, FingerprintKind]]) -> Iterator[str]:
+    seen = Counter[FingerprintKind]()
+    for name, kind in newest_first:
+        seen[kind] += 1
+        if kind in KEPT and seen[kind] > KEPT[kind]:
             yield name

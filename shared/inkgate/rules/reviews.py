@@ -21,7 +21,7 @@ _OVER = {
 }
 
 
-class Step(StrEnum):
+class Effect(StrEnum):
     """What an answer did."""
 
     PROPOSED = "proposed"  # nothing yet: it waits for a second person
@@ -43,7 +43,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Answered:
-    step: Step
+    effect: Effect
     visit: Visit
     tries: Tries
 
@@ -75,10 +75,10 @@ class Reviewing:
         if visit.proposal and answer.review is self._stands_as:
             return self.drop_proposal(answer.by)
         if visit.proposal and self._stands_as and answer.review is Review.CONFIRMED:
-            return self._take(answer, Step.CORRECTED)
+            return self._take(answer, Effect.CORRECTED)
         if visit.review is not Review.PENDING:
             raise over(visit.review)
-        return self._take(answer, Step.SETTLED)
+        return self._take(answer, Effect.SETTLED)
 
     def correct(self, answer: Answer, failures_before: int, lock_after: int) -> Answered:
         """Changes an answer. Taking back one that lifted a lock brings that lock back."""
@@ -94,7 +94,7 @@ class Reviewing:
             raise Refusal("Someone other than its reviewer must correct a review.", "same_person")
         if not answer.note:
             raise Refusal("A correction needs a note that says why.", "note_needed")
-        done = self._take(answer, Step.CORRECTED)
+        done = self._take(answer, Effect.CORRECTED)
         taken_back = visit.review in _IDENTIFYING and answer.review not in _IDENTIFYING
         if taken_back and self.tries.total == visit.try_number:
             locked = failures_before >= lock_after
@@ -105,8 +105,8 @@ class Reviewing:
         """Its proposer withdraws a confirmation, or anyone else declines it."""
         if self.visit.proposal is None:
             raise Refusal("Nothing here waits for a second person.", "nothing_proposed")
-        step = Step.WITHDRAWN if self.visit.proposal.by.may_be(person) else Step.DECLINED
-        return Answered(step, replace(self.visit, proposal=None, added=None), self.tries)
+        effect = Effect.WITHDRAWN if self.visit.proposal.by.may_be(person) else Effect.DECLINED
+        return Answered(effect, replace(self.visit, proposal=None, added=None), self.tries)
 
     @property
     def _possible(self) -> tuple[Review, ...]:
@@ -120,7 +120,7 @@ class Reviewing:
             return Review.REFUSED
         return self.visit.review if self.visit.review in ANSWERS else None
 
-    def _take(self, answer: Answer, step: Step) -> Answered:
+    def _take(self, answer: Answer, effect: Effect) -> Answered:
         visit, tries = self.visit, self.tries
         if answer.review not in self._possible:
             raise Refusal(
@@ -133,7 +133,7 @@ class Reviewing:
         if confirms and self.four_eyes and visit.risk is Risk.HIGH:
             if visit.proposal is None:
                 proposed = replace(visit, proposal=Proposal(answer.by, answer.at))
-                return Answered(Step.PROPOSED, proposed, tries)
+                return Answered(Effect.PROPOSED, proposed, tries)
             four_eyes.approve(visit.proposal, answer.by)
         # A try made since may be anyone's, so it stands.
         if answer.review in _IDENTIFYING and tries.total == visit.try_number:
@@ -141,7 +141,7 @@ class Reviewing:
         visit = replace(
             visit, review=answer.review, reviewer=answer.by, reviewed_at=answer.at, proposal=None
         )
-        return Answered(step, visit, tries)
+        return Answered(effect, visit, tries)
 
     def _addition(self, answer: Answer) -> str | None:
         """The signature that a confirmation adds. A second person keeps the first one's choice."""

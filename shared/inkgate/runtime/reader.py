@@ -30,7 +30,7 @@ MAX_MEMORY_BYTES = 700 * 2**20
 
 # A reader that has grown past this is replaced, so that no file is charged for an earlier one.
 _RESTING_BYTES = 250 * 2**20
-_LOOK_SECONDS = 0.01
+_POLL_SECONDS = 0.01
 # A reader that neither answers nor computes for this long is frozen. A station resends after ten.
 FROZEN_SECONDS = 3
 # The first has to wait for the engine's import.
@@ -147,13 +147,13 @@ class _Reader:
         self._socket.close()
 
     def _watch(self) -> None:
-        """Returns when there is an answer. A usual slip has one before the first look."""
-        started, used, idle_looks = None, 0.0, 0
-        while idle_looks * _LOOK_SECONDS < FROZEN_SECONDS:
-            if self._ready.poll(1000 * _LOOK_SECONDS):
+        """Returns when there is an answer. A usual slip has one before the first poll."""
+        started, used, idle_polls = None, 0.0, 0
+        while idle_polls * _POLL_SECONDS < FROZEN_SECONDS:
+            if self._ready.poll(1000 * _POLL_SECONDS):
                 return
             before, used = used, sum(self._process.cpu_times()[:2])
-            idle_looks = idle_looks + 1 if used == before else 0
+            idle_polls = idle_polls + 1 if used == before else 0
             started = used if started is None else started
             if used - started > MAX_CPU_SECONDS:
                 raise too_large(f"over {MAX_CPU_SECONDS} seconds")

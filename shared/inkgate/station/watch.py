@@ -46,13 +46,13 @@ class FolderWatch:
     def forever(self) -> Iterator[tuple[Path, Reply]]:
         while True:
             try:
-                yield from self.look()
+                yield from self.poll()
             except (Outage, OSError) as trouble:
                 self._say(f"{trouble} The scans stay where they are, and will be sent.")
                 time.sleep(1)
             time.sleep(0.1)
 
-    def look(self) -> Iterator[tuple[Path, Reply]]:
+    def poll(self) -> Iterator[tuple[Path, Reply]]:
         scans = {capture_id: file for _, capture_id, file in sorted(self._scans(self._folder))}
         now = time.monotonic()
         self._first_seen = {each: self._first_seen.get(each, now) for each in scans}

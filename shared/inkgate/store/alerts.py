@@ -84,7 +84,7 @@ def set_condition(work: Work, reason: Concern, about: str, detail: str | None) -
         _resolve(work, alert, RECOVERY)
 
 
-def standing_conditions(work: Work, reason: Concern) -> set[str]:
+def current_conditions(work: Work, reason: Concern) -> set[str]:
     """The stations or queues for which this fault has begun and not ended."""
     # A comparison, unlike IS NOT NULL, makes SQLite use the index and skip old alerts.
     query = select(Alert.episode).where(Alert.reason == reason, Alert.episode > "")

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, func, select, true
 
-from inkgate.rules.reviews import Step
+from inkgate.rules.reviews import Effect
 from inkgate.store.tables import FLEET, ReviewStep, SiteTally, StoredVisit
 from inkgate.store.work import Work
 from inkgate.vocabulary import Review, VisitResult
@@ -82,7 +82,7 @@ def count_by_site(
 
     # A correction moves `reviewed_at`, and is no new review.
     answered_at = select(func.min(ReviewStep.at)).where(
-        ReviewStep.decision_id == StoredVisit.decision_id, ReviewStep.kind == Step.SETTLED
+        ReviewStep.decision_id == StoredVisit.decision_id, ReviewStep.kind == Effect.SETTLED
     )
     ended = select(
         StoredVisit.site, StoredVisit.review, StoredVisit.at, answered_at.scalar_subquery()

@@ -5,6 +5,8 @@ from functools import partial
 
 from sqlalchemy import ColumnElement, delete, select
 
+from inkgate.errors import NotFound
+from inkgate.protocol.fields import IDENTIFIER, checked
 from inkgate.protocol.messages import Ticket
 from inkgate.rules.enrolments import Enrolment
 from inkgate.store.spelling import folded, refuse_lookalike
@@ -40,13 +42,13 @@ def similar_ids(work: Work, subject_id: str) -> Sequence[str]:
 
 
 def references_of(work: Work, subject_id: str) -> list[Signature]:
-    return _signatures(work, subject_id, ~_SAMPLE & Signature.last_edition.is_(None))
+    return _signatures(work, subject_id, ~_SAMPLE & Signature.last_version.is_(None))
 
 
-def references_in(work: Work, subject_id: str, edition: int) -> list[Signature]:
+def references_in(work: Work, subject_id: str, version: int) -> list[Signature]:
     """As they were then. Retired ones are there for as long as the ink that they judged."""
-    not_yet_retired = Signature.last_edition.is_(None) | (Signature.last_edition >= edition)
-    return _signatures(work, subject_id, (Signature.first_edition <= edition) & not_yet_retired)
+    not_yet_retired = Signature.last_version.is_(None) | (Signature.last_version >= version)
+    return _signatures(work, subject_id, (Signature.first_version <= version) & not_yet_retired)
 
 
 def samples_of(work: Work, subject_id: str) -> list[Signature]:
@@ -59,10 +61,10 @@ def drop_unneeded_references(work: Work, *subject_ids: str) -> None:
         .join(KeptInk, KeptInk.decision_id == Decision.id)
         .where(
             Decision.subject == Signature.subject,
-            Decision.edition.between(Signature.first_edition, Signature.last_edition),
+            Decision.reference_version.between(Signature.first_version, Signature.last_version),
         )
     )
-    retired = Signature.subject.in_(subject_ids) & Signature.last_edition.is_not(None)
+    retired = Signature.subject.in_(subject_ids) & Signature.last_version.is_not(None)
     work.sql.execute(delete(Signature).where(retired, ~judged_by_it.exists()))
 
 
@@ -116,3 +118,11 @@ def remove_subject(work: Work, subject: Subject) -> None:
 def _signatures(work: Work, subject_id: str, which: ColumnElement[bool]) -> list[Signature]:
     query = select(Signature).where(Signature.subject == subject_id, which)
     return list(work.sql.scalars(query.order_by(Signature.id)))
+
+
+def existing_subject(work: Work, subject_id: str, lock: bool = True) -> Subject:
+    checked("subject", IDENTIFIER, subject_id)
+    subject = work.sql.get(Subject, subject_id, with_for_update=lock or None)
+    if subject is None:
+        raise NotFound(f"There is no subject {subject_id}.")
+    return subject

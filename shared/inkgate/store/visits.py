@@ -1,23 +1,19 @@
-"""Loading and saving a visit. Saving also brings its subject's references into line with it."""
+"""Visits, to and from their rows."""
 
-from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
 from sqlalchemy import Row, bindparam, exists, insert, inspect, select, update
 
 from inkgate.protocol.messages import Ticket
-from inkgate.rules import learning
 from inkgate.rules.four_eyes import Person, Proposal
 from inkgate.rules.looks import Look
 from inkgate.rules.visits import VISIT_TIME, Scored, Visit, is_unlike
 from inkgate.store.lapses import review_life
-from inkgate.store.references import remove_references
-from inkgate.store.subjects import references_of
-from inkgate.store.tables import Decision, Signature, StoredVisit, Subject
+from inkgate.store.tables import Decision, StoredVisit, Subject
 from inkgate.store.tables.visits import OPEN, PENDING
 from inkgate.store.work import Work
-from inkgate.vocabulary import Concern, Origin, Outcome, Review, VisitResult
+from inkgate.vocabulary import Concern, Origin, Outcome, VisitResult
 
 _CONVERTED = ("signatures", "reviewer", "proposal", "vouched", "removed")
 _PLAIN = [each.name for each in fields(Visit) if each.name not in _CONVERTED]
@@ -127,49 +123,13 @@ def visit_of(
     )
 
 
-def add_visit(work: Work, subject: Subject | None, visit: Visit, site: str) -> None:
-    to_learn = _awaited(references_from(work, subject, visit))
+def insert_visit(work: Work, visit: Visit, site: str, to_learn: Origin | None = None) -> None:
     work.connection.execute(_ADD, _columns(visit) | {"site": site, "to_learn": to_learn})
 
 
-def save_visit(
-    work: Work, subject: Subject | None, before: Visit, visit: Visit, by: str
-) -> Sequence[Signature]:
-    """Saves a change, and returns the references that it took out.
-
-    Those go at once. New ones take the engine's time, so they are left to `learning.learn`.
-    """
-    wanted = references_from(work, subject, visit)
-    changed = wanted != references_from(work, subject, before)
-    to_learn = {"to_learn": _awaited(wanted)} if changed else {}
-    work.connection.execute(_SAVE, _columns(visit) | to_learn | {"visit": visit.id})
-    # An earlier version may have learned what today's rules would not.
-    if subject is None or not (changed or visit.disputed or visit.review is Review.REFUSED):
-        return []
-    unwanted = [each for each in references_given(work, visit) if each.decision_id not in wanted]
-    remove_references(work, subject, unwanted, by)
-    return unwanted
-
-
-def references_from(work: Work, subject: Subject | None, visit: Visit) -> dict[str, Origin]:
-    """What the rules want of a visit, unless it was judged by an earlier enrolment."""
-    if subject is None or subject.enrolled_at is None or visit.began_at < subject.enrolled_at:
-        return {}
-    return learning.references_from(visit, work.store.settings.four_eyes)
-
-
-def references_given(work: Work, visit: Visit) -> list[Signature]:
-    """The present references that came from a visit."""
-    present = references_of(work, visit.subject or "")
-    ids = [each.decision_id for each in present]
-    own = select(Decision.id).where(Decision.id.in_(ids), Decision.visit_id == visit.id)
-    from_it = set(work.sql.scalars(own))
-    return [each for each in present if each.decision_id in from_it]
-
-
-def _awaited(wanted: dict[str, Origin]) -> Origin | None:
-    """One origin serves for all: a signature waits as `learned` only if it is the only one."""
-    return next(iter(wanted.values()), None)
+def update_visit(work: Work, visit: Visit, **more: object) -> None:
+    """Writes the row alone. `templates.learning.save_visit` also sees to the references."""
+    work.connection.execute(_SAVE, _columns(visit) | more | {"visit": visit.id})
 
 
 def _give_a_visit(work: Work, capture: Decision, subject: Subject | None) -> None:
@@ -177,7 +137,7 @@ def _give_a_visit(work: Work, capture: Decision, subject: Subject | None) -> Non
     references = subject.references if subject else 0
     where = capture.subject, capture.station, capture.transaction
     visit = Visit(capture.id, *where, capture.at, references, capture.id, capture.at, capture.risk)
-    add_visit(work, None, replace(visit, result=VisitResult.UNJUDGED), capture.site)
+    insert_visit(work, replace(visit, result=VisitResult.UNJUDGED), capture.site)
     capture.visit_id = visit.id
     work.sql.flush()
     work.sql.refresh(capture)

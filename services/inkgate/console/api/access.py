@@ -7,7 +7,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from inkgate.console.context import ContextOf
 from inkgate.errors import Forbidden
-from inkgate.operations.tokens import TokenView, token_for
+from inkgate.operations.access.tokens import TokenView, token_for
 from inkgate.vocabulary import Scope
 
 Bearer = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]

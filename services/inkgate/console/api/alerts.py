@@ -6,7 +6,7 @@ from inkgate.console.api.access import ForAlerts
 from inkgate.console.api.queries import Moment
 from inkgate.console.context import ContextOf
 from inkgate.console.parameters import Limit, RowId
-from inkgate.operations import alerts
+from inkgate.operations.fleet import alerts
 from inkgate.protocol.messages import AlertNotice
 
 router = APIRouter()

@@ -6,8 +6,8 @@ from pydantic import Field
 from inkgate.console.api.access import ForEnrolments
 from inkgate.console.context import ContextOf
 from inkgate.errors import NotFound
-from inkgate.operations import enrolments
-from inkgate.operations.enrolments import EnrolmentView
+from inkgate.operations.enrolling import enrolments
+from inkgate.operations.enrolling.enrolments import EnrolmentView
 from inkgate.protocol.fields import Identifier, Name, Submitted
 from inkgate.vocabulary import DEFAULT_REFERENCES
 

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Query, Response
 
 from inkgate.console.api.access import ForEvidence
 from inkgate.console.context import ContextOf
-from inkgate.operations import holds
-from inkgate.operations.bundle import evidence_bundle
-from inkgate.operations.holds import HoldView
+from inkgate.operations.records import holds
+from inkgate.operations.records.bundle import evidence_bundle
+from inkgate.operations.records.holds import HoldView
 from inkgate.protocol.fields import Identifier, Note, Submitted
 
 router = APIRouter()

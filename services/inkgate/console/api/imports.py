@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from inkgate.console.api.access import ForImports
 from inkgate.console.api.captures import ONE_FILE
 from inkgate.console.context import ContextOf
-from inkgate.operations.archives import in_zip
-from inkgate.operations.importing import Import, Imported, unassigned_files
+from inkgate.operations.enrolling.archives import in_zip
+from inkgate.operations.enrolling.importing import Import, Imported, unassigned_files
 from inkgate.protocol.fields import Identifier
 
 router = APIRouter()
@@ -19,7 +19,7 @@ router = APIRouter()
 _ONE_AT_A_TIME = Lock()
 
 
-class Options(BaseModel):
+class ImportOptions(BaseModel):
     dry_run: bool = False
     add: bool = Field(False, description="To the references of those who are enrolled already.")
     replace: bool = False
@@ -29,7 +29,10 @@ class Options(BaseModel):
 
 @router.post("/imports", openapi_extra={"requestBody": ONE_FILE})
 async def import_archive(
-    token: ForImports, context: ContextOf, request: Request, options: Annotated[Options, Query()]
+    token: ForImports,
+    context: ContextOf,
+    request: Request,
+    options: Annotated[ImportOptions, Query()],
 ) -> list[Imported]:
     """The body is a ZIP file of scans, with a manifest.csv at its top. It is safe to repeat."""
     job = Import(context.store, token.actor, context.profile, [None], **vars(options))

@@ -10,17 +10,17 @@ from inkgate.console.api.access import ForOutcomes
 from inkgate.console.api.queries import Moment, link_to_next
 from inkgate.console.context import ContextOf
 from inkgate.console.parameters import PAGE_LENGTH
-from inkgate.operations import outcomes
-from inkgate.operations.outcomes import OutcomeView
+from inkgate.operations.records import outcomes
+from inkgate.operations.records.outcomes import OutcomeView
+from inkgate.operations.reports.coverage import Coverage
 from inkgate.operations.reports.report import Report, make_report
-from inkgate.operations.reports.scope import Scope
 from inkgate.protocol.fields import Identifier, Name
 from inkgate.vocabulary import Outcome
 
 router = APIRouter()
 
 
-class Filters(BaseModel):
+class OutcomeFilters(BaseModel):
     transaction: Identifier | None = None
     subject: Identifier | None = None
     station: Name | None = None
@@ -30,7 +30,7 @@ class Filters(BaseModel):
     until: Moment | None = Field(None, description="The first moment that is left out.")
 
 
-class Page(Filters):
+class OutcomePage(OutcomeFilters):
     cursor: Identifier | None = Field(None, description="The last `id` of the page before.")
     limit: int = Field(PAGE_LENGTH, ge=1, le=1000)
 
@@ -41,7 +41,7 @@ def find_outcomes(
     context: ContextOf,
     request: Request,
     response: Response,
-    page: Annotated[Page, Query()],
+    page: Annotated[OutcomePage, Query()],
 ) -> list[OutcomeView]:
     """The newest first. Act on `final_outcome`, and check that `subject` and `risk` are yours."""
     found = outcomes.find_outcomes(context.store, token.actor, **vars(page))
@@ -53,7 +53,7 @@ def find_outcomes(
     "/outcomes.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}}
 )
 def export_outcomes(
-    token: ForOutcomes, context: ContextOf, filters: Annotated[Filters, Query()]
+    token: ForOutcomes, context: ContextOf, filters: Annotated[OutcomeFilters, Query()]
 ) -> StreamingResponse:
     pieces = outcomes.export_csv(context.store, token.actor, **vars(filters))
     return StreamingResponse(pieces, media_type="text/csv")
@@ -69,4 +69,4 @@ class Period(BaseModel):
 @router.get("/report")
 def report(token: ForOutcomes, context: ContextOf, period: Annotated[Period, Query()]) -> Report:
     """How visits ended, what reviewers answered, and what other thresholds would cost."""
-    return make_report(context.store, Scope(token.actor, **vars(period)), context.profile)
+    return make_report(context.store, Coverage(token.actor, **vars(period)), context.profile)

@@ -9,9 +9,10 @@ from inkgate.console.api.access import ForReviews
 from inkgate.console.api.queries import link_to_next
 from inkgate.console.context import ContextOf
 from inkgate.console.parameters import PAGE_LENGTH, Limit
-from inkgate.operations import replacements, reviews
-from inkgate.operations.replacements import ReplacementView
-from inkgate.operations.review_views import ReviewInFull, ReviewView, review_in_full
+from inkgate.operations.enrolling import replacements
+from inkgate.operations.enrolling.replacements import ReplacementView
+from inkgate.operations.reviewing import reviews
+from inkgate.operations.reviewing.review_views import ReviewInFull, ReviewView, review_in_full
 from inkgate.protocol.fields import Identifier, Note, Submitted
 from inkgate.vocabulary import Review
 

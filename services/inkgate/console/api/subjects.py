@@ -6,8 +6,8 @@ from pydantic import BaseModel
 from inkgate.console.api.access import ForErase, ForSubjects, ForUnlock
 from inkgate.console.context import ContextOf
 from inkgate.console.parameters import PAGE_LENGTH, Filter, Limit
-from inkgate.operations import subjects
-from inkgate.operations.subjects import SubjectView
+from inkgate.operations.subjects import erasure, listing, locks
+from inkgate.operations.subjects.listing import SubjectView
 from inkgate.protocol.fields import Identifier
 
 router = APIRouter()
@@ -26,20 +26,20 @@ def list_subjects(
     limit: Limit = PAGE_LENGTH,
 ) -> list[SubjectView]:
     """In order of id. For the next page, pass the last id as `after`."""
-    return subjects.list_subjects(context.store, search, after, limit)
+    return listing.list_subjects(context.store, search, after, limit)
 
 
 @router.get("/subjects/{subject:path}")
 def get_subject(_: ForSubjects, context: ContextOf, subject: Identifier) -> SubjectView:
-    return subjects.describe_subject(context.store, subject)
+    return listing.describe_subject(context.store, subject)
 
 
 @router.delete("/subjects/{subject:path}")
 def erase_subject(token: ForErase, context: ContextOf, subject: Identifier) -> Erasure:
     """Cannot be undone. The subject's history stays, under the pseudonym that is returned."""
-    return Erasure(pseudonym=subjects.erase(context.store, token.actor, subject))
+    return Erasure(pseudonym=erasure.erase(context.store, token.actor, subject))
 
 
 @router.delete("/locks/{subject:path}", status_code=204)
 def unlock_subject(token: ForUnlock, context: ContextOf, subject: Identifier) -> None:
-    subjects.unlock(context.store, token.actor, subject)
+    locks.unlock(context.store, token.actor, subject)

@@ -4,8 +4,8 @@ from fastapi import APIRouter
 
 from inkgate.console.api.access import ForVisits
 from inkgate.console.context import ContextOf
-from inkgate.operations import attesting
-from inkgate.operations.attesting import Attested
+from inkgate.operations.reviewing import attesting
+from inkgate.operations.reviewing.attesting import Attested
 from inkgate.protocol.fields import Name
 
 router = APIRouter()

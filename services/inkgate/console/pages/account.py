@@ -8,11 +8,11 @@ from inkgate.console.links import local
 from inkgate.console.parameters import Typed
 from inkgate.console.rendering import Flash, redirect, render
 from inkgate.console.repeats import page_router
-from inkgate.console.viewer import COOKIE, Posting, Reading, Viewer
+from inkgate.console.viewer import COOKIE, Posting, Viewer, Viewing
 from inkgate.errors import Forbidden, Refusal
-from inkgate.operations import operators
+from inkgate.operations.access import operators
 from inkgate.operations.spelling import person_meant
-from inkgate.operations.status import console_url
+from inkgate.operations.upkeep.status import console_url
 from inkgate.store.work import Store
 
 router = page_router()
@@ -68,7 +68,7 @@ def log_out(viewer: Posting) -> Response:
 
 
 @router.get("/account")
-def account_page(viewer: Reading) -> Response:
+def account_page(viewer: Viewing) -> Response:
     return _account(viewer)
 
 

@@ -5,9 +5,9 @@ from fastapi import Response
 from inkgate.console.parameters import RowId
 from inkgate.console.rendering import Flash, redirect
 from inkgate.console.repeats import page_router
-from inkgate.console.viewer import Posting, Reading
+from inkgate.console.viewer import Posting, Viewing
 from inkgate.errors import Refusal
-from inkgate.operations import alerts
+from inkgate.operations.fleet import alerts
 from inkgate.protocol.messages import AlertNotice
 
 router = page_router()
@@ -16,7 +16,7 @@ _SHOWN, _RESOLVED_SHOWN = 200, 10
 
 
 @router.get("/")
-def alerts_page(viewer: Reading) -> Response:
+def alerts_page(viewer: Viewing) -> Response:
     store, actor = viewer.store, viewer.actor
     by_station: dict[tuple[str | None, str | None], list[AlertNotice]] = {}
     unresolved = alerts.list_alerts(store, actor, limit=_SHOWN)
@@ -36,7 +36,7 @@ def alerts_page(viewer: Reading) -> Response:
 
 
 @router.get("/alerts/{alert_id}")
-def alert_page(viewer: Reading, alert_id: RowId) -> Response:
+def alert_page(viewer: Viewing, alert_id: RowId) -> Response:
     alert = alerts.describe_alert(viewer.store, viewer.actor, alert_id)
     return viewer.page(
         "alert.html",
@@ -47,7 +47,7 @@ def alert_page(viewer: Reading, alert_id: RowId) -> Response:
 
 
 @router.get("/waiting")
-def waiting_and_outages(viewer: Reading) -> Response:
+def waiting_and_outages(viewer: Viewing) -> Response:
     """What every page has at its top, with nothing under it."""
     return viewer.page("base.html")
 

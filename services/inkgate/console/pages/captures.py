@@ -6,11 +6,12 @@ from fastapi import Form, Response
 from inkgate.console.parameters import Filter
 from inkgate.console.rendering import Flash, redirect
 from inkgate.console.repeats import page_router
-from inkgate.console.viewer import Posting, Reading
-from inkgate.operations import attesting, holds, presence, reviews
-from inkgate.operations.evidence import Case, Shown, case_of, kept_capture
-from inkgate.operations.outcomes import OutcomeView, find_outcomes
-from inkgate.operations.subject_status import subject_status
+from inkgate.console.viewer import Posting, Viewing
+from inkgate.operations.records import holds
+from inkgate.operations.records.outcomes import OutcomeView, find_outcomes
+from inkgate.operations.reviewing import attesting, presence, reviews
+from inkgate.operations.reviewing.cases import Case, Shown, case_of, kept_capture
+from inkgate.operations.subjects.status import subject_status
 from inkgate.protocol.fields import Identifier
 from inkgate.signature import align, ink_png, marked_png
 from inkgate.vocabulary import Review
@@ -62,7 +63,7 @@ def _drawn(case: Case) -> tuple[list[bytes], list[Drawn]]:
 
 
 @router.get("/captures/{decision_id}")
-def capture_page(viewer: Reading, decision_id: Identifier) -> Response:
+def capture_page(viewer: Viewing, decision_id: Identifier) -> Response:
     store, actor = viewer.store, viewer.actor
     case = case_of(store, actor, decision_id)
     capture, (reference_pngs, probes) = case.capture, _drawn(case)
@@ -90,7 +91,7 @@ def capture_page(viewer: Reading, decision_id: Identifier) -> Response:
 
 
 @router.get("/captures/{decision_id}/presence")
-def presence_part(viewer: Reading, decision_id: Identifier, seen: Filter = "") -> Response:
+def presence_part(viewer: Viewing, decision_id: Identifier, seen: Filter = "") -> Response:
     """`seen` is the review as the open page shows it."""
     return viewer.page(
         "presence.html",
@@ -101,7 +102,7 @@ def presence_part(viewer: Reading, decision_id: Identifier, seen: Filter = "") -
 
 
 @router.get("/captures/{decision_id}/ink")
-def capture_ink(viewer: Reading, decision_id: Identifier) -> Response:
+def capture_ink(viewer: Viewing, decision_id: Identifier) -> Response:
     _, ink = kept_capture(viewer.store, viewer.actor, decision_id)
     return Response(ink_png(ink), media_type="image/png") if ink else redirect("/static/no-ink.svg")
 

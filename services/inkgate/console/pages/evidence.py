@@ -6,9 +6,9 @@ from inkgate.console.links import local
 from inkgate.console.parameters import Text
 from inkgate.console.rendering import Flash, redirect
 from inkgate.console.repeats import page_router
-from inkgate.console.viewer import Posting, Reading
-from inkgate.operations import holds
-from inkgate.operations.bundle import evidence_bundle
+from inkgate.console.viewer import Posting, Viewing
+from inkgate.operations.records import holds
+from inkgate.operations.records.bundle import evidence_bundle
 from inkgate.protocol.fields import Identifier
 
 router = page_router()
@@ -18,7 +18,7 @@ Back = Annotated[str, Form()]
 
 @router.get("/evidence.zip")
 def download(
-    viewer: Reading, transaction: Identifier | None = None, capture: Identifier | None = None
+    viewer: Viewing, transaction: Identifier | None = None, capture: Identifier | None = None
 ) -> Response:
     bundle = evidence_bundle(viewer.store, viewer.actor, transaction, capture=capture)
     headers = {"Content-Disposition": 'attachment; filename="inkgate-evidence.zip"'}
@@ -26,7 +26,7 @@ def download(
 
 
 @router.get("/holds")
-def holds_page(viewer: Reading) -> Response:
+def holds_page(viewer: Viewing) -> Response:
     return viewer.page("holds.html", holds=holds.list_holds(viewer.store, viewer.actor))
 
 

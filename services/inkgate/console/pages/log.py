@@ -5,10 +5,10 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from inkgate.console.listing import FETCHED, Box, Filters, Page
-from inkgate.console.viewer import Reading
-from inkgate.operations.audit import audit_trail
-from inkgate.operations.audit_actions import ACTIONS
-from inkgate.operations.outcomes import export_csv, find_outcomes
+from inkgate.console.viewer import Viewing
+from inkgate.operations.records.audit import audit_trail
+from inkgate.operations.records.audit_actions import ACTIONS
+from inkgate.operations.records.outcomes import export_csv, find_outcomes
 from inkgate.operations.spelling import sought
 from inkgate.store.work import Store
 from inkgate.vocabulary import Outcome
@@ -34,7 +34,7 @@ class AuditFilters(Filters):
 
 
 @router.get("/log")
-def log_page(viewer: Reading, filters: Annotated[LogFilters, Query()]) -> Response:
+def log_page(viewer: Viewing, filters: Annotated[LogFilters, Query()]) -> Response:
     wanted = filters.wanted(viewer.store)
     found = find_outcomes(viewer.store, viewer.actor, FETCHED, filters.before, **wanted)
     outcomes = [each for each in Outcome if each is not Outcome.BUSY]
@@ -42,14 +42,14 @@ def log_page(viewer: Reading, filters: Annotated[LogFilters, Query()]) -> Respon
 
 
 @router.get("/log.csv")
-def download(viewer: Reading, filters: Annotated[LogFilters, Query()]) -> Response:
+def download(viewer: Viewing, filters: Annotated[LogFilters, Query()]) -> Response:
     headers = {"Content-Disposition": 'attachment; filename="inkgate-decisions.csv"'}
     pieces = export_csv(viewer.store, viewer.actor, **filters.wanted(viewer.store))
     return StreamingResponse(pieces, media_type="text/csv", headers=headers)
 
 
 @router.get("/audit")
-def audit_page(viewer: Reading, filters: Annotated[AuditFilters, Query()]) -> Response:
+def audit_page(viewer: Viewing, filters: Annotated[AuditFilters, Query()]) -> Response:
     viewer.actor.require_administrator("read the whole audit trail")
     wanted = filters.wanted(viewer.store) | {"action": filters.action, "before": filters.before}
     entries = audit_trail(viewer.store, viewer.actor, FETCHED, **wanted)

@@ -7,10 +7,10 @@ from inkgate.console.charts import overview_charts, report_charts
 from inkgate.console.context import ContextOf
 from inkgate.console.listing import DAY, MONTH
 from inkgate.console.parameters import Filter
-from inkgate.console.viewer import Reading
-from inkgate.operations.overview import overview
+from inkgate.console.viewer import Viewing
+from inkgate.operations.reports.coverage import Coverage
+from inkgate.operations.reports.overview import overview
 from inkgate.operations.reports.report import make_report
-from inkgate.operations.reports.scope import Scope
 from inkgate.operations.reports.sections import sections
 
 router = APIRouter()
@@ -19,7 +19,7 @@ Day = Annotated[date | None, Query(ge=date(2000, 1, 1), lt=date.max)]
 
 
 @router.get("/overview")
-def overview_page(viewer: Reading, site: Filter = "", month: bool = False) -> Response:
+def overview_page(viewer: Viewing, site: Filter = "", month: bool = False) -> Response:
     found = overview(viewer.store, viewer.actor, *(MONTH if month else DAY), site)
     return viewer.page(
         "overview.html", **vars(found), charts=overview_charts(found), site=site, month=month
@@ -28,7 +28,7 @@ def overview_page(viewer: Reading, site: Filter = "", month: bool = False) -> Re
 
 @router.get("/report")
 def report_page(
-    viewer: Reading,
+    viewer: Viewing,
     context: ContextOf,
     since: Day = None,
     until: Day = None,
@@ -39,7 +39,7 @@ def report_page(
     until = until or datetime.now(UTC).date()
     since = since or until - timedelta(days=29)
     start, end = (datetime.combine(day, time(), UTC) for day in (since, until + timedelta(days=1)))
-    scope = Scope(viewer.actor, start, end, site.strip() or None, station.strip() or None)
-    report = make_report(viewer.store, scope, context.profile)
+    coverage = Coverage(viewer.actor, start, end, site.strip() or None, station.strip() or None)
+    report = make_report(viewer.store, coverage, context.profile)
     shown = {"report": report, "sections": sections(report), "charts": report_charts(report)}
     return viewer.page("report.html", **shown, since=since, until=until)

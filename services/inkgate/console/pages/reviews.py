@@ -4,15 +4,16 @@ from inkgate.console.listing import FETCHED, Page
 from inkgate.console.parameters import Filter, Text
 from inkgate.console.rendering import Flash, redirect
 from inkgate.console.repeats import page_router
-from inkgate.console.viewer import Posting, Reading
-from inkgate.operations import presence, replacements
-from inkgate.operations.reviews import pending_reviews
+from inkgate.console.viewer import Posting, Viewing
+from inkgate.operations.enrolling import replacements
+from inkgate.operations.reviewing import presence
+from inkgate.operations.reviewing.reviews import pending_reviews
 
 router = page_router()
 
 
 @router.get("/reviews")
-def queue_page(viewer: Reading, before: Filter = "") -> Response:
+def queue_page(viewer: Viewing, before: Filter = "") -> Response:
     store, actor = viewer.store, viewer.actor
     return viewer.page(
         "reviews.html",
@@ -25,7 +26,7 @@ def queue_page(viewer: Reading, before: Filter = "") -> Response:
 
 
 @router.get("/reviews/next")
-def next_review(viewer: Reading, after: Filter = "") -> Response:
+def next_review(viewer: Viewing, after: Filter = "") -> Response:
     if found := presence.next_review(viewer.store, viewer.actor, after):
         return redirect(f"/captures/{found}")
     return redirect("/reviews", Flash(text="No other review is free."))

@@ -10,7 +10,7 @@ from inkgate.console.links import local
 from inkgate.console.pages.account import admit, is_https
 from inkgate.console.provider import CALLBACK, Provider
 from inkgate.errors import Forbidden, NotFound
-from inkgate.operations.sign_on import sign_on
+from inkgate.operations.access.sign_on import sign_on
 from inkgate.store.work import Store
 
 router = APIRouter()

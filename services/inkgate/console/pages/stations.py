@@ -7,13 +7,13 @@ from inkgate.console.listing import DAY, FETCHED, MONTH, Page
 from inkgate.console.parameters import Filter, Text, Typed
 from inkgate.console.rendering import Flash, redirect
 from inkgate.console.repeats import page_router
-from inkgate.console.viewer import Posting, Reading, Viewer
+from inkgate.console.viewer import Posting, Viewer, Viewing
 from inkgate.errors import Forbidden, Outage, Refusal
-from inkgate.operations.alerts import station_troubles
-from inkgate.operations.sites import known_sites
+from inkgate.operations.access.sites import known_sites
+from inkgate.operations.fleet.alerts import station_troubles
+from inkgate.operations.fleet.stations import change_station, describe_station, list_stations
+from inkgate.operations.fleet.trends import trends
 from inkgate.operations.spelling import site_meant
-from inkgate.operations.stations import change_station, describe_station, list_stations
-from inkgate.operations.trends import trends
 from inkgate.protocol.fields import Name
 from inkgate.store.tables import FLEET
 from inkgate.vocabulary import Risk
@@ -24,7 +24,7 @@ Ticked = Annotated[bool, Form()]
 
 
 @router.get("/stations")
-def stations_page(viewer: Reading, search: Filter = "", after: Filter = "") -> Response:
+def stations_page(viewer: Viewing, search: Filter = "", after: Filter = "") -> Response:
     page = Page(list_stations(viewer.store, viewer.actor, search, after, FETCHED))
     names = [station.station for station in page.rows]
     found = trends(viewer.store, names, *DAY)
@@ -40,7 +40,7 @@ def stations_page(viewer: Reading, search: Filter = "", after: Filter = "") -> R
 
 
 @router.get("/station")
-def station_page(viewer: Reading, name: Name, month: bool = False) -> Response:
+def station_page(viewer: Viewing, name: Name, month: bool = False) -> Response:
     return _station(viewer, name, month)
 
 

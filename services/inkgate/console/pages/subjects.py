@@ -6,17 +6,18 @@ from inkgate.console.listing import FETCHED, Page
 from inkgate.console.parameters import Filter, Text, Typed
 from inkgate.console.rendering import Flash, redirect
 from inkgate.console.repeats import page_router
-from inkgate.console.viewer import Posting, Reading, Viewer
+from inkgate.console.viewer import Posting, Viewer, Viewing
 from inkgate.errors import Outage, Refusal
-from inkgate.operations import enrolments, evidence, subjects
-from inkgate.operations.audit import audit_trail
-from inkgate.operations.holds import list_holds
-from inkgate.operations.outcomes import find_outcomes
-from inkgate.operations.passwords import digest_of
-from inkgate.operations.replacements import waiting_replacements
+from inkgate.operations.access.passwords import digest_of
+from inkgate.operations.enrolling import enrolments
+from inkgate.operations.enrolling.replacements import waiting_replacements
+from inkgate.operations.fleet.stations import list_stations
+from inkgate.operations.records.audit import audit_trail
+from inkgate.operations.records.holds import list_holds
+from inkgate.operations.records.outcomes import find_outcomes
 from inkgate.operations.spelling import station_meant, subject_meant
-from inkgate.operations.stations import list_stations
-from inkgate.operations.subject_status import subject_status, visible_among
+from inkgate.operations.subjects import erasure, listing, locks, references
+from inkgate.operations.subjects.status import subject_status, visible_among
 from inkgate.protocol.fields import Identifier
 from inkgate.rules.references import is_original
 from inkgate.vocabulary import DEFAULT_REFERENCES
@@ -38,7 +39,7 @@ def station_choices(viewer: Viewer) -> list[str]:
 
 
 @router.get("/subjects")
-def subjects_page(viewer: Reading, search: Filter = "", after: Filter = "") -> Response:
+def subjects_page(viewer: Viewing, search: Filter = "", after: Filter = "") -> Response:
     return _subjects(viewer, search, after)
 
 
@@ -54,7 +55,7 @@ def _subjects(
         409 if failure else 200,
         failure=failure,
         form={"subject": "", "station": "", "samples": DEFAULT_REFERENCES} | typed,
-        page=Page(subjects.list_subjects(viewer.store, search.strip(), after, FETCHED)),
+        page=Page(listing.list_subjects(viewer.store, search.strip(), after, FETCHED)),
         search=search.strip(),
         after=after,
         stations=station_choices(viewer),
@@ -62,7 +63,7 @@ def _subjects(
 
 
 @router.get("/subject")
-def subject_page(viewer: Reading, id: Identifier, seen: Filter = "") -> Response:
+def subject_page(viewer: Viewing, id: Identifier, seen: Filter = "") -> Response:
     """An open page asks each second with the version that it has `seen`."""
     store, actor = viewer.store, viewer.actor
     facts = {
@@ -75,7 +76,7 @@ def subject_page(viewer: Reading, id: Identifier, seen: Filter = "") -> Response
     version = digest_of(repr(facts))
     if seen == version:
         return Response(status_code=204)
-    file, stations = evidence.on_file(store, actor, id), station_choices(viewer)
+    file, stations = references.on_file(store, actor, id), station_choices(viewer)
     return viewer.page(
         "subject.html",
         visits=visible_among(store, actor, [each.decision_id for each in file.references]),
@@ -124,16 +125,16 @@ def cancel_enrolment(viewer: Posting, subject: Text) -> Response:
 
 @router.post("/subject/unlock")
 def unlock(viewer: Posting, subject: Text) -> Response:
-    subjects.unlock(viewer.store, viewer.actor, subject)
+    locks.unlock(viewer.store, viewer.actor, subject)
     return redirect("/subject", Flash(text="The lock is lifted."), id=subject)
 
 
 @router.post("/subject/remove-reference")
 def remove_reference(viewer: Posting, subject: Text, reference: Annotated[int, Form()]) -> Response:
-    evidence.remove_reference(viewer.store, viewer.actor, subject, reference)
+    references.remove_reference(viewer.store, viewer.actor, subject, reference)
     return redirect("/subject", Flash(text="The reference is removed."), id=subject)
 
 
 @router.post("/subject/erase")
 def erase(viewer: Posting, subject: Text) -> Response:
-    return redirect("/subject", id=subjects.erase(viewer.store, viewer.actor, subject))
+    return redirect("/subject", id=erasure.erase(viewer.store, viewer.actor, subject))

@@ -6,10 +6,10 @@ from fastapi.concurrency import run_in_threadpool
 from inkgate.console.context import ContextOf
 from inkgate.console.pages.subjects import station_choices
 from inkgate.console.parameters import Filter
-from inkgate.console.viewer import Reading, Uploading
+from inkgate.console.viewer import Uploading, Viewing
 from inkgate.errors import Outage
+from inkgate.operations.fleet.stations import active_station
 from inkgate.operations.spelling import station_meant, subject_meant
-from inkgate.operations.stations import active_station
 from inkgate.protocol.fields import IDENTIFIER, Name, checked
 from inkgate.protocol.messages import Reply
 from inkgate.station import Station
@@ -20,7 +20,7 @@ router = APIRouter()
 
 @router.get("/try")
 def try_page(
-    viewer: Reading, subject: Filter = "", station: Filter = "", purpose: Purpose = Purpose.VERIFY
+    viewer: Viewing, subject: Filter = "", station: Filter = "", purpose: Purpose = Purpose.VERIFY
 ) -> Response:
     stations = station_choices(viewer)
     return viewer.page(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement
 
-from inkgate.operations.reports.scope import Scope, on_the_scale_of
+from inkgate.operations.reports.coverage import Coverage, on_the_scale_of
 from inkgate.rules.looks import SIGN_AGAIN, Look, Policy, judge
 from inkgate.signature import Profile
 from inkgate.store.figures import ENDINGS
@@ -36,15 +36,15 @@ class Change(BaseModel):
     refused_or_disputed: int
 
 
-class Candidate(BaseModel):
+class Rejudged(BaseModel):
     profile: str
     visits: int  # that were judged again
     changes: list[Change]
 
 
-def compare_with(work: Work, scope: Scope, candidate: Profile) -> Candidate:
+def compare_with(work: Work, coverage: Coverage, candidate: Profile) -> Rejudged:
     visits, forged = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    for visit, ending in judged_again(recorded_visits(work, scope, candidate), candidate):
+    for visit, ending in judged_again(recorded_visits(work, coverage, candidate), candidate):
         visits[visit.ending, ending] += 1
         forged[visit.ending, ending] += visit.forged
     changes = [
@@ -52,14 +52,14 @@ def compare_with(work: Work, scope: Scope, candidate: Profile) -> Candidate:
         for (was, would_be), count in sorted(visits.items())
         if was != would_be
     ]
-    return Candidate(profile=candidate.name, visits=visits.total(), changes=changes)
+    return Rejudged(profile=candidate.name, visits=visits.total(), changes=changes)
 
 
 def recorded_visits(
-    work: Work, scope: Scope, profile: Profile, *only: ColumnElement[bool]
+    work: Work, coverage: Coverage, profile: Profile, *only: ColumnElement[bool]
 ) -> Iterator[Recorded]:
     forged = StoredVisit.disputed | StoredVisit.review.is_not_distinct_from(Review.REFUSED)
-    query = scope.visits(
+    query = coverage.visits(
         *(StoredVisit.id, StoredVisit.result, StoredVisit.references, StoredVisit.unattended),
         *(forged, Decision.allowance, Decision.score, Decision.risk, Decision.doubtful),
     ).join(Decision, (Decision.visit_id == StoredVisit.id) & Decision.look.is_not(None))

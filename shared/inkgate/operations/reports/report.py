@@ -9,9 +9,9 @@ from itertools import accumulate
 from pydantic import BaseModel
 from sqlalchemy import func
 
-from inkgate.operations.outcomes import OutcomeView
-from inkgate.operations.reports.replaying import Candidate, compare_with
-from inkgate.operations.reports.scope import Scope
+from inkgate.operations.records.outcomes import OutcomeView
+from inkgate.operations.reports.coverage import Coverage
+from inkgate.operations.reports.replaying import Rejudged, compare_with
 from inkgate.rules.reviews import ANSWERS
 from inkgate.signature import Profile
 from inkgate.store import database
@@ -76,38 +76,38 @@ class Report(BaseModel):
     latest_disputed: list[OutcomeView]
     drift: list[Day]
     thresholds: list[Threshold]
-    candidate: Candidate | None
+    candidate: Rejudged | None
 
 
 def make_report(
-    store: Store, scope: Scope, profile: Profile, candidate: Profile | None = None
+    store: Store, coverage: Coverage, profile: Profile, candidate: Profile | None = None
 ) -> Report:
     """`profile` is the one in force. With a `candidate`, it says what that would have changed."""
     step = _round_step(profile)
     with store.read() as work, database.without_timeouts(work.connection):
-        total, by_references, causes, in_shadow = _outcomes(work, scope)
+        total, by_references, causes, in_shadow = _outcomes(work, coverage)
         unscored = sum(count for cause, count in causes.items() if cause not in _BY_SCORE)
         accepted = StoredVisit.result == VisitResult.ACCEPTED
         disputed = StoredVisit.disputed & (accepted | (StoredVisit.review == Review.CONFIRMED))
-        ids = work.sql.scalars(scope.visits(StoredVisit.decision_id).where(disputed)).all()
+        ids = work.sql.scalars(coverage.visits(StoredVisit.decision_id).where(disputed)).all()
         latest = (
             work.sql.get(Decision, each) for each in sorted(ids)[: -_DISPUTES_LISTED - 1 : -1]
         )
-        last = scope.first_looks(profile, Decision.profile)
+        last = coverage.first_looks(profile, Decision.profile)
         return Report(
-            **{name: getattr(scope, name) for name in ("since", "until", "site", "station")},
+            **{name: getattr(coverage, name) for name in ("since", "until", "site", "station")},
             profile=profile.name,
             latest_profile=work.sql.scalar(last.order_by(StoredVisit.id.desc()).limit(1)),
             in_shadow=in_shadow,
             outcomes=_view(None, total),
             by_references=[_view(*each) for each in sorted(by_references.items())],
             referrals=dict(causes.most_common()),
-            reviews=_answers(work, scope, 2 * step),
+            reviews=_answers(work, coverage, 2 * step),
             disputed_acceptances=len(ids),
             latest_disputed=list(map(OutcomeView.model_validate, latest)),
-            drift=_drift(work, scope, profile, step / 10),
-            thresholds=_thresholds(work, scope, profile, step, unscored / max(total.visits, 1)),
-            candidate=compare_with(work, scope, candidate) if candidate else None,
+            drift=_drift(work, coverage, profile, step / 10),
+            thresholds=_thresholds(work, coverage, profile, step, unscored / max(total.visits, 1)),
+            candidate=compare_with(work, coverage, candidate) if candidate else None,
         )
 
 
@@ -119,19 +119,21 @@ def _round_step(profile: Profile) -> float:
     return next(each * unit for each in (1, 2, 5, 10) if each * unit >= rough)
 
 
-def _outcomes(work: Work, scope: Scope) -> tuple[Figures, dict[int, Figures], Counter[str], int]:
+def _outcomes(
+    work: Work, coverage: Coverage
+) -> tuple[Figures, dict[int, Figures], Counter[str], int]:
     kinds = StoredVisit.references, StoredVisit.result, StoredVisit.concern, StoredVisit.shadow
     total, by_references = Figures(), defaultdict[int, Figures](Figures)
     causes, in_shadow = Counter[str](), 0
     for references, result, concern, shadow, count in work.sql.execute(
-        scope.visits(*kinds, func.count()).group_by(*kinds)
+        coverage.visits(*kinds, func.count()).group_by(*kinds)
     ):
         for figures in (total, by_references[references]):
             figures.add(Figures(**{ENDINGS[result]: count}))
         in_shadow += shadow * count
         if concern and concern is not Concern.UNUSABLE:
             causes[concern] += count
-    unusable = scope.visits(Decision.reason, func.count()).where(
+    unusable = coverage.visits(Decision.reason, func.count()).where(
         StoredVisit.concern == Concern.UNUSABLE
     )
     unusable = unusable.join(Decision, Decision.id == StoredVisit.id).group_by(Decision.reason)
@@ -146,10 +148,10 @@ def _view(references: int | None, figures: Figures) -> Outcomes:
     )
 
 
-def _answers(work: Work, scope: Scope, width: float) -> list[Answers]:
+def _answers(work: Work, coverage: Coverage, width: float) -> list[Answers]:
     band = func.floor(func.coalesce(StoredVisit.mean, 0) / width).label("band")
     kinds = StoredVisit.mean.is_(None).label("unscored"), band, StoredVisit.review
-    query = scope.visits(*kinds, func.count()).where(StoredVisit.review.is_not(None))
+    query = coverage.visits(*kinds, func.count()).where(StoredVisit.review.is_not(None))
     bands = defaultdict[tuple[bool, int], dict[Review, int]](lambda: dict.fromkeys(_SHOWN, 0))
     for unscored, number, review, count in work.sql.execute(query.group_by(*kinds)):
         bands[unscored, int(number)][review] = count
@@ -163,10 +165,10 @@ def _answers(work: Work, scope: Scope, width: float) -> list[Answers]:
     ]
 
 
-def _drift(work: Work, scope: Scope, profile: Profile, width: float) -> list[Day]:
+def _drift(work: Work, coverage: Coverage, profile: Profile, width: float) -> list[Day]:
     day = database.utc_day(work.connection, StoredVisit.began_at).label("day")
     band = func.floor(Decision.score / width).label("band")
-    query = scope.first_looks(profile, day, band, func.count()).group_by(day, band)
+    query = coverage.first_looks(profile, day, band, func.count()).group_by(day, band)
     days = defaultdict[str, list[tuple[float, int]]](list)
     for name, number, count in work.sql.execute(query.order_by(day, band)):
         days[name].append((round((number + 0.5) * width, 9), count))
@@ -187,13 +189,13 @@ def _drift(work: Work, scope: Scope, profile: Profile, width: float) -> list[Day
 
 
 def _thresholds(
-    work: Work, scope: Scope, profile: Profile, step: float, unscored: float
+    work: Work, coverage: Coverage, profile: Profile, step: float, unscored: float
 ) -> list[Threshold]:
     """`unscored` is the share of visits that were referred whatever they scored."""
     band = func.floor(Decision.score / step).label("band")
     spared = ((Decision.score >= Decision.reject_below) | Decision.doubtful).label("spared")
     kinds = StoredVisit.references, band, spared
-    query = scope.first_looks(profile, *kinds, func.count()).where(StoredVisit.mean.is_not(None))
+    query = coverage.first_looks(profile, *kinds, func.count()).where(StoredVisit.mean.is_not(None))
     references, not_rejected = Counter[int](), Counter[int]()
     for count_of_references, number, is_spared, count in work.sql.execute(query.group_by(*kinds)):
         references[count_of_references or 1] += count

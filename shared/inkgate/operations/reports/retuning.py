@@ -7,8 +7,8 @@ from itertools import islice
 from sqlalchemy import func
 
 from inkgate.errors import Refusal
+from inkgate.operations.reports.coverage import Coverage
 from inkgate.operations.reports.replaying import Recorded, judged_again, recorded_visits
-from inkgate.operations.reports.scope import Scope
 from inkgate.signature import Profile
 from inkgate.store import database
 from inkgate.store.tables import StoredVisit
@@ -50,9 +50,9 @@ class _Traffic:
         return passing / len(self.sample)
 
 
-def retune(store: Store, scope: Scope, profile: Profile, share: float) -> Retuned:
+def retune(store: Store, coverage: Coverage, profile: Profile, share: float) -> Retuned:
     """Moves all the low-risk accept thresholds by one amount, which is found by bisection."""
-    traffic, needed = _traffic(store, scope, profile), round(10 / min(share, 0.1))
+    traffic, needed = _traffic(store, coverage, profile), round(10 / min(share, 0.1))
     if len(traffic.sample) < needed:
         raise Refusal(
             f"That takes {needed:,} visits at low risk that this engine scored, and the record "
@@ -74,10 +74,10 @@ def retune(store: Store, scope: Scope, profile: Profile, share: float) -> Retune
     return Retuned(new, traffic.visits, referred, (traffic.forgers(profile), traffic.forgers(new)))
 
 
-def _traffic(store: Store, scope: Scope, profile: Profile) -> _Traffic:
+def _traffic(store: Store, coverage: Coverage, profile: Profile) -> _Traffic:
     low = StoredVisit.risk == Risk.LOW
-    counts = scope.visits(func.count(), func.count(StoredVisit.mean)).where(low)
+    counts = coverage.visits(func.count(), func.count(StoredVisit.mean)).where(low)
     with store.read() as work, database.without_timeouts(work.connection):
         visits, scored = work.sql.execute(counts).one()
-        every = recorded_visits(work, scope, profile, low)
+        every = recorded_visits(work, coverage, profile, low)
         return _Traffic(visits, scored, list(islice(every, 0, None, scored // _ENOUGH_VISITS + 1)))

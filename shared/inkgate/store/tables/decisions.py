@@ -69,7 +69,7 @@ class Decision(Table):
     engine_version: Mapped[int | None]
     profile: Mapped[str | None]  # its name
     template_id: Mapped[str | None]
-    edition: Mapped[int | None]
+    reference_version: Mapped[int | None] = mapped_column("edition")
     accept_from: Mapped[float | None]
     reject_below: Mapped[float | None]
     forged_share: Mapped[float | None]

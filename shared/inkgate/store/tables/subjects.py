@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from inkgate.rules.replays import Standing
+from inkgate.rules.replays import FingerprintKind
 from inkgate.store.columns import Table
 from inkgate.store.spelling import folded
 from inkgate.vocabulary import MatcherName, Origin
@@ -33,7 +33,7 @@ class Subject(Table):
 
     template_id: Mapped[str | None]
     # Goes up with each change to the references.
-    edition: Mapped[int] = mapped_column(default=0)
+    reference_version: Mapped[int] = mapped_column("edition", default=0)
     engine_version: Mapped[int | None]  # the one that built the template, or none until one has
     enrolled_at: Mapped[datetime | None]
     references: Mapped[int] = mapped_column("reference_count", default=0)
@@ -78,9 +78,9 @@ class Signature(Table):
     origin: Mapped[Origin]
     at: Mapped[datetime]
     high_slant: Mapped[bool] = mapped_column(default=False)
-    # The editions of the subject's references that it is part of. A last one means it is retired.
-    first_edition: Mapped[int | None]
-    last_edition: Mapped[int | None]
+    # The versions of the subject's references that it is part of. A last one means it is retired.
+    first_version: Mapped[int | None] = mapped_column("first_edition")
+    last_version: Mapped[int | None] = mapped_column("last_edition")
     decision_id: Mapped[str | None]  # the probe that it was, if it came from a visit
     sealed_ink: Mapped[bytes]
 
@@ -93,7 +93,7 @@ class Fingerprint(Table):
     subject: Mapped[str] = mapped_column(primary_key=True)
     # A retired reference has a random one.
     decision_id: Mapped[str] = mapped_column(primary_key=True)
-    standing: Mapped[Standing]
+    kind: Mapped[FingerprintKind] = mapped_column("standing")
     sealed_fingerprint: Mapped[bytes]
 
 

@@ -75,7 +75,7 @@ class ReviewStep(Table):
     id: Mapped[int] = mapped_column(primary_key=True)
     decision_id: Mapped[str] = mapped_column(index=True)
     at: Mapped[datetime]
-    kind: Mapped[reviews.Step]
+    kind: Mapped[reviews.Effect]
     answer: Mapped[Review]
     reviewer: Mapped[str]
     actor: Mapped[str]  # the reviewer, or the token or command that spoke for them

@@ -1,0 +1,1 @@
+"""Who may use inkgate: operators, sign-on, tokens and their sites."""

@@ -1,0 +1,264 @@
+"""Enrolling from a bank's existing specimen scans."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+
+from pydantic import BaseModel
+
+from inkgate.errors import BadInput, Outage, Refusal
+from inkgate.operations.actor import Actor
+from inkgate.operations.enrolling.archives import Archive, LeftOut, Source
+from inkgate.operations.enrolling.replacements import may_replace
+from inkgate.operations.enrolling.specimens import FULL, add_specimens
+from inkgate.protocol.fields import IDENTIFIER, checked
+from inkgate.runtime.folders import inspect_path
+from inkgate.signature import (
+    Ink,
+    Inspection,
+    Profile,
+    is_duplicate,
+    slant_too_high,
+    split_by_writer,
+    with_print,
+)
+from inkgate.store.alerts import raise_event
+from inkgate.store.revocations import was_erased
+from inkgate.store.subjects import load_enrolment, lock_or_add, references_of
+from inkgate.store.tables import Replacement, Subject
+from inkgate.store.work import Store, Work
+from inkgate.templates.ahead import ahead
+from inkgate.templates.building import inks
+from inkgate.templates.references import add_sample, outgoing, replace_references
+from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Origin, Reason, Rectangle
+
+_PRINTED = "obscured: some ink repeats exactly in another specimen, so it is print or a stamp"
+
+_MOST_TO_ADD = 60
+_ERASED = (
+    "This id was erased, and an archive may still hold that person's signatures. "
+    "To import them all the same, add --include-erased (in the API, include_erased)."
+)
+
+
+class ImportState(StrEnum):
+    IMPORTED = "imported"
+    WOULD_IMPORT = "would_import"
+    ADDED = "added"
+    WOULD_ADD = "would_add"
+    ALREADY_ENROLLED = "already_enrolled"
+    REPLACED = "replaced"
+    WOULD_REPLACE = "would_replace"
+    NEEDS_APPROVAL = "needs_approval"
+    ERASED = "erased"
+    FAILED = "failed"
+    LEFT_OUT = "left_out"  # files that are nobody's
+
+
+def _counted(references: int) -> str:
+    return f"{references} reference{'s' * (references != 1)}"
+
+
+class Imported(BaseModel):
+    subject: str | None
+    result: ImportState
+    references: int = 0
+    left_out: list[LeftOut] = []
+    detail: str | None = None
+
+    def as_text(self) -> str:
+        count = f", {_counted(self.references)}" if self.references else ""
+        heading = f"{self.subject}: {self.result}{count}" if self.subject else "Of no subject:"
+        lines = [heading + (f". {self.detail}" if self.detail else "")]
+        return "\n".join(
+            lines + [f"    left out {each.file}: {each.reason}" for each in self.left_out]
+        )
+
+
+@dataclass(frozen=True)
+class _Specimen:
+    name: str
+    ink: Ink
+    high_slant: bool
+
+
+@dataclass(frozen=True)
+class Import:
+    store: Store
+    actor: Actor
+    profile: Profile
+    fields: Sequence[Rectangle | None]
+    dry_run: bool
+    add: bool = False  # to the references of subjects who are enrolled already
+    replace: bool = False
+    include_erased: bool = False
+    operator: str | None = None  # who asks, where the actor is a host
+
+    def __post_init__(self) -> None:
+        if self.add and self.replace:
+            raise BadInput("An import adds to references or replaces them, not both.", "bad_import")
+
+    def take(self, subject_id: str, files: Sequence[Source]) -> Imported:
+        """One transaction for each subject, so an import can stop anywhere and go on later."""
+        try:
+            checked("subject", IDENTIFIER, subject_id)
+        except Refusal as refusal:
+            return Imported(
+                subject=ascii(subject_id), result=ImportState.FAILED, detail=str(refusal)
+            )
+        with self.store.read() as work:
+            enrolled = (known := work.sql.get(Subject, subject_id)) and known.template_id
+            if self._stays_erased(work, subject_id, bool(enrolled)):
+                return Imported(subject=subject_id, result=ImportState.ERASED, detail=_ERASED)
+        if known and enrolled and not (self.add or self.replace):
+            skipped = ImportState.ALREADY_ENROLLED
+            return Imported(subject=subject_id, result=skipped, references=known.references)
+        adding = bool(enrolled and self.add)
+        specimens, left_out = self._usable(files, _MOST_TO_ADD if adding else MAX_REFERENCES)
+        # Those that are added answer to the references, each by itself.
+        if not adding:
+            specimens, odd = _agreeing(specimens)
+            left_out += odd
+        detail: str | None
+        if not specimens:
+            mixed = any(each.reason == Reason.INCONSISTENT for each in left_out)
+            detail = "They are not all one person's." if mixed else "No specimen is usable."
+            result = ImportState.FAILED
+        else:
+            try:
+                if adding:
+                    return self._add(subject_id, specimens, left_out)
+                would = ImportState.WOULD_REPLACE if enrolled else ImportState.WOULD_IMPORT
+                result = would if self.dry_run else self._keep(subject_id, specimens)
+            except Outage:
+                raise
+            except Refusal as refusal:
+                return Imported(
+                    subject=subject_id,
+                    result=ImportState.FAILED,
+                    left_out=left_out,
+                    detail=str(refusal),
+                )
+            few = (
+                f"With fewer than {MIN_REFERENCES}, many visits are referred until more are added."
+            )
+            detail = few if len(specimens) < MIN_REFERENCES else None
+        return Imported(
+            subject=subject_id,
+            result=result,
+            references=len(specimens),
+            left_out=left_out,
+            detail=detail,
+        )
+
+    def _usable(self, files: Sequence[Source], most: int) -> tuple[list[_Specimen], list[LeftOut]]:
+        kept: list[_Specimen] = []
+        left_out = []
+        for source in files:
+            for number, field in enumerate([source.field] if source.field else self.fields, 1):
+                name = source.name
+                if source.field:
+                    name += f" (field {','.join(f'{edge:g}' for edge in source.field)})"
+                elif len(self.fields) > 1:
+                    name += f" (field {number})"
+                found = inspect_path(source.file, field, sample=True, page=source.page)
+                if reason := _objection(found, kept, most):
+                    left_out.append(LeftOut(file=name, reason=reason))
+                elif found.ink:
+                    high_slant = slant_too_high(found.slant or 0, self.profile.slant_limit)
+                    kept.append(_Specimen(name, found.ink, high_slant))
+        return kept, left_out
+
+    def _add(self, subject_id: str, new: list[_Specimen], left_out: list[LeftOut]) -> Imported:
+        given = [each.ink for each in new]
+        done = add_specimens(self.store, self.actor, self.profile, subject_id, given, self.dry_run)
+        objections = zip(new, done.objections, strict=True)
+        left_out = left_out + [
+            LeftOut(file=each.name, reason=why) for each, why in objections if why
+        ]
+        if None in done.objections:
+            result = ImportState.WOULD_ADD if self.dry_run else ImportState.ADDED
+        elif {Reason.DUPLICATE, FULL}.intersection(done.objections):
+            result = ImportState.ALREADY_ENROLLED
+        else:
+            result = ImportState.FAILED
+        return Imported(
+            subject=subject_id, result=result, references=done.references, left_out=left_out
+        )
+
+    def _stays_erased(self, work: Work, subject_id: str, enrolled: bool) -> bool:
+        """Whether to leave an id out. It may be someone else's by now, so replacing counts too."""
+        enrols = self.replace or not enrolled
+        return enrols and not self.include_erased and was_erased(work, subject_id)
+
+    def _keep(self, subject_id: str, specimens: list[_Specimen]) -> ImportState:
+        new = [each.ink for each in specimens]
+        old = ahead(self.store, subject_id, partial(outgoing, self.profile, new))
+        with self.store.write() as work:
+            subject = lock_or_add(work, subject_id)
+            replacing = bool(subject.template_id)
+            if self._stays_erased(work, subject_id, replacing):
+                raise Refusal(_ERASED)
+            if replacing and (not self.replace or _has_same_references(work, subject, specimens)):
+                return ImportState.ALREADY_ENROLLED
+            enrolment = load_enrolment(work, subject_id)
+            if enrolment and enrolment.is_open(work.now):
+                raise Refusal("An enrolment is open for this subject. Finish it or cancel it.")
+            wish = _wish(subject_id, specimens)
+            if replacing and not may_replace(work, self.actor, self.operator, wish):
+                return ImportState.NEEDS_APPROVAL
+            replaced = old(work, subject)
+            samples = [
+                add_sample(work, subject, each.ink.to_bytes(), each.high_slant)
+                for each in specimens
+            ]
+            for concern in replace_references(
+                work, subject, samples, Origin.IMPORTED, len(samples), self.profile, replaced
+            ):
+                raise_event(work, concern, None, None, subject_id)
+            action = "replaced by import" if replacing else "imported"
+            work.audit(self.actor.name, action, subject_id, _counted(len(specimens)))
+        return ImportState.REPLACED if replacing else ImportState.IMPORTED
+
+
+def _agreeing(specimens: list[_Specimen]) -> tuple[list[_Specimen], list[LeftOut]]:
+    """Those that are by one hand and share no print, and the rest."""
+    printed = with_print([specimen.ink for specimen in specimens])
+    left_out = [LeftOut(file=specimens[place].name, reason=_PRINTED) for place in printed]
+    kept = [specimen for place, specimen in enumerate(specimens) if place not in printed]
+    kept, strangers = split_by_writer(kept, [specimen.ink for specimen in kept])
+    return kept, left_out + [
+        LeftOut(file=each.name, reason=Reason.INCONSISTENT) for each in strangers
+    ]
+
+
+def _wish(subject_id: str, specimens: list[_Specimen]) -> Replacement:
+    """What is approved is these very signatures."""
+    digest = hashlib.sha256(b"".join(each.ink.to_bytes() for each in specimens)).hexdigest()
+    terms = {"station": None, "site": None, "digest": digest, "samples": len(specimens)}
+    return Replacement(subject=subject_id, **terms)
+
+
+def unassigned_files(archive: Archive) -> list[Imported]:
+    """The report's last entry, if it needs one."""
+    entry = Imported(subject=None, result=ImportState.LEFT_OUT, left_out=archive.left_out)
+    return [entry] if archive.left_out else []
+
+
+def _has_same_references(work: Work, subject: Subject, specimens: list[_Specimen]) -> bool:
+    """Replacing them again, in a run that goes on, would lift locks and lapse reviews."""
+    imported = [each for each in references_of(work, subject.id) if each.origin is Origin.IMPORTED]
+    present = {ink.to_bytes() for ink in inks(work, subject, imported)}
+    return present == {each.ink.to_bytes() for each in specimens}
+
+
+def _objection(found: Inspection, kept: list[_Specimen], most: int) -> str | None:
+    if found.fault:
+        return f"{found.fault.reason}: {found.fault}"
+    if found.defect or not found.ink:
+        return found.defect
+    if len(kept) == most:
+        return FULL if most == MAX_REFERENCES else f"only {most} of a subject's are tried at once"
+    return Reason.DUPLICATE if is_duplicate(found.ink, [each.ink for each in kept]) else None

@@ -1,0 +1,1 @@
+"""Stations: their settings and accounts, their alerts and their trends."""

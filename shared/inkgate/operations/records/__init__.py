@@ -1,0 +1,1 @@
+"""Reading the record: outcomes, the audit trail, and evidence for a dispute."""

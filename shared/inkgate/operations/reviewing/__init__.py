@@ -1,0 +1,1 @@
+"""What people decide about a visit: reviews, vouches and disputes."""

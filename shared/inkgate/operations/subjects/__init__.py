@@ -1,0 +1,1 @@
+"""One subject: their status, their references, their lock and their erasure."""

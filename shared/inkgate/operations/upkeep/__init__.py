@@ -1,0 +1,1 @@
+"""Running a deployment: setup, status, backups, keys and dead letters."""

@@ -1,0 +1,1 @@
+"""A subject's references, and what the engine makes of them: templates and fingerprints."""
