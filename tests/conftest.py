@@ -10,6 +10,7 @@ from inkgate.operations.records.audit_actions import ACTIONS
 from inkgate.runtime.process import tune_process
 from inkgate.store.tables import AuditEntry
 
+pytest.register_assert_rewrite("support.branch")
 pytest_plugins = ["support.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

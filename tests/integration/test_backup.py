@@ -10,6 +10,7 @@ from sqlalchemy import delete, select, text
 from inkgate.errors import Refusal
 from inkgate.monitor.expiry import delete_expired
 from inkgate.operations.access import operators, tokens
+from inkgate.operations.enrolling.enrolments import open_enrolment
 from inkgate.operations.fleet import stations
 from inkgate.operations.records.holds import list_holds, place_hold, release_hold
 from inkgate.operations.reviewing.attesting import dispute, vouch
@@ -24,7 +25,7 @@ from inkgate.store.columns import Table
 from inkgate.store.schema import prepare_store
 from inkgate.store.tables import AuditEntry, Revocation, Role
 from inkgate.store.vault import WrongKey
-from inkgate.vocabulary import Outcome, Scope
+from inkgate.vocabulary import Outcome, Purpose, Reason, Scope, Service
 from support import slips
 from support.counter import ADMIN, Counter
 
@@ -204,3 +205,19 @@ def test_a_restore_with_no_journal_goes_ahead_only_when_told_to(
         restore(settings, ADMIN, tmp_path / "backup")
     restore(settings, ADMIN, tmp_path / "backup", without_journal=True)
     assert [each.subject for each in list_subjects(prepare_store(settings))] == [subject]
+
+
+def test_a_queued_sample_does_not_land_in_an_enrolment_that_a_restore_brought_back(
+    counter, tmp_path
+):
+    store = counter.store
+    open_enrolment(store, ADMIN, "s", "till", 3)
+    counter.enrol("s", slips.genuine(0))
+    back_up(store, ADMIN, tmp_path / "backup")
+    open_enrolment(store, ADMIN, "s", "till", 3)
+    queued = counter.held(Service.ENROLMENT_MODEL, Purpose.ENROL, "s", slips.stranger(0))
+
+    restore(store.settings, ADMIN, tmp_path / "backup", replace=True)
+    assert queued().reason is Reason.NO_ENROLMENT
+    replies = [counter.enrol("s", slips.genuine(number)) for number in (1, 2)]
+    assert [(each.outcome, each.have) for each in replies] == [("sample_taken", 2), ("enrolled", 3)]

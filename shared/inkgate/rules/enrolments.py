@@ -1,7 +1,7 @@
 """Opening an enrolment, taking its samples, and what its end must tell the operators."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from statistics import fmean
 
@@ -47,6 +47,14 @@ def begin(
             "enrolment_open",
         )
     return Enrolment(station, need, now, now + life)
+
+
+def restored(enrolment: Enrolment, now: datetime) -> Enrolment:
+    """Returns a backup's enrolment, which keeps its samples and takes only those sent from now on.
+
+    One that is still queued may be for an enrolment that was opened after the backup.
+    """
+    return replace(enrolment, opened_at=now)
 
 
 def check_replacing(subject: str, enrolled: bool, asked: bool) -> None:

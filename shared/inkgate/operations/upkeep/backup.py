@@ -8,6 +8,7 @@ import gzip
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,13 +18,15 @@ from sqlalchemy import Connection, MetaData, func, select
 from inkgate.errors import Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.upkeep.repeating import known_before_restoring, repeat_since_backup
+from inkgate.rules import enrolments
 from inkgate.runtime.files import replacing
 from inkgate.runtime.settings import Settings
 from inkgate.store import database, schema
 from inkgate.store.columns import Table
 from inkgate.store.revocations import append_to_journal, journal_of
-from inkgate.store.tables import AuditEntry, Login
-from inkgate.store.work import Store
+from inkgate.store.subjects import load_enrolment
+from inkgate.store.tables import AuditEntry, Login, StoredEnrolment
+from inkgate.store.work import Store, Work
 
 _FORMAT = "inkgate backup"
 _BATCH = 100
@@ -92,9 +95,17 @@ def restore(
         last = work.sql.scalar(select(func.max(AuditEntry.id))) or 0
         repeat_since_backup(work, actor, known, without_journal)
         repeated = Counter(work.sql.scalars(select(AuditEntry.action).where(AuditEntry.id > last)))
+        _reopen_enrolments(work)
         work.audit(actor.name, "restored a backup", detail=f"{count} rows")
     database.scrub(store.engine)
     return Restored(count, repeated)
+
+
+def _reopen_enrolments(work: Work) -> None:
+    now = datetime.now(UTC)  # later than `work.now`, since loading may have taken minutes
+    for row in work.sql.scalars(select(StoredEnrolment)).all():
+        if enrolment := load_enrolment(work, row.subject):
+            row.opened_at = enrolments.restored(enrolment, now).opened_at
 
 
 def _read(path: Path) -> Iterator[Any]:
