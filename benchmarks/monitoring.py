@@ -19,7 +19,14 @@ from inkgate.evaluation import scenes
 from inkgate.evaluation.corpus import WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.synthetic import as_png
-from inkgate.monitor.health import FLEET_LENGTH, Attempt, Reading, Window, has_failed, usual_ranges
+from inkgate.rules.station_health import (
+    FLEET_LENGTH,
+    Attempt,
+    Reading,
+    Window,
+    has_failed,
+    usual_ranges,
+)
 from inkgate.runtime.process import tune_process
 from inkgate.signature.gate import assess
 from inkgate.signature.judging import Judge, describe, inspect_file

@@ -7,7 +7,12 @@ from inkgate.errors import Refusal
 from inkgate.operations.access.operators import add_operator
 from inkgate.operations.access.tokens import add_token
 from inkgate.operations.enrolling.enrolments import enrolment_of, open_enrolment
-from inkgate.operations.fleet.stations import add_station, change_station, describe_station
+from inkgate.operations.fleet.stations import (
+    StationSettings,
+    add_station,
+    change_station,
+    describe_station,
+)
 from inkgate.store.tables import Role
 from inkgate.vocabulary import Risk, Scope
 from support import slips
@@ -18,8 +23,8 @@ def test_a_site_has_one_spelling_wherever_it_is_named(counter):
     store = counter.store
     add_operator(store, ADMIN, "ann", Role.OPERATOR, ["harbour"])
     for name_it in (
-        lambda site: add_station(store, ADMIN, "new", site),
-        lambda site: change_station(store, ADMIN, "till", site),
+        lambda site: add_station(store, ADMIN, "new", StationSettings(site=site)),
+        lambda site: change_station(store, ADMIN, "till", StationSettings(site=site)),
         lambda site: add_operator(store, ADMIN, "ben", Role.OPERATOR, [site]),
         lambda site: add_token(store, ADMIN, "host", [Scope.ALERTS], sites=[site]),
     ):
@@ -27,7 +32,7 @@ def test_a_site_has_one_spelling_wherever_it_is_named(counter):
             name_it("Harbour")
     # One that was cut off before can still be brought back.
     counter.add_station("old", site="Harbour")
-    assert change_station(store, ADMIN, "old", "harbour").site == "harbour"
+    assert change_station(store, ADMIN, "old", StationSettings(site="harbour")).site == "harbour"
 
 
 def test_a_stations_form_keeps_what_was_typed_and_undoes_no_colleagues_change(counter, page_of):
@@ -52,7 +57,7 @@ def test_a_stations_form_keeps_what_was_typed_and_undoes_no_colleagues_change(co
     expect(page.get_by_label("Field")).to_have_value("top half")
     expect(page.get_by_label("Site", exact=True)).to_have_value("harbour")
 
-    change_station(counter.store, ADMIN, "till", risk_floor=Risk.HIGH)
+    change_station(counter.store, ADMIN, "till", StationSettings(risk_floor=Risk.HIGH))
     assert save(Field="0,0,1,0.5") == ("main", "high", None)
     expect(page.get_by_role("alert")).to_contain_text("Someone changed")
     assert save(Field="0,0,1,0.5") == ("main", "high", "0,0,1,0.5")

@@ -13,7 +13,7 @@ from inkgate.operations.access.tokens import add_token
 from inkgate.operations.actor import Actor
 from inkgate.operations.enrolling.enrolments import open_enrolment
 from inkgate.operations.fleet.alerts import list_alerts
-from inkgate.operations.fleet.stations import change_station
+from inkgate.operations.fleet.stations import StationSettings, change_station
 from inkgate.operations.records.audit import audit_trail
 from inkgate.operations.records.holds import place_hold
 from inkgate.operations.records.outcomes import find_outcomes
@@ -113,8 +113,10 @@ def test_no_route_shows_or_changes_what_is_another_sites(counter):
 def test_a_moved_stations_alerts_go_to_its_new_site(counter):
     counter.verify("a", slips.BLANK)
     with pytest.raises(Refusal, match="administrator"):
-        change_station(counter.store, Actor("clerk", ("main",)), "till", site="south")
-    change_station(counter.store, ADMIN, "till", site="south")
+        change_station(
+            counter.store, Actor("clerk", ("main",)), "till", StationSettings(site="south")
+        )
+    change_station(counter.store, ADMIN, "till", StationSettings(site="south"))
     counter.verify("b", slips.BLANK)
     found = {(each.site, each.subject, each.count) for each in list_alerts(counter.store, ADMIN)}
     both = Actor("clerk", ("main", "south"))

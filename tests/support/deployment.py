@@ -12,7 +12,7 @@ from inkgate.local.ports import Ports
 from inkgate.local.stack import Stack
 from inkgate.operations.access.tokens import add_token
 from inkgate.operations.enrolling.enrolments import open_enrolment
-from inkgate.operations.fleet.stations import add_station
+from inkgate.operations.fleet.stations import StationSettings, add_station
 from inkgate.runtime.broker import Broker
 from inkgate.station import Outcome, Station
 from support import slips
@@ -55,9 +55,11 @@ class Deployment:
     def local(self, timeout=60):
         return Station(self.broker, timeout, key=self.store.vault.public_key())
 
-    def new_station(self, name=None, **options):
+    def new_station(self, name=None, **settings):
         """The station's own view of the broker."""
-        file = add_station(self.store, ADMIN, name or slips.new_name("till"), **options)
+        file = add_station(
+            self.store, ADMIN, name or slips.new_name("till"), StationSettings(**settings)
+        )
         return Broker(file.urls, file.ca)
 
     def enrolled(self, subject=None, writer=0):

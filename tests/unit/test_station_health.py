@@ -3,7 +3,7 @@ from itertools import count
 
 import pytest
 
-from inkgate.monitor.health import Attempt, Reading, Window, usual_ranges
+from inkgate.rules.station_health import Attempt, Reading, Window, usual_ranges
 
 PEOPLE = count()
 

@@ -23,6 +23,7 @@ _SHADOW = "Record its captures for a pilot, and decide nothing."
 
 @station.command("add")
 def add_station(
+    command: typer.Context,
     name: str,
     site: Annotated[str, typer.Option(help="Whose operators get its alerts.")] = DEFAULT_SITE,
     risk_floor: Annotated[Risk, typer.Option(help="The least risk it may claim.")] = Risk.LOW,
@@ -49,18 +50,8 @@ def add_station(
     path = output or Path(f"{quote(name, safe='')}.json")
     if str(path) != "-" and (path.exists() or not path.parent.is_dir()):
         raise Refusal(f"{path} exists, or its folder does not. Name a new file with --output.")
-    file = stations.add_station(
-        context.store(),
-        context.actor(),
-        name,
-        site,
-        risk_floor,
-        field,
-        addresses or [],
-        unlimited,
-        unattended,
-        shadow,
-    )
+    settings = stations.StationSettings.model_validate(command.params)  # the options, by name
+    file = stations.add_station(context.store(), context.actor(), name, settings, addresses or [])
     if str(path) == "-":
         print(file.model_dump_json())
         return
@@ -71,6 +62,7 @@ def add_station(
 
 @station.command("change")
 def change_station(
+    command: typer.Context,
     name: str,
     site: Annotated[str | None, typer.Option(help="Whose operators get its alerts.")] = None,
     risk_floor: Annotated[Risk | None, typer.Option(help="The least risk it may claim.")] = None,
@@ -87,17 +79,8 @@ def change_station(
     """Change a station's settings. Its file keeps working. An empty --field takes that away."""
     from inkgate.operations.fleet import stations
 
-    changed = stations.change_station(
-        context.store(),
-        context.actor(),
-        name,
-        site,
-        risk_floor,
-        field,
-        unlimited,
-        unattended,
-        shadow,
-    )
+    settings = stations.StationSettings.model_validate(command.params)  # the options, by name
+    changed = stations.change_station(context.store(), context.actor(), name, settings)
     report(changed.model_dump(), f"{name} is at {changed.site}, with the settings given.", as_json)
 
 
@@ -107,16 +90,7 @@ def list_stations(as_json: AsJson = False) -> None:
     from inkgate.operations.fleet import stations
 
     rows = (each.model_dump() for each in stations.list_stations(context.store(), context.actor()))
-    columns = [
-        "station",
-        "site",
-        "risk_floor",
-        "field",
-        "unattended",
-        "shadow",
-        "revoked",
-        "last_seen_at",
-    ]
+    columns = [name for name in stations.StationView.model_fields if name != "unlimited"]
     report_rows(rows, columns, "No stations.", as_json)
 
 

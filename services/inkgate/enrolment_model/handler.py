@@ -46,15 +46,11 @@ class EnrolmentModel:
 
     def __call__(self, delivery: Delivery) -> list[Send]:
         sample = decode(delivery.body, Usable)
+        ticket, kept = sample.ticket, sample.ink + (sample.picture or b"")
         check = partial(self._check, Ink.from_bytes(sample.ink))
-        decide = partial(self._take, sample, ahead(self.store, sample.ticket.subject or "", check))
+        decide = partial(self._take, sample, ahead(self.store, ticket.subject or "", check))
         return conclude(
-            self.store,
-            sample.ticket,
-            decide,
-            sample.measures,
-            sample.to_keep(),
-            profile=self.profile.name,
+            self.store, ticket, decide, sample.measures, kept, profile=self.profile.name
         )
 
     def _check(self, ink: Ink, work: Work, subject: Subject) -> _Checks:

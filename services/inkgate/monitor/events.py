@@ -9,7 +9,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute
 
 from inkgate.monitor.webhook import Webhook, next_try
-from inkgate.operations.records.outcomes import OutcomeView
+from inkgate.operations.records.outcomes import view_of
 from inkgate.protocol.messages import EventNotice
 from inkgate.protocol.topology import broadcast
 from inkgate.rules.visits import final_outcome
@@ -87,7 +87,7 @@ def _notice(event: Event, decision: Decision) -> EventNotice:
         "final_outcome": final_outcome(decision.outcome, event.review),
         "proposed_by": None,
     }
-    data = OutcomeView.model_validate(decision).model_copy(update=as_it_was)
+    data = view_of(decision).model_copy(update=as_it_was)
     return EventNotice(
         id=event.id, event=event.type, timestamp=event.at, data=data.model_dump(mode="json")
     )

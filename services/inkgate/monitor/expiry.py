@@ -1,11 +1,10 @@
 """Ends what has outlived its purpose."""
 
-from datetime import timedelta
+from sqlalchemy import delete, select
 
-from sqlalchemy import delete, exists, select
-
-from inkgate.store.holds import HELD
+from inkgate.rules.retention import TALLY_LIFE, ink_cutoff
 from inkgate.store.lapses import end_overdue_visits, review_life
+from inkgate.store.retention import HELD, STILL_NEEDED
 from inkgate.store.subjects import abandon_enrolment, drop_unneeded_references
 from inkgate.store.tables import (
     Decision,
@@ -14,15 +13,12 @@ from inkgate.store.tables import (
     Replacement,
     SiteTally,
     StoredEnrolment,
-    StoredVisit,
     Tally,
 )
-from inkgate.store.tables.visits import PENDING, PROPOSED
 from inkgate.store.work import Store
 
 # Small enough that a backlog never holds up a verdict.
 _BATCH = 500
-TALLY_LIFE = timedelta(days=90)
 
 
 def delete_expired(store: Store) -> None:
@@ -46,18 +42,13 @@ def delete_expired(store: Store) -> None:
 
 
 def _delete_old_ink(store: Store) -> int:
-    """With it go the retired references that judged it.
-
-    A visit keeps its ink while it waits for a person or to be learned, and for good if disputed.
-    """
-    waits = PENDING | PROPOSED | StoredVisit.to_learn.is_not(None)
-    needed = exists().where(StoredVisit.id == Decision.visit_id, waits | StoredVisit.disputed)
+    """Deletes a batch of ink, with the retired references that judged it. Returns how many."""
     with store.write() as work:
-        cutoff = work.now - timedelta(days=store.settings.retention_days)
+        cutoff = ink_cutoff(work.now, store.settings.retention_days)
         old = work.connection.execute(
             select(Decision.id, Decision.subject)
             .join(KeptInk, KeptInk.decision_id == Decision.id)
-            .where(KeptInk.at < cutoff, ~needed, ~HELD)
+            .where(KeptInk.at < cutoff, ~STILL_NEEDED, ~HELD)
             .limit(_BATCH)
         ).all()
         if old:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import func, select
 
-from inkgate.monitor.expiry import TALLY_LIFE
+from inkgate.rules.retention import TALLY_LIFE
 from inkgate.rules.visits import VISIT_TIME
 from inkgate.store.figures import HOUR, Figures, count_by_site, hour_of, tallied_until
 from inkgate.store.tables import FLEET, Decision, SiteTally

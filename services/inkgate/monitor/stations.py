@@ -7,7 +7,9 @@ import msgpack
 from sqlalchemy import ColumnElement, func, select
 
 from inkgate.monitor.conditions import update_conditions
-from inkgate.monitor.health import (
+from inkgate.monitor.tallies import READINGS, tally_new_decisions
+from inkgate.protocol.topology import LOCAL_STATION
+from inkgate.rules.station_health import (
     FLEET_LENGTH,
     Attempt,
     Ranges,
@@ -16,10 +18,9 @@ from inkgate.monitor.health import (
     has_failed,
     usual_ranges,
 )
-from inkgate.monitor.tallies import READINGS, NewDecision, tally_new_decisions
-from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.store.alerts import running_alert
 from inkgate.store.cache import hashed_id
+from inkgate.store.columns import AnyRow
 from inkgate.store.tables import Decision, RegisteredStation
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern
@@ -96,7 +97,7 @@ def _recall(work: Work, station: str, first_new: str) -> Window:
     return window
 
 
-def _attempt(decision: NewDecision) -> Attempt:
+def _attempt(decision: AnyRow) -> Attempt:
     measures = decision.slant, decision.contrast, decision.softness
     reading = None if decision.slant is None else Reading(*measures)
     # Sixteen bits tell fifteen people apart, and identify nobody.

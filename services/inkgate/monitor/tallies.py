@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import Row, select, true, update
+from sqlalchemy import select, true, update
 
+from inkgate.store.columns import AnyRow
 from inkgate.store.events import tell_of_decisions
 from inkgate.store.figures import hour_of
 from inkgate.store.tables import FLEET, Decision, RegisteredStation, Tally
@@ -22,17 +22,15 @@ READINGS = select(
 )
 _NEW_DECISIONS = READINGS.where(Decision.untallied == true()).order_by(Decision.id).limit(BATCH)
 
-NewDecision = Row[*tuple[Any, ...]]
 
-
-def tally_new_decisions(store: Store) -> Sequence[NewDecision]:
+def tally_new_decisions(store: Store) -> Sequence[AnyRow]:
     if store.row(_NEW_DECISIONS.limit(1)) is None:
         return []
     with store.write() as work:
         work.advisory_lock("tallies")
         # Waiting for one that a worker is joining to a review could deadlock with that worker.
         free = _NEW_DECISIONS.with_for_update(skip_locked=True)
-        decisions: Sequence[NewDecision] = work.connection.execute(free).all()
+        decisions: Sequence[AnyRow] = work.connection.execute(free).all()
         if decisions:
             _add_to_tallies(work, decisions)
             last_seen = {decision.station: decision.at for decision in decisions}
@@ -45,8 +43,8 @@ def tally_new_decisions(store: Store) -> Sequence[NewDecision]:
     return decisions
 
 
-def _add_to_tallies(work: Work, decisions: Sequence[NewDecision]) -> None:
-    groups: defaultdict[tuple[str, datetime, str], list[NewDecision]] = defaultdict(list)
+def _add_to_tallies(work: Work, decisions: Sequence[AnyRow]) -> None:
+    groups: defaultdict[tuple[str, datetime, str], list[AnyRow]] = defaultdict(list)
     for decision in decisions:
         hour = hour_of(decision.at)
         for station in (decision.station, FLEET):
@@ -66,7 +64,7 @@ def _add_to_tallies(work: Work, decisions: Sequence[NewDecision]) -> None:
         tally.quality_sum += sum(decision.quality for decision in measured)
 
 
-def _result(decision: NewDecision) -> str:
+def _result(decision: AnyRow) -> str:
     if decision.reason:
         return str(decision.reason)
     if decision.concern in (Concern.TOO_MANY_RECAPTURES, Concern.SHADOW):

@@ -11,7 +11,7 @@ from inkgate.rules import enrolments
 from inkgate.rules.finding import Finding
 from inkgate.runtime.link import Delivery
 from inkgate.signature import Inspection, Profile, Scan
-from inkgate.store.subjects import enrolment_taking
+from inkgate.store.subjects import enrolment_taking, load_enrolment
 from inkgate.store.tables import StoredEnrolment, Subject
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Outcome, Purpose, Reason, Service
@@ -29,41 +29,29 @@ class QualityGate:
         ticket, scan = scanned.ticket, Scan.from_bytes(scanned.scan)
         is_probe = ticket.purpose is Purpose.VERIFY
         found = Inspection.of(scan, sample=not is_probe)
-        refusal = self._refusal(ticket, found)
-        if found.ink is None:
-            assert refusal
+        measures = Measures.model_validate(found.measures) if found.ink else None
+        if refusal := self._refusal(ticket, found):
+            kept = found.ink.to_bytes() + (scan.picture or b"") if found.ink else None
             decide = partial(_refuse, ticket, refusal)
-            return conclude(self.store, ticket, decide, profile=self.profile.name)
-        usable = Usable(
-            ticket=ticket,
-            measures=Measures.model_validate(found.measures),
-            ink=found.ink.to_bytes(),
-            picture=scan.picture,
-            scan=scanned.scan if is_probe else None,
-        )
-        if refusal:
-            decide = partial(_refuse, ticket, refusal)
-            return conclude(
-                self.store,
-                ticket,
-                decide,
-                usable.measures,
-                usable.to_keep(),
-                profile=self.profile.name,
-            )
+            return conclude(self.store, ticket, decide, measures, kept, profile=self.profile.name)
+        assert found.ink and measures
         log.info("usable", station=ticket.station, quality=found.quality)
-        service = Service.VERIFIER if is_probe else Service.ENROLMENT_MODEL
-        return [forward(service, usable)]
+        if is_probe:
+            probe = Usable(ticket=ticket, measures=measures, scan=scanned.scan)
+            return [forward(Service.VERIFIER, probe)]
+        ink = found.ink.to_bytes()
+        sample = Usable(ticket=ticket, measures=measures, ink=ink, picture=scan.picture)
+        return [forward(Service.ENROLMENT_MODEL, sample)]
 
     def _refusal(self, ticket: Ticket, found: Inspection) -> Finding | None:
-        """Some people's Slant Measure is always high, and no pen will change that."""
+        """Returns why the scan cannot be used. Only a high slant needs the subject's record."""
         refusal = found.refusal(self.profile.slant_limit)
         if not refusal or refusal.reason is not Reason.SLANT:
             return refusal
         with self.store.read() as work:
             if ticket.purpose is Purpose.ENROL:
-                enrolment = work.sql.get(StoredEnrolment, ticket.subject)
-                return None if enrolment and enrolment.slant_prompted else refusal
+                enrolment = load_enrolment(work, ticket.subject or "")
+                return refusal if enrolments.prompts_for_slant(enrolment) else None
             subject = work.sql.get(Subject, ticket.subject)
             return found.refusal(self.profile.slant_limit, subject.slant if subject else None)
 

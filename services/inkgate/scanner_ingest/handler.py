@@ -18,7 +18,7 @@ from inkgate.runtime.link import Delivery
 from inkgate.runtime.reader import readers
 from inkgate.scanner_ingest.allowance import Allowance
 from inkgate.scanner_ingest.envelope import read_envelope
-from inkgate.store.decisions import find_decision
+from inkgate.store.decisions import find_decision, review_of
 from inkgate.store.tables import Decision, RegisteredStation
 from inkgate.store.work import Store
 from inkgate.vocabulary import InvalidCapture, Purpose, Reason, Risk, Service
@@ -146,4 +146,4 @@ class ScannerIngest:
         if decision is None:
             detail = "no capture from this station has been decided under this id"
             return refusal(self._store.wording, ticket, Reason.UNKNOWN_CAPTURE, detail)
-        return reply(self._store.wording, ticket, decision, decision.review)
+        return reply(self._store.wording, ticket, decision, review_of(decision, decision.visit))

@@ -1,5 +1,5 @@
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from math import inf
 
 from inkgate.conclusion.conclude import conclude
@@ -20,7 +20,7 @@ from inkgate.store.visits import arrival_of, recent_visits
 from inkgate.store.work import Store, Work
 from inkgate.templates.ahead import Computation, ahead
 from inkgate.templates.fingerprints import keep_fingerprints, keep_longer
-from inkgate.verifier.matching import match
+from inkgate.verifier.matching import match, scan_of
 from inkgate.vocabulary import Concern, Risk
 
 
@@ -29,20 +29,18 @@ class Verifier:
     store: Store
     profile: Profile
 
+    @cached_property
+    def _profile_name(self) -> str:
+        """A digest of the whole profile, which is too slow to take for each probe."""
+        return self.profile.name
+
     def __call__(self, delivery: Delivery) -> list[Send]:
-        probe = decode(delivery.body, Usable)
-        cached = self.store.cache.for_probe(probe.ticket.subject or "", self.profile.matcher)
-        cached = cached or Cached()
-        job = partial(match, probe, self.profile.matcher, cached.model)
-        decide = partial(self._verify, probe, ahead(self.store, probe.ticket.subject or "", job))
-        return conclude(
-            self.store,
-            probe.ticket,
-            decide,
-            probe.measures,
-            cached=cached,
-            profile=self.profile.name,
-        )
+        probe, store, matcher = decode(delivery.body, Usable), self.store, self.profile.matcher
+        ticket, subject_id = probe.ticket, probe.ticket.subject or ""
+        cached = store.cache.for_probe(subject_id, matcher) or Cached()
+        matched = ahead(store, subject_id, partial(match, probe, matcher, cached.model))
+        decide = partial(self._verify, probe, matched)
+        return conclude(store, ticket, decide, probe.measures, None, cached, self._profile_name)
 
     def _verify(
         self,
@@ -52,13 +50,12 @@ class Verifier:
         subject: Subject | None,
     ) -> Finding:
         choice = matched(work, subject) if subject else None
+        scan = choice.scan if choice else scan_of(probe)
+        if subject and scan.ink:
+            kept = scan.ink.to_bytes() + (scan.picture or b"")
+            keep_ink(work, subject, probe.ticket.decision_id, kept)
         if subject is None or choice is None:
-            if subject:
-                keep_ink(work, subject, probe.ticket.decision_id, probe.to_keep())
             return referred(Concern.UNKNOWN_SUBJECT, alert=True)
-        assert choice.scan.ink
-        kept = choice.scan.ink.to_bytes() + (choice.scan.picture or b"")
-        keep_ink(work, subject, probe.ticket.decision_id, kept)
         refusal = choice.refusal(self.profile.slant_limit, subject.slant)
         finding = refusal or self._judge(probe.ticket, choice, work, subject)
         return replace(finding, measures=seen.measures) if (seen := choice.inspection) else finding

@@ -18,10 +18,10 @@ def match(
         return None
     model = load_model(work, subject, matcher, cached)
     earlier = known_fingerprints(work, subject, probe.ticket.shadow)
-    return search(matcher, model, _scan_of(probe), earlier)
+    return search(matcher, model, scan_of(probe), earlier)
 
 
-def _scan_of(probe: Usable) -> Scan:
+def scan_of(probe: Usable) -> Scan:
     if probe.scan:
         return Scan.from_bytes(probe.scan)
     # It was queued before an upgrade, so there is only its ink to go by.

@@ -97,20 +97,17 @@ class Measures(Message):
 
 
 class Usable(Message):
-    """From quality-gate to enrolment-model or verifier."""
+    """From quality-gate: a sample's ink to enrolment-model, or a probe's scan to the verifier."""
 
     ticket: Ticket
     measures: Measures
-    ink: bytes
+    ink: bytes = b""
     picture: bytes | None = None  # of what cleaning took away
-    scan: bytes | None = None  # a probe's, for its references to find the signature in
-    # Only a probe that engine 3 queued has these, in place of a scan.
+    scan: bytes | None = None
+    # A probe that engine 3 queued has its ink and these, in place of a scan.
     rivals: tuple[dict[str, bytes | None], ...] = ()
     in_field: bool = False
     doubtful: bool = False
-
-    def to_keep(self) -> bytes:
-        return self.ink + (self.picture or b"")
 
 
 class AlertNotice(Message, from_attributes=True):

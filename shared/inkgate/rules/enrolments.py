@@ -22,6 +22,7 @@ class Enrolment:
     opened_at: datetime
     expires_at: datetime
     have: int = 0
+    slant_prompted: bool = False
 
     def is_open(self, now: datetime) -> bool:
         return now < self.expires_at
@@ -63,6 +64,11 @@ def check_replacing(subject: str, enrolled: bool, asked: bool) -> None:
             f"{subject} is enrolled already. To enrol again, add --replace (in the API, replace).",
             "already_enrolled",
         )
+
+
+def prompts_for_slant(enrolment: Enrolment | None) -> bool:
+    """Whether to ask for a finer pen: once only, since some people's slant is high with any."""
+    return not (enrolment and enrolment.slant_prompted)
 
 
 def ask_again(enrolment: Enrolment, reason: Reason) -> Finding:

@@ -26,6 +26,7 @@ from pydantic_settings import (
 from inkgate.errors import Outage, Refusal
 from inkgate.protocol.fields import describe
 from inkgate.protocol.webhooks import keys_in
+from inkgate.rules import retention
 from inkgate.rules.tries import LOCK_AFTER
 from inkgate.vocabulary import MatcherName, Risk
 
@@ -147,9 +148,7 @@ class Settings(BaseSettings):
 
     @property
     def learning_wait(self) -> timedelta | None:
-        """None if nothing is learned automatically. No ink outstays its retention for that."""
-        days = self.learn_after_days
-        return None if days == "off" or days > self.retention_days else timedelta(days=days)
+        return retention.learning_wait(self.learn_after_days, self.retention_days)
 
     def url(self, name: Literal["amqp_url", "redis_url"]) -> str:
         url: SecretStr | None = getattr(self, name)

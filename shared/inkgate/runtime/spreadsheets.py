@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
 
-_FORMULA_STARTS = tuple("=+-@")
+_FORMULA = re.compile(r"\s*[=+@-]")
 
 
 def csv_header(names: Iterable[str]) -> str:
@@ -16,11 +17,9 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     # Quoting all text stops a spreadsheet that splits on semicolons from starting a cell inside it.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_never_a_formula(cell) for cell in row] for row in rows)
+    writer.writerows(map(_without_formulas, rows))
     return text.getvalue()
 
 
-def _never_a_formula(cell: object) -> object:
-    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
-        return f"'{cell}"
-    return cell
+def _without_formulas(row: Iterable[object]) -> list[object]:
+    return [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]

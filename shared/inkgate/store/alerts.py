@@ -1,10 +1,9 @@
 """Raising alerts, one for each episode, and clearing them."""
 
-from datetime import timedelta
-
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 
 from inkgate.protocol.messages import Ticket
+from inkgate.rules.alerts import STATION_FAULTS, STATION_TROUBLES, episode_of, has_gone_quiet
 from inkgate.store.cache import hashed_id
 from inkgate.store.tables import Alert, AlertCause, AlertState, Decision, RegisteredStation
 from inkgate.store.work import Work
@@ -12,25 +11,8 @@ from inkgate.vocabulary import Concern, Reason
 
 # Who resolves an alert when its fault ends.
 RECOVERY = "recovery"
-# After this long without an event, the next one starts a new episode.
-_EPISODE_GAP = timedelta(hours=1)
-# These are about a person, wherever they sign. The rest are about a station.
-_PERSONAL = {
-    Concern.DAMAGED_KEY,
-    Concern.LOCKED,
-    Concern.REPLAY,
-    Concern.LOW_ASSURANCE,
-    Concern.SIGNATURE_CHANGED,
-    Concern.TOO_MANY_RECAPTURES,
-}
-_OF_A_STATION = {Concern.STATION_FAULT, Concern.STATION_SILENT}
-# These describe the station itself, and not the customers who came to it.
-STATION_TROUBLES = {*_OF_A_STATION, Concern.STATION_FLOODING, Concern.STATION_SUSPECT}
-
-
-def episode_of(reason: Concern, about: str) -> str:
-    """For an alert about a station, a queue or a server, and no one person."""
-    return f"{reason}::{about}"
+# A comparison, unlike IS NOT NULL, makes SQLite use the index and skip old alerts.
+_EPISODES = select(Alert.episode).where(Alert.reason == bindparam("reason"), Alert.episode > "")
 
 
 def raise_for_capture(work: Work, reason: Reason | Concern, ticket: Ticket) -> Alert:
@@ -48,12 +30,11 @@ def raise_event(
     work: Work, reason: Reason | Concern, site: str | None, station: str | None, subject: str | None
 ) -> Alert:
     """Joins the running episode, so that one bad pen is one alert however many it fails."""
-    person = hashed_id(subject) if subject and reason in _PERSONAL else ""
-    episode = f"{reason}:{person}:{station or ''}"
+    episode = episode_of(reason, station or "", hashed_id(subject) if subject else "")
     alert = _running(work, episode)
     if alert and (
         alert.state is AlertState.RESOLVED
-        or work.now - alert.updated_at > _EPISODE_GAP
+        or has_gone_quiet(alert.updated_at, work.now)
         or alert.site != site
     ):
         alert.episode = None
@@ -76,7 +57,7 @@ def set_condition(work: Work, reason: Concern, about: str, detail: str | None) -
     episode = episode_of(reason, about)
     alert = _running(work, episode)
     if detail and not alert:
-        station = work.sql.get(RegisteredStation, about) if reason in _OF_A_STATION else None
+        station = work.sql.get(RegisteredStation, about) if reason in STATION_FAULTS else None
         place = (station.site, station.name) if station else (None, None)
         _new(work, episode, reason, *place).detail = detail
     elif alert and not detail:
@@ -85,10 +66,9 @@ def set_condition(work: Work, reason: Concern, about: str, detail: str | None) -
 
 
 def current_conditions(work: Work, reason: Concern) -> set[str]:
-    """The stations or queues for which this fault has begun and not ended."""
-    # A comparison, unlike IS NOT NULL, makes SQLite use the index and skip old alerts.
-    query = select(Alert.episode).where(Alert.reason == reason, Alert.episode > "")
-    return {str(episode).partition("::")[2] for episode in work.sql.scalars(query)}
+    """Returns the stations or queues for which this fault has begun and not ended."""
+    episodes = work.connection.scalars(_EPISODES, {"reason": reason})
+    return {str(episode).partition("::")[2] for episode in episodes}
 
 
 def running_alert(work: Work, reason: Concern, station: str) -> Alert | None:

@@ -14,10 +14,13 @@ from sqlalchemy import (
     Index,
     Integer,
     MetaData,
+    Row,
     TypeDecorator,
     text,
 )
 from sqlalchemy.orm import DeclarativeBase
+
+AnyRow = Row[*tuple[Any, ...]]
 
 
 class UtcTime(TypeDecorator[datetime]):

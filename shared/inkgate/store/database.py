@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
+from enum import Enum, auto
 from pathlib import Path
 
 from sqlalchemy import (
@@ -18,12 +19,24 @@ from sqlalchemy import (
     literal_column,
     select,
 )
+from sqlalchemy.orm import Session
 
 from inkgate.errors import Refusal
 from inkgate.runtime.settings import Settings
 
-# An execution option: how SQLite is to begin the transaction.
-_BEGIN = "inkgate_begin"
+
+class Access(Enum):
+    """What a transaction is for."""
+
+    READ = auto()  # each statement sees whatever is committed by then
+    LONG_READ = auto()  # the same, with no transaction that could time out between statements
+    SNAPSHOT = auto()  # sees one moment throughout
+    WRITE = auto()
+
+
+# SQLite has no row locks, and a transaction that reads first cannot wait for the write lock.
+_SQLITE_BEGINS = {Access.SNAPSHOT: "BEGIN", Access.WRITE: "BEGIN IMMEDIATE"}
+_POSTGRES_ISOLATIONS = {Access.LONG_READ: "AUTOCOMMIT", Access.SNAPSHOT: "REPEATABLE READ"}
 
 
 def connect(settings: Settings) -> Engine:
@@ -43,7 +56,6 @@ def connect(settings: Settings) -> Engine:
     # Parameters are hidden because errors are logged, and parameters hold subjects' data.
     engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 15})
     event.listen(engine, "connect", _configure_sqlite)
-    event.listen(engine, "begin", _begin_sqlite)
     return engine
 
 
@@ -76,22 +88,15 @@ def advisory_lock(connection: Connection, job: str) -> None:
         connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"inkgate {job}"))))
 
 
-def for_writing(engine: Engine) -> Engine:
-    # SQLite has no row locks, and a transaction that reads first cannot wait for the write lock.
-    return engine.execution_options(**{_BEGIN: "BEGIN IMMEDIATE"})
-
-
-def without_transaction(engine: Engine) -> Engine:
-    # In SQLite a read has none anyway.
-    is_sqlite = engine.dialect.name == "sqlite"
-    return engine if is_sqlite else engine.execution_options(isolation_level="AUTOCOMMIT")
-
-
-def for_one_snapshot(engine: Engine) -> Engine:
-    """Sees one moment throughout. Other reads see whatever is committed at each statement."""
-    if engine.dialect.name == "postgresql":
-        return engine.execution_options(isolation_level="REPEATABLE READ")
-    return engine.execution_options(**{_BEGIN: "BEGIN"})
+def begin(session: Session, access: Access) -> Connection:
+    """Begins the session's transaction. An engine event could, but would slow every statement."""
+    if session.get_bind().dialect.name == "postgresql":
+        level = _POSTGRES_ISOLATIONS.get(access)
+        return session.connection(execution_options={"isolation_level": level} if level else None)
+    connection = session.connection()
+    if access in _SQLITE_BEGINS:
+        connection.exec_driver_sql(_SQLITE_BEGINS[access])
+    return connection
 
 
 def utc_day(connection: Connection, moment: SQLColumnExpression[datetime]) -> ColumnElement[str]:
@@ -118,8 +123,3 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
-
-
-def _begin_sqlite(connection: Connection) -> None:
-    if statement := connection.get_execution_options().get(_BEGIN):
-        connection.exec_driver_sql(statement)

@@ -10,9 +10,10 @@ from sqlalchemy import bindparam, insert, select
 
 from inkgate.rules import recaptures
 from inkgate.rules.finding import Finding
-from inkgate.store.tables import Decision, KeptInk, StoredEnrolment, Subject
+from inkgate.store.columns import AnyRow
+from inkgate.store.tables import Decision, KeptInk, StoredEnrolment, StoredVisit, Subject
 from inkgate.store.work import Work
-from inkgate.vocabulary import Purpose
+from inkgate.vocabulary import Purpose, Review
 
 _DECISION_ID = select(Decision.id).where(
     Decision.station == bindparam("station"), Decision.capture_id == bindparam("capture_id")
@@ -25,6 +26,13 @@ _RUN_SEARCH = 50
 def find_decision(work: Work, station: str, capture_id: str) -> Decision | None:
     found = work.connection.scalar(_DECISION_ID, {"station": station, "capture_id": capture_id})
     return work.sql.get(Decision, found) if found else None
+
+
+def review_of(capture: Decision | AnyRow, visit: StoredVisit | AnyRow | None) -> Review | None:
+    """Returns what has become of a capture's review. Only a visit's latest capture carries it."""
+    if capture.joined_at:
+        return Review.JOINED
+    return visit.review if visit and visit.decision_id == capture.id else None
 
 
 def add_decision(work: Work, **columns: Any) -> None:
@@ -54,6 +62,6 @@ def recaptures_in_a_row(work: Work, subject: str, purpose: Purpose) -> int:
     earlier = [
         (each.at, Finding(each.outcome, each.reason, each.concern))
         for each in latest
-        if not each.unattended
+        if not (each.visit and each.visit.unattended)
     ]
     return recaptures.run_length(earlier, work.now)

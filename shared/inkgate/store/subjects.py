@@ -73,7 +73,7 @@ def load_enrolment(work: Work, subject_id: str) -> Enrolment | None:
     if row is None:
         return None
     have = len(samples_of(work, subject_id))
-    return Enrolment(row.station, row.need, row.opened_at, row.expires_at, have)
+    return Enrolment(row.station, row.need, row.opened_at, row.expires_at, have, row.slant_prompted)
 
 
 def enrolment_taking(work: Work, subject: Subject | None, sample: Ticket) -> Enrolment | None:

@@ -7,6 +7,7 @@ from sqlalchemy import bindparam, distinct, func, select
 from inkgate.protocol.messages import Ticket
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.rules import stations
+from inkgate.rules.alerts import episode_of
 from inkgate.store.alerts import raise_for_capture, running_alert
 from inkgate.store.tables import Alert, AlertState, Decision, RegisteredStation
 from inkgate.store.work import Work
@@ -47,7 +48,7 @@ def suspect(work: Work, ticket: Ticket, raised: Sequence[Alert]) -> list[Alert]:
 
 
 def _is_slowed(work: Work, station: str) -> bool:
-    since, episode = work.now - stations.SLOWED_FOR, f"{Concern.STATION_SUSPECT}::{station}"
+    since, episode = work.now - stations.SLOWED_FOR, episode_of(Concern.STATION_SUSPECT, station)
     return work.connection.scalar(_SLOWED, {"episode": episode, "since": since}) is not None
 
 

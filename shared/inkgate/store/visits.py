@@ -3,12 +3,13 @@
 from dataclasses import fields, replace
 from typing import Any
 
-from sqlalchemy import Row, bindparam, exists, insert, inspect, select, update
+from sqlalchemy import bindparam, exists, insert, inspect, select, update
 
 from inkgate.protocol.messages import Ticket
 from inkgate.rules.four_eyes import Person, Proposal
 from inkgate.rules.looks import Look
 from inkgate.rules.visits import VISIT_TIME, Scored, Visit, is_unlike
+from inkgate.store.columns import AnyRow
 from inkgate.store.lapses import review_life
 from inkgate.store.tables import Decision, StoredVisit, Subject
 from inkgate.store.tables.visits import OPEN, PENDING
@@ -33,6 +34,11 @@ _OPEN = _ROWS.where(
     # Another matcher's scores are on another scale.
     exists().where(Decision.id == StoredVisit.id, Decision.matcher == bindparam("matcher")),
 ).with_for_update(of=StoredVisit)
+_ACCEPTED = _ROWS.where(
+    StoredVisit.subject == bindparam("subject"),
+    StoredVisit.at >= bindparam("since"),
+    StoredVisit.result == VisitResult.ACCEPTED,
+)
 _SIGNATURES = (
     select(Decision.id, Decision.score, Decision.risk, Decision.concern, Decision.look)
     .add_columns(Decision.doubtful, Decision.qualifies, Decision.reject_below)
@@ -61,22 +67,21 @@ def arrival_of(work: Work, ticket: Ticket, subject: Subject | None) -> Visit:
 
 
 def open_visits(work: Work, arrival: Visit) -> list[Visit]:
-    """Locks and returns the visits whose `sign_again` a capture could answer."""
+    """Locks and returns the subject's open visits. Only the arrival's own has its signatures."""
     if arrival.unattended:
         return []
     values = {"subject": arrival.subject, "since": work.now - VISIT_TIME}
     rows = work.connection.execute(_OPEN, values | {"matcher": work.store.settings.matcher})
-    return [visit_of(work, row) for row in rows.all()]
+    visits = map(_without_signatures, rows.all())
+    return [_with_signatures(work, each) if each.takes(arrival) else each for each in visits]
 
 
 def recent_visits(work: Work, arrival: Visit) -> list[Visit]:
-    """The open visits, and those that were accepted in the meantime."""
+    """Returns the open visits, and those that were accepted since the first of them began."""
     if not (unfinished := open_visits(work, arrival)):
         return []
-    since = min(each.began_at for each in unfinished)
-    query = _ROWS.where(StoredVisit.subject == arrival.subject, StoredVisit.at >= since)
-    accepted = work.connection.execute(query.where(StoredVisit.result == VisitResult.ACCEPTED))
-    return [*unfinished, *(visit_of(work, row) for row in accepted.all())]
+    values = {"subject": arrival.subject, "since": min(each.began_at for each in unfinished)}
+    return [*unfinished, *map(_without_signatures, work.connection.execute(_ACCEPTED, values))]
 
 
 def waiting_reviews(work: Work, arrival: Visit) -> list[Visit]:
@@ -106,21 +111,8 @@ def load_visit(work: Work, visit_id: str) -> Visit:
     return visit_of(work, work.connection.execute(_BY_ID, {"visit": visit_id}).one())
 
 
-def visit_of(
-    work: Work, row: StoredVisit | Row[*tuple[Any, ...]], also: str | None = None
-) -> Visit:
-    """Loads a visit. Of the captures that joined it, which have no limit, only those named."""
-    named = {row.id, row.decision_id, row.added, also, *row.vouched} - {None}
-    captures = work.connection.execute(_SIGNATURES, {"visit": row.id, "named": list(named)})
-    proposer = Person(row.proposed_by or "", row.proposer_id)
-    return Visit(
-        **{name: getattr(row, name) for name in _PLAIN},
-        signatures=tuple(map(_scored, captures)),
-        reviewer=Person(row.reviewed_by, row.reviewer_id) if row.reviewed_by else None,
-        proposal=Proposal(proposer, row.proposed_at) if row.proposed_at else None,
-        vouched=frozenset(row.vouched),
-        removed=frozenset(row.removed),
-    )
+def visit_of(work: Work, row: StoredVisit | AnyRow, also: str | None = None) -> Visit:
+    return _with_signatures(work, _without_signatures(row), also)
 
 
 def insert_visit(work: Work, visit: Visit, site: str, to_learn: Origin | None = None) -> None:
@@ -143,7 +135,25 @@ def _give_a_visit(work: Work, capture: Decision, subject: Subject | None) -> Non
     work.sql.refresh(capture)
 
 
-def _scored(capture: Row[*tuple[Any, ...]]) -> Scored:
+def _without_signatures(row: StoredVisit | AnyRow) -> Visit:
+    proposer = Person(row.proposed_by or "", row.proposer_id)
+    return Visit(
+        **{name: getattr(row, name) for name in _PLAIN},
+        reviewer=Person(row.reviewed_by, row.reviewer_id) if row.reviewed_by else None,
+        proposal=Proposal(proposer, row.proposed_at) if row.proposed_at else None,
+        vouched=frozenset(row.vouched),
+        removed=frozenset(row.removed),
+    )
+
+
+def _with_signatures(work: Work, visit: Visit, also: str | None = None) -> Visit:
+    """Loads its looks. Any number of captures can join it, so of those only the named are read."""
+    named = {visit.id, visit.decision_id, visit.added, also, *visit.vouched} - {None}
+    captures = work.connection.execute(_SIGNATURES, {"visit": visit.id, "named": list(named)})
+    return replace(visit, signatures=tuple(map(_scored, captures)))
+
+
+def _scored(capture: AnyRow) -> Scored:
     look = Look(
         capture.score,
         capture.risk,

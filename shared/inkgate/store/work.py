@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import redis
 import sqlalchemy.exc
-from sqlalchemy import Connection, Engine, Row, Select, bindparam, select
+from sqlalchemy import Connection, Select, bindparam, select
 from sqlalchemy.orm import Session
 
 from inkgate.errors import Conflict, Contended, Outage, Refusal
@@ -17,6 +17,8 @@ from inkgate.runtime.settings import Settings
 from inkgate.runtime.wording import Wording
 from inkgate.store import cache, database
 from inkgate.store.cache import Cache
+from inkgate.store.columns import AnyRow
+from inkgate.store.database import Access
 from inkgate.store.tables import AuditEntry, KeyCheck, Subject
 from inkgate.store.vault import SubjectKey, Vault, WrongKey
 from inkgate.vocabulary import Concern
@@ -54,35 +56,29 @@ class Store:
         self.wording = Wording.load(settings.wording_file)
         self.vault = Vault.of(settings)
         self.engine = database.connect(settings)
-        self._writer = database.for_writing(self.engine)
 
     @cached_property
     def cache(self) -> Cache:
         return Cache(cache.connect(self.settings))
 
     def read(self) -> AbstractContextManager["Work"]:
-        return self.begin(self.engine)
-
-    def read_at_length(self) -> AbstractContextManager["Work"]:
-        """For reading between long computations: it has no transaction that could time out."""
-        return self.begin(database.without_transaction(self.engine))
+        return self.begin(Access.READ)
 
     def write(self) -> AbstractContextManager["Work"]:
         """Commits when the block ends, unless it raises."""
-        return self.begin(self._writer)
+        return self.begin(Access.WRITE)
 
     @contextmanager
-    def begin(self, engine: Engine) -> Iterator["Work"]:
-        with outages(), Session(engine, expire_on_commit=False) as sql, sql.begin():
-            work = Work(self, sql, datetime.now(UTC))
+    def begin(self, access: Access) -> Iterator["Work"]:
+        now = datetime.now(UTC)
+        with outages(), Session(self.engine, expire_on_commit=False) as sql, sql.begin():
+            work = Work(self, sql, database.begin(sql, access), now)
             yield work
         for step in work.after_commit:
             step()
 
-    def row(
-        self, query: Select[*tuple[Any, ...]], **values: object
-    ) -> Row[*tuple[Any, ...]] | None:
-        """A single lookup, without the cost of a unit of work."""
+    def row(self, query: Select[*tuple[Any, ...]], **values: object) -> AnyRow | None:
+        """Returns a query's first row, without the cost of a unit of work."""
         with outages(), self.engine.connect() as connection:
             return connection.execute(query, values).first()
 
@@ -108,6 +104,7 @@ class Place(Protocol):
 class Work:
     store: Store
     sql: Session
+    connection: Connection  # the same transaction, for statements that need no ORM
     now: datetime
     # For Redis and files, which must neither hold up a lock nor run ahead of the record.
     after_commit: list[Callable[[], object]] = field(default_factory=list)
@@ -116,11 +113,6 @@ class Work:
     @property
     def cache(self) -> Cache:
         return self.store.cache
-
-    @property
-    def connection(self) -> Connection:
-        """The same transaction, for statements that need no ORM."""
-        return self.sql.connection()
 
     def key(self, subject: Subject) -> SubjectKey:
         if not self.can_open(subject):

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from sqlalchemy.exc import NoResultFound
 
+from inkgate.store.database import Access
 from inkgate.store.tables import Subject
 from inkgate.store.work import Store, Work
 from inkgate.templates.building import build, needs_building
@@ -27,7 +28,7 @@ def ahead(store: Store, subject_id: str, job: Computation[T]) -> Computation[T]:
     """
     for _ in ("as it is", "once its template is built"):
         # A template that is replaced during the read is not found.
-        with suppress(NoResultFound), store.read_at_length() as work:
+        with suppress(NoResultFound), store.begin(Access.LONG_READ) as work:
             subject = work.find_subject(subject_id)
             if subject is None or not work.can_open(subject):
                 break

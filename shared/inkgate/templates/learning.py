@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -31,6 +32,11 @@ class _Reference:
     origin: Origin
     decision_id: str | None
     id: int | None = None  # none until it is stored
+
+
+class _Revision(NamedTuple):
+    retired: list[int]  # by id
+    added: list[_Reference]
 
 
 def add_visit(work: Work, subject: Subject | None, visit: Visit, site: str) -> None:
@@ -94,8 +100,8 @@ def _awaited(wanted: dict[str, Origin]) -> Origin | None:
 
 def _revised(
     profile: Profile, wanted: Mapping[str, Origin], work: Work, subject: Subject
-) -> list[_Reference]:
-    """The subject's references as they will be, the oldest first."""
+) -> _Revision:
+    """Works out which references go and which come, if the wanted signatures are learned."""
     rows = references_of(work, subject.id)
     present = [
         _Reference(ink, row.origin, row.decision_id, row.id)
@@ -110,7 +116,9 @@ def _revised(
             ink = Ink.from_bytes(work.key(subject).open(kept.sealed_ink))
             if _is_taken(work, subject, profile, rows, ink, origin):
                 present = _with_room_made([*present, _Reference(ink, origin, decision_id)])
-    return present
+    staying = {each.id for each in present}
+    retired = [row.id for row in rows if row.id not in staying]
+    return _Revision(retired, [each for each in present if each.id is None])
 
 
 def _is_taken(
@@ -139,16 +147,13 @@ def _with_room_made(newest_last: list[_Reference]) -> list[_Reference]:
     return newest_last[:gone] + newest_last[gone + 1 :]
 
 
-def _save(
-    work: Work, subject: Subject, revised: list[_Reference], visit: StoredVisit, by: str
-) -> None:
-    staying, new = {each.id for each in revised}, [each for each in revised if each.id is None]
-    retired = [each for each in references_of(work, subject.id) if each.id not in staying]
+def _save(work: Work, subject: Subject, revision: _Revision, visit: StoredVisit, by: str) -> None:
+    retired = [work.sql.get_one(Signature, each) for each in revision.retired]
     for reference in retired:
-        if all(reference.decision_id != each.decision_id for each in new):
+        if all(reference.decision_id != each.decision_id for each in revision.added):
             work.audit(by, "displaced a reference", subject.id, str(reference.id), visit)
     added = []
-    for each in new:
+    for each in revision.added:
         sample = add_sample(work, subject, each.ink.to_bytes())
         sample.decision_id = each.decision_id
         added.append((sample, each.origin))

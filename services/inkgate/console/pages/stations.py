@@ -3,24 +3,36 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from inkgate.console.charts import station_charts
-from inkgate.console.listing import DAY, FETCHED, MONTH, Page
-from inkgate.console.parameters import Filter, Text, Typed
+from inkgate.console.listing import DAY, FETCHED, MONTH, Box, Page
+from inkgate.console.parameters import Filter
 from inkgate.console.rendering import Flash, redirect
 from inkgate.console.repeats import page_router
 from inkgate.console.viewer import Posting, Viewer, Viewing
 from inkgate.errors import Forbidden, Outage, Refusal
 from inkgate.operations.access.sites import known_sites
 from inkgate.operations.fleet.alerts import station_troubles
-from inkgate.operations.fleet.stations import change_station, describe_station, list_stations
+from inkgate.operations.fleet.stations import (
+    StationSettings,
+    change_station,
+    describe_station,
+    list_stations,
+)
 from inkgate.operations.fleet.trends import trends
 from inkgate.operations.spelling import site_meant
-from inkgate.protocol.fields import Name
+from inkgate.protocol.fields import Identifier, Name
 from inkgate.store.tables import FLEET
 from inkgate.vocabulary import Risk
 
 router = page_router()
 
-Ticked = Annotated[bool, Form()]
+
+class StationForm(StationSettings):
+    name: Identifier
+    seen: Box
+    site: Box
+    risk_floor: Risk
+    new_site: Box = ""
+    field: Box = ""
 
 
 @router.get("/stations")
@@ -45,31 +57,17 @@ def station_page(viewer: Viewing, name: Name, month: bool = False) -> Response:
 
 
 @router.post("/station")
-def change(
-    viewer: Posting,
-    name: Text,
-    seen: Typed,
-    site: Typed,
-    risk_floor: Annotated[Risk, Form()],
-    new_site: Typed = "",
-    field: Typed = "",
-    unlimited: Ticked = False,
-    unattended: Ticked = False,
-    shadow: Ticked = False,
-) -> Response:
-    facts = {"unlimited": unlimited, "unattended": unattended, "shadow": shadow}
-    meant = site_meant(viewer.store, new_site) or site
+def change(viewer: Posting, form: Annotated[StationForm, Form()]) -> Response:
+    site = site_meant(viewer.store, form.new_site) or form.site
+    settings = StationSettings(**dict(form) | {"site": site, "field": form.field.strip()})
     try:
-        change_station(
-            viewer.store, viewer.actor, name, meant, risk_floor, field.strip(), **facts, seen=seen
-        )
+        change_station(viewer.store, viewer.actor, form.name, settings, form.seen)
     except (Outage, Forbidden):
         raise
     except Refusal as refusal:
-        typed = {"site": site, "new_site": new_site, "risk_floor": risk_floor, "field": field}
-        kept = {} if refusal.reason == "stale" else typed | facts | {"seen": seen}
-        return _station(viewer, name, False, refusal, **kept)
-    return redirect("/station", Flash(text="The station's settings are saved."), name=name)
+        typed = {} if refusal.reason == "stale" else dict(form)
+        return _station(viewer, form.name, False, refusal, **typed)
+    return redirect("/station", Flash(text="The station's settings are saved."), name=form.name)
 
 
 def _station(

@@ -11,7 +11,7 @@ from inkgate.errors import NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.protocol.messages import AlertNotice
 from inkgate.protocol.topology import QUEUES
-from inkgate.store.alerts import STATION_TROUBLES, episode_of
+from inkgate.rules.alerts import STATION_FAULTS, STATION_TROUBLES, episode_of
 from inkgate.store.tables import Alert, AlertState, AuditEntry, Decision
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import Concern, Purpose, Service
@@ -103,7 +103,7 @@ def current_outages(store: Store) -> list[CurrentOutage]:
 def station_troubles(store: Store, stations: Sequence[str]) -> dict[str, list[str]]:
     """A fault or a silence stands until it is over. The others stand until they are resolved."""
     episodes = [episode_of(reason, name) for name in stations for reason in STATION_TROUBLES]
-    lasting = Alert.reason.in_([Concern.STATION_FAULT, Concern.STATION_SILENT])
+    lasting = Alert.reason.in_(STATION_FAULTS)
     query = select(Alert).where(Alert.episode.in_(episodes), lasting | UNRESOLVED)
     troubles = defaultdict(list)
     with store.read() as work:

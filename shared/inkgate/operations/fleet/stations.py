@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 from itertools import islice
 from secrets import token_urlsafe
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from pydantic import BaseModel, Field
@@ -15,7 +16,7 @@ from inkgate.operations.access.passwords import digest_of
 from inkgate.operations.access.sites import checked_site
 from inkgate.operations.actor import Actor
 from inkgate.operations.fleet.broker_accounts import create_account, delete_account
-from inkgate.protocol.fields import NAME, checked, parse_field
+from inkgate.protocol.fields import NAME, Submitted, checked, parse_field
 from inkgate.protocol.topology import LOCAL_STATION
 from inkgate.runtime.broker import Broker
 from inkgate.station.credentials import StationFile
@@ -25,6 +26,17 @@ from inkgate.store.spelling import folded, refuse_lookalike
 from inkgate.store.tables import RegisteredStation, Token
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import DEFAULT_SITE, Risk
+
+
+class StationSettings(Submitted, extra="ignore"):
+    """What an administrator sets. None counts as not given, and an empty `field` as no field."""
+
+    site: str = DEFAULT_SITE
+    risk_floor: Risk = Risk.LOW
+    field: str = ""
+    unlimited: bool = False
+    unattended: bool = False
+    shadow: bool = False
 
 
 class StationView(BaseModel, from_attributes=True):
@@ -48,18 +60,15 @@ def add_station(
     store: Store,
     actor: Actor,
     name: str,
-    site: str = DEFAULT_SITE,
-    risk_floor: Risk = Risk.LOW,
-    field: str | None = None,
+    settings: StationSettings | None = None,
     addresses: Sequence[str] = (),
-    unlimited: bool = False,
-    unattended: bool = False,
-    shadow: bool = False,
 ) -> StationFile:
-    """`addresses` are the broker's HOST:PORT as stations reach it, if not as the services do."""
+    """Makes the station's broker account, and returns the file that the station needs.
+
+    `addresses` are the broker's HOST:PORT as stations reach it, if not as the services do.
+    """
     checked("station", NAME, name)
-    checked_site(store, site)
-    parse_field(field)
+    columns = _as_columns(store, dict(settings or StationSettings()))
     broker, password = Broker.of(store.settings), token_urlsafe(24)
     with store.read() as work:
         if (known := work.sql.get(RegisteredStation, name)) and not known.revoked:
@@ -70,21 +79,10 @@ def add_station(
         refuse_lookalike("station", name, work.sql.scalars(select(RegisteredStation.name)).all())
     create_account(store.settings, name, password)
     with store.write() as work:
-        station = RegisteredStation(
-            name=name,
-            site=site,
-            risk_floor=risk_floor,
-            field=field,
-            revoked=False,
-            unlimited=unlimited,
-            unattended=unattended,
-            shadow=shadow,
-            added_at=work.now,
-            last_seen_at=None,
-        )
-        work.sql.merge(station)
-        follow_station(work, name, site)
-        work.audit(actor.name, "added a station", detail=f"{name} at {site}", place=station)
+        fresh = {"revoked": False, "added_at": work.now, "last_seen_at": None}
+        station = work.sql.merge(RegisteredStation(name=name, **columns, **fresh))
+        follow_station(work, name, station.site)
+        work.audit(actor.name, "added a station", detail=f"{name} at {station.site}", place=station)
     nodes = [urlsplit(url) for url in broker.urls]
     hosts = addresses or [node.netloc.rpartition("@")[2] for node in nodes]
     login = f"{quote(name, safe='')}:{password}"
@@ -93,30 +91,14 @@ def add_station(
 
 
 def change_station(
-    store: Store,
-    actor: Actor,
-    name: str,
-    site: str | None = None,
-    risk_floor: Risk | None = None,
-    field: str | None = None,
-    unlimited: bool | None = None,
-    unattended: bool | None = None,
-    shadow: bool | None = None,
-    seen: str | None = None,
+    store: Store, actor: Actor, name: str, settings: StationSettings, seen: str | None = None
 ) -> StationView:
-    """What is None stays as it is, and an empty `field` takes it away. Its file keeps working.
+    """Changes the settings that are given. The station's file keeps working.
 
     `seen` is the version that a form was filled in from, which must still be the present one.
     """
     actor.require_administrator("change a station")
-    if site is not None:
-        checked_site(store, site)
-    parse_field(field)
-    given = {"site": site, "risk_floor": risk_floor, "field": field, "unlimited": unlimited}
-    given |= {"unattended": unattended, "shadow": shadow}
-    wanted = {
-        key: None if value == "" else value for key, value in given.items() if value is not None
-    }
+    wanted = _as_columns(store, settings.model_dump(exclude_unset=True))
     with store.write() as work:
         work.advisory_lock("stations")
         station = active_station(work, actor, name)
@@ -176,3 +158,11 @@ def _visible_station(work: Work, actor: Actor, name: str) -> RegisteredStation:
     if station is None:
         raise NotFound(f"There is no station {name}.")
     return station
+
+
+def _as_columns(store: Store, settings: dict[str, Any]) -> dict[str, Any]:
+    """Checks some of a station's settings, and returns them as they are stored."""
+    if "site" in settings:
+        checked_site(store, settings["site"])
+    parse_field(settings.get("field"))
+    return {name: None if value == "" else value for name, value in settings.items()}

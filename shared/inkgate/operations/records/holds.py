@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, exists, or_, select
 from inkgate.errors import BadInput, NotFound, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.protocol.fields import IDENTIFIER, NOTE, checked
-from inkgate.store.holds import HELD
+from inkgate.store.retention import HELD
 from inkgate.store.revocations import Revoked, note_hold, note_revocation
 from inkgate.store.tables import Decision, Hold
 from inkgate.store.work import Store, Work

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, and_, exists, or_, select
+from sqlalchemy import ColumnElement, Select, and_, exists, or_, select
+from sqlalchemy.orm import Bundle
 
 from inkgate.errors import BadInput, NotFound
 from inkgate.operations.actor import Actor
-from inkgate.rules.visits import JUDGEMENTS
+from inkgate.rules.visits import JUDGEMENTS, final_outcome
 from inkgate.runtime.spreadsheets import csv_header, csv_lines
+from inkgate.store.columns import AnyRow
+from inkgate.store.decisions import review_of
 from inkgate.store.tables import Decision, StoredVisit
 from inkgate.store.work import Store, Work
 from inkgate.vocabulary import (
@@ -30,7 +34,7 @@ from inkgate.vocabulary import (
 _BATCH = 1000
 
 
-class OutcomeView(BaseModel, from_attributes=True):
+class OutcomeView(BaseModel):
     id: str
     at: datetime
     site: str
@@ -70,6 +74,17 @@ class OutcomeView(BaseModel, from_attributes=True):
     shadow_outcome: Outcome | None
     shadow_concern: Concern | None
     place: Rectangle | None
+
+
+_OWN_FIELDS = [name for name in OutcomeView.model_fields if hasattr(Decision, name)]
+_VISIT_FIELDS = ["id", "decision_id", "result", "concern", "unattended", "shadow", "disputed"]
+_VISIT_FIELDS += ["vouched", "review", "reviewed_by", "reviewed_at", "proposed_by"]
+_own_values = attrgetter(*_OWN_FIELDS)
+# An export reads plain rows, which take far less time than the ORM's objects.
+_ROWS: Select[AnyRow, AnyRow] = select(
+    Bundle("capture", *(getattr(Decision, name) for name in [*_OWN_FIELDS, "joined_at"])),
+    Bundle("visit", *(getattr(StoredVisit, name) for name in _VISIT_FIELDS)),
+).outerjoin_from(Decision, StoredVisit, StoredVisit.id == Decision.visit_id)
 
 
 @dataclass(frozen=True)
@@ -114,6 +129,35 @@ def _finally(outcome: Outcome) -> ColumnElement[bool]:
     return or_(and_(Decision.outcome == outcome, ~answered(*JUDGEMENTS)), answered(*judged_so))
 
 
+def view_of(decision: Decision) -> OutcomeView:
+    return _view(decision, decision.visit)
+
+
+def _view(capture: Decision | AnyRow, visit: StoredVisit | AnyRow | None) -> OutcomeView:
+    """Joins a capture's own fields to its visit's, as those bear on this capture."""
+    review = review_of(capture, visit)
+    carried = visit if visit and visit.decision_id == capture.id else None
+    shadow = visit if visit and visit.shadow else None
+    # A visit's first look, whose id it bears, stands for all its looks.
+    vouched = visit and (visit.id if capture.look else capture.id) in visit.vouched
+    attestation = Attestation.VOUCHED if vouched else None
+    return OutcomeView(
+        **dict(zip(_OWN_FIELDS, _own_values(capture), strict=True)),
+        final_outcome=final_outcome(capture.outcome, review),
+        review=review,
+        reviewed_by=carried.reviewed_by if carried else None,
+        reviewed_at=carried.reviewed_at if carried else capture.joined_at,
+        proposed_by=carried.proposed_by if carried else None,
+        attestation=Attestation.DISPUTED if visit and visit.disputed else attestation,
+        visit_result=visit.result if visit and not shadow else None,
+        unattended=bool(visit and visit.unattended),
+        shadow_outcome=Outcome(shadow.result)
+        if shadow and capture.outcome is Outcome.REFERRED
+        else None,
+        shadow_concern=shadow.concern if shadow else None,
+    )
+
+
 def visible_decision(work: Work, actor: Actor, decision_id: str) -> Decision:
     decision = actor.get(work, Decision, decision_id)
     if decision is None:
@@ -139,12 +183,12 @@ def find_outcomes(
         of_each = (query.where(each.may_see(Decision)) for each in actor.site_by_site())
         found = [decision for one in of_each for decision in work.sql.scalars(one)]
         found.sort(key=lambda decision: (decision.at, decision.id), reverse=True)
-        return [OutcomeView.model_validate(decision) for decision in found[:limit]]
+        return [view_of(decision) for decision in found[:limit]]
 
 
 def export_csv(store: Store, actor: Actor, **wanted: Any) -> Iterator[str]:
     """The decision log, oldest first, in pieces."""
-    query = select(Decision).where(actor.may_see(Decision), *Wanted(**wanted).conditions())
+    query = _ROWS.where(actor.may_see(Decision), *Wanted(**wanted).conditions())
     query = query.order_by(Decision.at, Decision.id).limit(_BATCH)
     with store.write() as work:
         work.audit(actor.name, "exported the decision log")
@@ -153,12 +197,11 @@ def export_csv(store: Store, actor: Actor, **wanted: Any) -> Iterator[str]:
     while True:
         # A transaction for each batch, so that a slow reader holds nothing open.
         with store.read() as work:
-            batch = work.sql.scalars(rest).all()
+            rows = work.sql.execute(rest).all()
+        batch = [_view(capture, visit if visit.id else None) for capture, visit in rows]
         if not batch:
             return
-        yield csv_lines(
-            OutcomeView.model_validate(row).model_dump(mode="json").values() for row in batch
-        )
+        yield csv_lines(each.model_dump(mode="json").values() for each in batch)
         last = batch[-1]
         rest = query.where(
             Decision.at >= last.at, (Decision.at > last.at) | (Decision.id > last.id)

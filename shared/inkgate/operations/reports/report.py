@@ -9,7 +9,7 @@ from itertools import accumulate
 from pydantic import BaseModel
 from sqlalchemy import func
 
-from inkgate.operations.records.outcomes import OutcomeView
+from inkgate.operations.records.outcomes import OutcomeView, view_of
 from inkgate.operations.reports.coverage import Coverage
 from inkgate.operations.reports.replaying import Rejudged, compare_with
 from inkgate.rules.reviews import ANSWERS
@@ -90,9 +90,7 @@ def make_report(
         accepted = StoredVisit.result == VisitResult.ACCEPTED
         disputed = StoredVisit.disputed & (accepted | (StoredVisit.review == Review.CONFIRMED))
         ids = work.sql.scalars(coverage.visits(StoredVisit.decision_id).where(disputed)).all()
-        latest = (
-            work.sql.get(Decision, each) for each in sorted(ids)[: -_DISPUTES_LISTED - 1 : -1]
-        )
+        latest = sorted(ids, reverse=True)[:_DISPUTES_LISTED]
         last = coverage.first_looks(profile, Decision.profile)
         return Report(
             **{name: getattr(coverage, name) for name in ("since", "until", "site", "station")},
@@ -104,7 +102,7 @@ def make_report(
             referrals=dict(causes.most_common()),
             reviews=_answers(work, coverage, 2 * step),
             disputed_acceptances=len(ids),
-            latest_disputed=list(map(OutcomeView.model_validate, latest)),
+            latest_disputed=[view_of(work.sql.get_one(Decision, each)) for each in latest],
             drift=_drift(work, coverage, profile, step / 10),
             thresholds=_thresholds(work, coverage, profile, step, unscored / max(total.visits, 1)),
             candidate=compare_with(work, coverage, candidate) if candidate else None,

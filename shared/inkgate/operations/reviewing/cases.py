@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from inkgate.operations.actor import Actor
-from inkgate.operations.records.outcomes import OutcomeView, visible_decision
+from inkgate.operations.records.outcomes import OutcomeView, view_of, visible_decision
 from inkgate.operations.reviewing.reviews import reviewing_of, steps_of
 from inkgate.operations.subjects.references import Specimen, audit_viewing, specimens_of
 from inkgate.rules import reviews
@@ -68,7 +68,7 @@ class Case:
 def kept_capture(store: Store, actor: Actor, decision_id: str) -> tuple[OutcomeView, Ink | None]:
     with store.read() as work:
         decision = visible_decision(work, actor, decision_id)
-        capture, ink = OutcomeView.model_validate(decision), _kept(work, decision)[0]
+        capture, ink = view_of(decision), _kept(work, decision)[0]
     if ink:
         audit_viewing(store, actor, capture.subject, capture)
     return capture, ink
@@ -85,7 +85,7 @@ def case_of(store: Store, actor: Actor, decision_id: str) -> Case:
 def load_case(work: Work, actor: Actor, decision: Decision) -> Case:
     """The caller audits the viewing."""
     subject = work.sql.get(Subject, decision.subject) if decision.subject else None
-    capture, (ink, cleaning) = OutcomeView.model_validate(decision), _kept(work, decision)
+    capture, (ink, cleaning) = view_of(decision), _kept(work, decision)
     references = []
     # Once the ink has gone some of them may have too, and a part of them would mislead.
     if (
@@ -114,7 +114,7 @@ def load_case(work: Work, actor: Actor, decision: Decision) -> Case:
         references,
         [
             Shown(
-                capture if each is decision else OutcomeView.model_validate(each),
+                capture if each is decision else view_of(each),
                 *_kept(work, each),
                 unlike=is_unlike(each.score, each.reject_below),
                 decided=each.id in decided,

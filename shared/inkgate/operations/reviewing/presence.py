@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from inkgate.operations.actor import Actor
-from inkgate.operations.records.outcomes import OutcomeView, visible_decision
+from inkgate.operations.records.outcomes import OutcomeView, view_of, visible_decision
 from inkgate.operations.reviewing.reviews import pending_reviews
 from inkgate.store.work import Store
 
@@ -11,7 +11,7 @@ from inkgate.store.work import Store
 def attend(store: Store, actor: Actor, decision_id: str) -> OutcomeView:
     """Says that the actor has it open, and returns it as it stands now."""
     with store.read() as work:
-        capture = OutcomeView.model_validate(visible_decision(work, actor, decision_id))
+        capture = view_of(visible_decision(work, actor, decision_id))
     store.cache.note_open_review(decision_id, actor.name)
     return capture
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from inkgate.errors import NotFound
 from inkgate.operations.actor import Actor
-from inkgate.operations.records.outcomes import OutcomeView, visible_decision
+from inkgate.operations.records.outcomes import OutcomeView, view_of, visible_decision
 from inkgate.operations.reviewing.cases import StepView, case_of
 from inkgate.signature import Ink, ink_png
 from inkgate.store.work import Store
@@ -51,8 +51,8 @@ class ReviewInFull(ReviewView):
 def review_in_full(store: Store, actor: Actor, review_id: str) -> ReviewInFull:
     """A rejection can be looked at as one too, since it can be overturned."""
     with store.read() as work:
-        decision = visible_decision(work, actor, review_id)
-    if decision.review is None and decision.outcome is not Outcome.REJECTED:
+        capture = view_of(visible_decision(work, actor, review_id))
+    if capture.review is None and capture.outcome is not Outcome.REJECTED:
         raise NotFound("This capture was neither referred nor rejected.")
     case = case_of(store, actor, review_id)
     return ReviewInFull.of(

@@ -7,13 +7,14 @@ from sqlalchemy import func, select
 
 from inkgate.errors import Outage, Refusal
 from inkgate.operations.actor import Actor
-from inkgate.operations.records.outcomes import OutcomeView, visible_decision
+from inkgate.operations.records.outcomes import OutcomeView, view_of, visible_decision
 from inkgate.protocol.fields import NOTE, checked
 from inkgate.rules import reviews
 from inkgate.rules.replays import FingerprintKind
 from inkgate.rules.reviews import Answer, Answered, Effect, Reviewing
 from inkgate.rules.visits import Visit
 from inkgate.runtime.profile import load_profile
+from inkgate.store.decisions import review_of
 from inkgate.store.events import tell_of_review
 from inkgate.store.lapses import review_life
 from inkgate.store.revocations import note_removals
@@ -50,16 +51,13 @@ def pending_reviews(
     with store.read() as work:
         parts = [waiting.filter_by(unattended=each) for each in (False, True)]
         if last := actor.get(work, Decision, before) if before else None:
-            first, *rest = parts[last.unattended :]
+            first, *rest = parts[1:] if last.visit and last.visit.unattended else parts
             parts = [first.where(StoredVisit.decision_id < before), *rest]
         elif before:
             return []
         ids = [each for part in parts for each in work.sql.scalars(part.limit(limit))][:limit]
         found = work.sql.scalars(select(Decision).where(Decision.id.in_(ids)))
-        return [
-            OutcomeView.model_validate(each)
-            for each in sorted(found, key=lambda each: ids.index(each.id))
-        ]
+        return [view_of(each) for each in sorted(found, key=lambda each: ids.index(each.id))]
 
 
 def count_reviews(store: Store, actor: Actor) -> int:
@@ -123,7 +121,7 @@ def withdraw(
         capture, reviewing, subject = _lock(work, actor, decision_id, reviews.over)
         done = reviewing.drop_proposal(given.by)
         _save(work, actor, capture, subject, reviewing.visit, given, done)
-    return OutcomeView.model_validate(capture)
+    return view_of(capture)
 
 
 def steps_of(work: Work, decision_id: str) -> Sequence[ReviewStep]:
@@ -155,7 +153,7 @@ def _lock(
         raise refusal(None)
     visit, subject = lock_visit_of(work, capture)
     if capture.id != visit.decision_id:
-        raise refusal(capture.review)
+        raise refusal(review_of(capture, capture.visit))
     return capture, reviewing_of(work, capture, visit, subject), subject
 
 
@@ -201,4 +199,4 @@ def _after_learning(store: Store, actor: Actor, capture: Decision) -> OutcomeVie
     if capture.visit and capture.visit.to_learn is Origin.CONFIRMED:
         with suppress(Outage):
             learn(store, load_profile(store.settings), capture.visit.id, actor.name)
-    return OutcomeView.model_validate(capture)
+    return view_of(capture)

@@ -23,6 +23,7 @@ from inkgate.runtime.files import replacing
 from inkgate.runtime.settings import Settings
 from inkgate.store import database, schema
 from inkgate.store.columns import Table
+from inkgate.store.database import Access
 from inkgate.store.revocations import append_to_journal, journal_of
 from inkgate.store.subjects import load_enrolment
 from inkgate.store.tables import AuditEntry, Login, StoredEnrolment
@@ -43,7 +44,7 @@ def back_up(store: Store, actor: Actor, path: Path) -> int:
         raise Refusal(f"{path} exists already. Name a new file.")
     count = 0
     with (
-        store.begin(database.for_one_snapshot(store.engine)) as work,
+        store.begin(Access.SNAPSHOT) as work,
         replacing(path) as file,
         gzip.open(file, "wb", compresslevel=1) as stream,
     ):

@@ -5,11 +5,9 @@ from datetime import datetime
 from sqlalchemy import JSON, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from inkgate.rules.visits import final_outcome
 from inkgate.store.columns import Table, index_where_set
 from inkgate.store.tables.visits import StoredVisit
 from inkgate.vocabulary import (
-    Attestation,
     Concern,
     EventType,
     MatcherName,
@@ -18,7 +16,6 @@ from inkgate.vocabulary import (
     Reason,
     Review,
     Risk,
-    VisitResult,
 )
 
 
@@ -89,60 +86,6 @@ class Decision(Table):
     visit: Mapped[StoredVisit | None] = relationship(
         primaryjoin="foreign(Decision.visit_id) == StoredVisit.id", lazy="joined", viewonly=True
     )
-
-    # These show its visit as it bears on this capture. Only the latest one has the review.
-
-    @property
-    def visit_result(self) -> VisitResult | None:
-        return self.visit.result if self.visit and not self.visit.shadow else None
-
-    @property
-    def unattended(self) -> bool:
-        return bool(self.visit and self.visit.unattended)
-
-    @property
-    def shadow_outcome(self) -> Outcome | None:
-        """What it would have got, had its station not been in shadow."""
-        judged = self.visit and self.visit.shadow and self.outcome is Outcome.REFERRED
-        return Outcome(self.visit.result) if self.visit and judged else None
-
-    @property
-    def shadow_concern(self) -> Concern | None:
-        return self.visit.concern if self.visit and self.visit.shadow else None
-
-    @property
-    def review(self) -> Review | None:
-        if self.joined_at:
-            return Review.JOINED
-        return self._carried.review if self._carried else None
-
-    @property
-    def reviewed_by(self) -> str | None:
-        return self._carried.reviewed_by if self._carried else None
-
-    @property
-    def reviewed_at(self) -> datetime | None:
-        return self._carried.reviewed_at if self._carried else self.joined_at
-
-    @property
-    def proposed_by(self) -> str | None:
-        return self._carried.proposed_by if self._carried else None
-
-    @property
-    def final_outcome(self) -> Outcome:
-        return final_outcome(self.outcome, self.review)
-
-    @property
-    def attestation(self) -> Attestation | None:
-        if self.visit and self.visit.disputed:
-            return Attestation.DISPUTED
-        # A visit's first look, whose id it bears, stands for all its looks.
-        vouched = self.visit and (self.visit.id if self.look else self.id) in self.visit.vouched
-        return Attestation.VOUCHED if vouched else None
-
-    @property
-    def _carried(self) -> StoredVisit | None:
-        return self.visit if self.visit and self.visit.decision_id == self.id else None
 
 
 class KeptInk(Table):
