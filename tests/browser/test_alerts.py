@@ -9,8 +9,8 @@ from sqlalchemy import update
 
 from inkgate.errors import Outage
 from inkgate.monitor import outages
-from inkgate.monitor.cache import FAILED_POLLS, CacheWatch
 from inkgate.monitor.conditions import update_conditions
+from inkgate.monitor.outages import FAILED_POLLS, CacheWatch
 from inkgate.operations.fleet.alerts import list_alerts, resolve
 from inkgate.store.tables import Alert
 from inkgate.vocabulary import Concern

@@ -8,7 +8,7 @@ from sqlalchemy import text
 
 from inkgate.errors import Contended, Outage
 from inkgate.local.ports import Ports
-from inkgate.monitor.cache import FAILED_POLLS, CacheWatch
+from inkgate.monitor.outages import FAILED_POLLS, CacheWatch
 from inkgate.monitor.tallies import tally_new_decisions
 from inkgate.operations.fleet.alerts import list_alerts
 from inkgate.runtime.settings import Settings

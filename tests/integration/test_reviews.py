@@ -72,7 +72,7 @@ def test_a_replay_cannot_become_a_reference(counter):
     (capture,) = reviews.pending_reviews(counter.store, ADMIN)
     with pytest.raises(Refusal, match="cannot become a reference"):
         reviews.settle(counter.store, ADMIN, capture.id, Review.CONFIRMED, True)
-    assert reviews.count_reviews(counter.store, ADMIN) == 1
+    assert len(reviews.pending_reviews(counter.store, ADMIN)) == 1
 
 
 def test_an_operator_reaches_only_their_own_sites(counter):
@@ -145,7 +145,7 @@ def test_a_review_lapses_and_station_and_host_can_see_it(counter, cause):
     (seen,) = find_outcomes(counter.store, ADMIN, capture_id=capture.capture_id)
     assert (seen.review, seen.final_outcome) == ("lapsed", "referred")
     assert counter.send(encode(Lookup()), capture_id=capture.capture_id).review == "lapsed"
-    assert reviews.count_reviews(counter.store, ADMIN) == 0
+    assert len(reviews.pending_reviews(counter.store, ADMIN)) == 0
 
 
 @pytest.mark.parametrize(("answer", "locked"), [(Review.CLOSED, True), (Review.IDENTIFIED, False)])

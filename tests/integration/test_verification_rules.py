@@ -9,7 +9,7 @@ from sqlalchemy import event, func, select, update
 from inkgate.evaluation.synthetic import Writer
 from inkgate.operations.fleet.alerts import list_alerts
 from inkgate.operations.records.outcomes import find_outcomes
-from inkgate.operations.reviewing.reviews import count_reviews
+from inkgate.operations.reviewing.reviews import pending_reviews
 from inkgate.operations.subjects.listing import describe_subject
 from inkgate.operations.subjects.locks import unlock
 from inkgate.rules import replays
@@ -18,7 +18,7 @@ from inkgate.runtime.profile import load_profile
 from inkgate.store.cache import Cache
 from inkgate.store.tables import Fingerprint, Subject, TemplateModel
 from inkgate.templates import fingerprints
-from inkgate.verifier.matching import Known
+from inkgate.verifier import handler
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Risk, Service
 from support import slips
 from support.counter import ADMIN, NEVER_SURE, Counter
@@ -113,15 +113,15 @@ def test_parallel_tries_cannot_pass_the_lock(counter):
 
 def after_the_next_match(monkeypatch, interlude):
     """Something happens between a probe's comparison and the transaction that decides it."""
-    match = Known.match
+    match = handler.match
 
-    def interrupted(known, probe):
-        monkeypatch.setattr(Known, "match", match)
-        found = match(known, probe)
+    def interrupted(*arguments):
+        monkeypatch.setattr(handler, "match", match)
+        found = match(*arguments)
         interlude()
         return found
 
-    monkeypatch.setattr(Known, "match", interrupted)
+    monkeypatch.setattr(handler, "match", interrupted)
 
 
 def test_a_copy_that_two_verifiers_match_at_once_is_accepted_once(counter, monkeypatch):
@@ -317,7 +317,7 @@ def test_a_scan_resent_under_new_ids_locks_nobody_and_makes_one_review(counter):
     subject = counter.enrolled()
     for _ in range(5):
         counter.verify(subject, slips.genuine(5))
-    assert (failures(counter, subject), count_reviews(counter.store, ADMIN)) == (0, 1)
+    assert (failures(counter, subject), len(pending_reviews(counter.store, ADMIN))) == (0, 1)
     assert counter.verify(subject, slips.genuine(6)).outcome is Outcome.ACCEPTED
 
 
@@ -348,7 +348,7 @@ def test_bad_files_bring_help_as_recaptures_do(counter, redis_is_emptied):
             counter.flush_redis()
     assert [reply.outcome for reply in replies] == ["invalid", "invalid", "referred", "referred"]
     assert {"unreadable", "several_signatures", "too_many_recaptures"} < counter.alert_reasons()
-    assert count_reviews(counter.store, ADMIN) == 1
+    assert len(pending_reviews(counter.store, ADMIN)) == 1
 
 
 def test_redis_is_never_called_inside_a_transaction_and_verdicts_need_none(counter):

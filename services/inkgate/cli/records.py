@@ -30,9 +30,9 @@ def alerts(
     from inkgate.operations.fleet.alerts import list_alerts
 
     store, actor = context.store(), context.actor()
-    looked = datetime.now(UTC)
+    polled = datetime.now(UTC)
     found = list_alerts(store, actor, everything)
-    shown = set(list_alerts(store, actor, True, looked - _FOLLOW_OVERLAP)) - set(found)
+    shown = set(list_alerts(store, actor, True, polled - _FOLLOW_OVERLAP)) - set(found)
     if not found and not as_json:
         report({}, "No alerts.", as_json)
     while True:
@@ -42,10 +42,10 @@ def alerts(
         if not follow:
             return
         shown = {
-            alert for alert in shown | set(found) if alert.updated_at >= looked - _FOLLOW_OVERLAP
+            alert for alert in shown | set(found) if alert.updated_at >= polled - _FOLLOW_OVERLAP
         }
         time.sleep(0.5)
-        since, looked = looked - _FOLLOW_OVERLAP, datetime.now(UTC)
+        since, polled = polled - _FOLLOW_OVERLAP, datetime.now(UTC)
         found = list_alerts(store, actor, True, since)
 
 
@@ -103,15 +103,8 @@ def outcomes(
     from inkgate.operations.records.outcomes import find_outcomes
 
     start, end = (day and day.replace(tzinfo=UTC) for day in (since, until))
-    found = find_outcomes(
-        context.store(),
-        context.actor(),
-        limit,
-        transaction=transaction,
-        subject=subject,
-        since=start,
-        until=end,
-    )
+    wanted = {"transaction": transaction, "subject": subject, "since": start, "until": end}
+    found = find_outcomes(context.store(), context.actor(), limit, None, **wanted)
     columns = ["id", "at", "subject", "final_outcome", "attestation"]
     report_rows((each.model_dump() for each in found), columns, "No outcomes.", as_json)
 
@@ -133,8 +126,6 @@ def audit(
     """List who changed what. Verdicts are in `export`."""
     from inkgate.operations.records.audit import audit_trail
 
-    rows = (
-        entry.model_dump()
-        for entry in audit_trail(context.store(), context.actor(), limit, subject=subject)
-    )
+    found = audit_trail(context.store(), context.actor(), limit, subject=subject)
+    rows = (entry.model_dump() for entry in found)
     report_rows(rows, ["at", "actor", "action", "subject", "detail"], "No entries.", as_json)

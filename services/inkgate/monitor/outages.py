@@ -1,4 +1,4 @@
-"""Alerts when the broker, a worker or the database is away, so that no outage goes unrecorded."""
+"""Alerts when the broker, a worker, the database or Redis is away."""
 
 from datetime import UTC, datetime
 
@@ -13,6 +13,8 @@ from inkgate.vocabulary import Concern, Service
 MISSED_POLLS = 10
 # The workers may be starting too.
 _EXTRA_POLLS_AT_START = 15
+# One poll of Redis may fail only because the machine is busy, or Redis is restarting.
+FAILED_POLLS = 3
 
 _BROKER = "broker"
 _LOST = {
@@ -67,3 +69,16 @@ class OutageWatch:
                 update_conditions(store, Concern.DATABASE_AWAY, {"database": detail})
         update_conditions(store, Concern.DATABASE_AWAY, {"database": None})
         self._database_lost_at = None
+
+
+class CacheWatch:
+    """Verdicts go on without Redis, so nothing else would show that it is away."""
+
+    def __init__(self) -> None:
+        self._failed = 0
+
+    def poll(self, store: Store) -> None:
+        self._failed = 0 if store.cache.answers() else self._failed + 1
+        if not 0 < self._failed < FAILED_POLLS:
+            detail = "Redis does not answer." if self._failed else None
+            update_conditions(store, Concern.CACHE_AWAY, {"redis": detail})

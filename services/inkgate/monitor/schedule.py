@@ -11,11 +11,10 @@ from pydantic import SecretStr
 from inkgate.errors import Refusal
 from inkgate.monitor.backlogs import measure_backlogs
 from inkgate.monitor.broker import SWEEP_EVERY_SECONDS, poll_for_alarm, sweep
-from inkgate.monitor.cache import CacheWatch
 from inkgate.monitor.events import keep_publishing, post_events
 from inkgate.monitor.expiry import delete_expired
 from inkgate.monitor.notices import announce_changes, call_webhook
-from inkgate.monitor.outages import OutageWatch
+from inkgate.monitor.outages import CacheWatch, OutageWatch
 from inkgate.monitor.queues import QueueWatch
 from inkgate.monitor.receiver import keep_or_drop_events, note_receiver
 from inkgate.monitor.sites import tally_sites

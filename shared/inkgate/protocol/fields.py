@@ -63,7 +63,7 @@ FieldRectangle = Annotated[Rectangle, AfterValidator(_on_the_page)]
 
 IDENTIFIER: TypeAdapter[str] = TypeAdapter(Identifier)
 NAME: TypeAdapter[str] = TypeAdapter(Name)
-NOTE: TypeAdapter[str] = TypeAdapter(Note)
+_NOTE: TypeAdapter[str] = TypeAdapter(Note)
 _FIELD: TypeAdapter[Rectangle] = TypeAdapter(FieldRectangle)
 
 
@@ -103,3 +103,8 @@ def parse_field(text: str | None) -> Rectangle | None:
         return _FIELD.validate_python(numbers)
     except ValidationError:
         raise Refusal(f"field: {_FIELD_RULE}, such as 0.1,0.7,0.6,0.9", "bad_field") from None
+
+
+def checked_note(note: str | None) -> str | None:
+    """Returns a person's note, trimmed, or None if it is empty."""
+    return checked("note", _NOTE, note or "").strip() or None

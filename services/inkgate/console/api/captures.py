@@ -34,13 +34,13 @@ ONE_FILE = {
 
 @router.post("/captures", openapi_extra={"requestBody": ONE_FILE})
 async def submit_capture(
-    token: ForCaptures,
+    caller: ForCaptures,
     context: ContextOf,
     request: Request,
     query: Annotated[CaptureQuery, Query()],
 ) -> Reply:
     """The body is the scan. Give a `capture_id`, so that a retry counts nothing."""
-    assert token.station
+    assert caller.station
     field = parse_field(query.field)
     options = query.model_dump(include={"transaction", "risk", "page"})
     capture_id = query.capture_id or uuid.uuid4().hex
@@ -50,18 +50,17 @@ async def submit_capture(
             query.purpose, query.subject, scan, capture_id=capture_id, field=field, **options
         )
 
-    return await context.relay(token.station, request, submit) or busy(
-        capture_id, query.transaction
-    )
+    reply = await context.relay(caller.station, request, submit)
+    return reply or busy(capture_id, query.transaction)
 
 
 @router.get("/captures/{capture_id:path}")
 async def look_up_capture(
-    token: ForCaptures, context: ContextOf, request: Request, capture_id: Name
+    caller: ForCaptures, context: ContextOf, request: Request, capture_id: Name
 ) -> Reply:
     """This station's capture as it stands now: a review turns `referred` into a verdict."""
-    assert token.station
+    assert caller.station
     reply = await context.relay(
-        token.station, request, lambda station, _: station.look_up(capture_id)
+        caller.station, request, lambda station, _: station.look_up(capture_id)
     )
     return reply or busy(capture_id, None)

@@ -4,7 +4,6 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from inkgate.console.api.access import ForEnrolments
-from inkgate.console.context import ContextOf
 from inkgate.errors import NotFound
 from inkgate.operations.enrolling import enrolments
 from inkgate.operations.enrolling.enrolments import EnrolmentView
@@ -23,20 +22,19 @@ class NewEnrolment(Submitted):
 
 
 @router.post("/enrolments", status_code=201)
-def open_enrolment(token: ForEnrolments, context: ContextOf, new: NewEnrolment) -> EnrolmentView:
-    return enrolments.open_enrolment(
-        context.store, token.actor, new.subject, new.station, new.samples, new.replace, new.operator
-    )
+def open_enrolment(caller: ForEnrolments, new: NewEnrolment) -> EnrolmentView:
+    options = new.model_dump(exclude={"subject"})
+    return enrolments.open_enrolment(caller.store, caller.actor, new.subject, **options)
 
 
 @router.get("/enrolments/{subject:path}")
-def get_enrolment(token: ForEnrolments, context: ContextOf, subject: Identifier) -> EnrolmentView:
+def get_enrolment(caller: ForEnrolments, subject: Identifier) -> EnrolmentView:
     """404 once it has finished or expired."""
-    if enrolment := enrolments.enrolment_of(context.store, token.actor, subject):
+    if enrolment := enrolments.enrolment_of(caller.store, caller.actor, subject):
         return enrolment
     raise NotFound(f"No enrolment is open for {subject}.")
 
 
 @router.delete("/enrolments/{subject:path}", status_code=204)
-def cancel_enrolment(token: ForEnrolments, context: ContextOf, subject: Identifier) -> None:
-    enrolments.cancel_enrolment(context.store, token.actor, subject)
+def cancel_enrolment(caller: ForEnrolments, subject: Identifier) -> None:
+    enrolments.cancel_enrolment(caller.store, caller.actor, subject)

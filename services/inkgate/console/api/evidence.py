@@ -6,7 +6,6 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from inkgate.console.api.access import ForEvidence
-from inkgate.console.context import ContextOf
 from inkgate.operations.records import holds
 from inkgate.operations.records.bundle import evidence_bundle
 from inkgate.operations.records.holds import HoldView
@@ -29,8 +28,7 @@ class NewHold(Submitted):
     "/evidence", response_class=Response, responses={200: {"content": {"application/zip": {}}}}
 )
 def export_evidence(
-    token: ForEvidence,
-    context: ContextOf,
+    caller: ForEvidence,
     transaction: Identifier | None = None,
     capture: Identifier | None = None,
     sha256: Sha256 = None,
@@ -39,7 +37,7 @@ def export_evidence(
 
     With a scan's `sha256`, the header `Inkgate-Scan-Judged` is true, false or null.
     """
-    bundle = evidence_bundle(context.store, token.actor, transaction, sha256, capture)
+    bundle = evidence_bundle(caller.store, caller.actor, transaction, sha256, capture)
     headers = {"Content-Disposition": 'attachment; filename="inkgate-evidence.zip"'}
     if scan := bundle.dossier.scan:
         headers["Inkgate-Scan-Judged"] = json.dumps(scan.judged)
@@ -47,17 +45,15 @@ def export_evidence(
 
 
 @router.get("/holds")
-def list_holds(
-    token: ForEvidence, context: ContextOf, subject: Identifier | None = None
-) -> list[HoldView]:
-    return holds.list_holds(context.store, token.actor, subject)
+def list_holds(caller: ForEvidence, subject: Identifier | None = None) -> list[HoldView]:
+    return holds.list_holds(caller.store, caller.actor, subject)
 
 
 @router.post("/holds", status_code=201)
-def place_hold(token: ForEvidence, context: ContextOf, new: NewHold) -> HoldView:
-    return holds.place_hold(context.store, token.actor, **vars(new))
+def place_hold(caller: ForEvidence, new: NewHold) -> HoldView:
+    return holds.place_hold(caller.store, caller.actor, **vars(new))
 
 
 @router.delete("/holds/{hold_id}", status_code=204)
-def release_hold(token: ForEvidence, context: ContextOf, hold_id: Identifier) -> None:
-    holds.release_hold(context.store, token.actor, hold_id)
+def release_hold(caller: ForEvidence, hold_id: Identifier) -> None:
+    holds.release_hold(caller.store, caller.actor, hold_id)

@@ -29,19 +29,18 @@ class ImportOptions(BaseModel):
 
 @router.post("/imports", openapi_extra={"requestBody": ONE_FILE})
 async def import_archive(
-    token: ForImports,
+    caller: ForImports,
     context: ContextOf,
     request: Request,
     options: Annotated[ImportOptions, Query()],
 ) -> list[Imported]:
     """The body is a ZIP file of scans, with a manifest.csv at its top. It is safe to repeat."""
-    job = Import(context.store, token.actor, context.profile, [None], **vars(options))
+    job = Import(caller.store, caller.actor, context.profile, [None], **vars(options))
 
     def run(body: bytes) -> list[Imported]:
         archive = in_zip(body)
-        return [job.take(*subject) for subject in archive.subjects.items()] + unassigned_files(
-            archive
-        )
+        taken = [job.take(*subject) for subject in archive.subjects.items()]
+        return taken + unassigned_files(archive)
 
     # The turn comes after the upload, so that a stalled one holds up no other.
     async with context.archive_in(request) as body, _ONE_AT_A_TIME:

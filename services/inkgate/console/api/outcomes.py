@@ -37,14 +37,10 @@ class OutcomePage(OutcomeFilters):
 
 @router.get("/outcomes")
 def find_outcomes(
-    token: ForOutcomes,
-    context: ContextOf,
-    request: Request,
-    response: Response,
-    page: Annotated[OutcomePage, Query()],
+    caller: ForOutcomes, request: Request, response: Response, page: Annotated[OutcomePage, Query()]
 ) -> list[OutcomeView]:
     """The newest first. Act on `final_outcome`, and check that `subject` and `risk` are yours."""
-    found = outcomes.find_outcomes(context.store, token.actor, **vars(page))
+    found = outcomes.find_outcomes(caller.store, caller.actor, **vars(page))
     link_to_next(request, response, [each.id for each in found], page.limit)
     return found
 
@@ -53,9 +49,9 @@ def find_outcomes(
     "/outcomes.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}}
 )
 def export_outcomes(
-    token: ForOutcomes, context: ContextOf, filters: Annotated[OutcomeFilters, Query()]
+    caller: ForOutcomes, filters: Annotated[OutcomeFilters, Query()]
 ) -> StreamingResponse:
-    pieces = outcomes.export_csv(context.store, token.actor, **vars(filters))
+    pieces = outcomes.export_csv(caller.store, caller.actor, **vars(filters))
     return StreamingResponse(pieces, media_type="text/csv")
 
 
@@ -67,6 +63,6 @@ class Period(BaseModel):
 
 
 @router.get("/report")
-def report(token: ForOutcomes, context: ContextOf, period: Annotated[Period, Query()]) -> Report:
+def report(caller: ForOutcomes, context: ContextOf, period: Annotated[Period, Query()]) -> Report:
     """How visits ended, what reviewers answered, and what other thresholds would cost."""
-    return make_report(context.store, Coverage(token.actor, **vars(period)), context.profile)
+    return make_report(caller.store, Coverage(caller.actor, **vars(period)), context.profile)

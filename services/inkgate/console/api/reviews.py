@@ -7,7 +7,6 @@ from pydantic import Field
 
 from inkgate.console.api.access import ForReviews
 from inkgate.console.api.queries import link_to_next
-from inkgate.console.context import ContextOf
 from inkgate.console.parameters import PAGE_LENGTH, Limit
 from inkgate.operations.enrolling import replacements
 from inkgate.operations.enrolling.replacements import ReplacementView
@@ -20,9 +19,7 @@ router = APIRouter()
 
 
 class Approval(Submitted):
-    reviewer: Identifier = Field(
-        description="The person who decided, by a name that is only theirs."
-    )
+    reviewer: Identifier = Field(description="Who decided, by a name that is only theirs.")
 
 
 class Answer(Approval):
@@ -47,8 +44,7 @@ class Correction(Approval):
 
 @router.get("/reviews")
 def list_reviews(
-    token: ForReviews,
-    context: ContextOf,
+    caller: ForReviews,
     request: Request,
     response: Response,
     proposed: bool = False,
@@ -56,73 +52,63 @@ def list_reviews(
     limit: Limit = PAGE_LENGTH,
 ) -> list[ReviewView]:
     """The waiting ones, newest first. With `proposed`, those that wait for a second person."""
-    found = reviews.pending_reviews(context.store, token.actor, cursor or "", limit, proposed)
+    found = reviews.pending_reviews(caller.store, caller.actor, cursor or "", limit, proposed)
     link_to_next(request, response, [each.id for each in found], limit)
     return [ReviewView.of(each) for each in found]
 
 
 @router.get("/reviews/{review_id}")
-def get_review(token: ForReviews, context: ContextOf, review_id: Identifier) -> ReviewInFull:
+def get_review(caller: ForReviews, review_id: Identifier) -> ReviewInFull:
     """The viewing is audited."""
-    return review_in_full(context.store, token.actor, review_id)
+    return review_in_full(caller.store, caller.actor, review_id)
 
 
 @router.post("/reviews/{review_id}/confirm")
-def confirm(
-    token: ForReviews, context: ContextOf, review_id: Identifier, body: Confirmation
-) -> ReviewView:
+def confirm(caller: ForReviews, review_id: Identifier, body: Confirmation) -> ReviewView:
     """Where a second person must confirm it too, `review` stays `pending`."""
-    given = reviews.settle(context.store, token.actor, review_id, Review.CONFIRMED, **vars(body))
+    given = reviews.settle(caller.store, caller.actor, review_id, Review.CONFIRMED, **vars(body))
     return ReviewView.of(given)
 
 
 @router.post("/reviews/{review_id}/refuse")
-def refuse(
-    token: ForReviews, context: ContextOf, review_id: Identifier, body: Answer
-) -> ReviewView:
-    given = reviews.settle(context.store, token.actor, review_id, Review.REFUSED, **vars(body))
+def refuse(caller: ForReviews, review_id: Identifier, body: Answer) -> ReviewView:
+    given = reviews.settle(caller.store, caller.actor, review_id, Review.REFUSED, **vars(body))
     return ReviewView.of(given)
 
 
 @router.post("/reviews/{review_id}/close")
-def close(
-    token: ForReviews, context: ContextOf, review_id: Identifier, body: Closing
-) -> ReviewView:
+def close(caller: ForReviews, review_id: Identifier, body: Closing) -> ReviewView:
     """Ends a review, and judges no signature."""
     answer = Review.IDENTIFIED if body.identified else Review.CLOSED
     said = body.model_dump(exclude={"identified"})
-    return ReviewView.of(reviews.settle(context.store, token.actor, review_id, answer, **said))
+    return ReviewView.of(reviews.settle(caller.store, caller.actor, review_id, answer, **said))
 
 
 @router.post("/reviews/{review_id}/correct")
-def correct(
-    token: ForReviews, context: ContextOf, review_id: Identifier, body: Correction
-) -> ReviewView:
+def correct(caller: ForReviews, review_id: Identifier, body: Correction) -> ReviewView:
     """Changes another person's answer. Given a rejection's id, `confirmed` overturns it."""
-    return ReviewView.of(reviews.correct(context.store, token.actor, review_id, **vars(body)))
+    return ReviewView.of(reviews.correct(caller.store, caller.actor, review_id, **vars(body)))
 
 
 @router.post("/reviews/{review_id}/withdraw")
-def withdraw(
-    token: ForReviews, context: ContextOf, review_id: Identifier, body: Answer
-) -> ReviewView:
+def withdraw(caller: ForReviews, review_id: Identifier, body: Answer) -> ReviewView:
     """Ends a confirmation that waits for a second person: one's own, or a colleague's."""
-    return ReviewView.of(reviews.withdraw(context.store, token.actor, review_id, **vars(body)))
+    return ReviewView.of(reviews.withdraw(caller.store, caller.actor, review_id, **vars(body)))
 
 
 @router.get("/replacements")
-def list_replacements(token: ForReviews, context: ContextOf) -> list[ReplacementView]:
-    return replacements.waiting_replacements(context.store, token.actor)
+def list_replacements(
+    caller: ForReviews,
+) -> list[ReplacementView]:
+    return replacements.waiting_replacements(caller.store, caller.actor)
 
 
 @router.post("/replacements/{subject:path}")
-def approve_replacement(
-    token: ForReviews, context: ContextOf, subject: Identifier, body: Approval
-) -> ReplacementView:
+def approve_replacement(caller: ForReviews, subject: Identifier, body: Approval) -> ReplacementView:
     """The enrolment or import that was asked for then goes through, when it is asked for again."""
-    return replacements.approve(context.store, token.actor, subject, body.reviewer)
+    return replacements.approve(caller.store, caller.actor, subject, body.reviewer)
 
 
 @router.delete("/replacements/{subject:path}", status_code=204)
-def decline_replacement(token: ForReviews, context: ContextOf, subject: Identifier) -> None:
-    replacements.decline(context.store, token.actor, subject)
+def decline_replacement(caller: ForReviews, subject: Identifier) -> None:
+    replacements.decline(caller.store, caller.actor, subject)

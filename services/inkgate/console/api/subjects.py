@@ -4,7 +4,6 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from inkgate.console.api.access import ForErase, ForSubjects, ForUnlock
-from inkgate.console.context import ContextOf
 from inkgate.console.parameters import PAGE_LENGTH, Filter, Limit
 from inkgate.operations.subjects import erasure, listing, locks
 from inkgate.operations.subjects.listing import SubjectView
@@ -19,27 +18,23 @@ class Erasure(BaseModel):
 
 @router.get("/subjects")
 def list_subjects(
-    _: ForSubjects,
-    context: ContextOf,
-    search: Filter = "",
-    after: Filter = "",
-    limit: Limit = PAGE_LENGTH,
+    caller: ForSubjects, search: Filter = "", after: Filter = "", limit: Limit = PAGE_LENGTH
 ) -> list[SubjectView]:
     """In order of id. For the next page, pass the last id as `after`."""
-    return listing.list_subjects(context.store, search, after, limit)
+    return listing.list_subjects(caller.store, search, after, limit)
 
 
 @router.get("/subjects/{subject:path}")
-def get_subject(_: ForSubjects, context: ContextOf, subject: Identifier) -> SubjectView:
-    return listing.describe_subject(context.store, subject)
+def get_subject(caller: ForSubjects, subject: Identifier) -> SubjectView:
+    return listing.describe_subject(caller.store, subject)
 
 
 @router.delete("/subjects/{subject:path}")
-def erase_subject(token: ForErase, context: ContextOf, subject: Identifier) -> Erasure:
+def erase_subject(caller: ForErase, subject: Identifier) -> Erasure:
     """Cannot be undone. The subject's history stays, under the pseudonym that is returned."""
-    return Erasure(pseudonym=erasure.erase(context.store, token.actor, subject))
+    return Erasure(pseudonym=erasure.erase(caller.store, caller.actor, subject))
 
 
 @router.delete("/locks/{subject:path}", status_code=204)
-def unlock_subject(token: ForUnlock, context: ContextOf, subject: Identifier) -> None:
-    locks.unlock(context.store, token.actor, subject)
+def unlock_subject(caller: ForUnlock, subject: Identifier) -> None:
+    locks.unlock(caller.store, caller.actor, subject)

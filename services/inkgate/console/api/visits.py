@@ -3,7 +3,6 @@
 from fastapi import APIRouter
 
 from inkgate.console.api.access import ForVisits
-from inkgate.console.context import ContextOf
 from inkgate.operations.reviewing import attesting
 from inkgate.operations.reviewing.attesting import Attested
 from inkgate.protocol.fields import Name
@@ -12,12 +11,12 @@ router = APIRouter()
 
 
 @router.post("/visits/{id}/vouch")
-def vouch_for_visit(token: ForVisits, context: ContextOf, id: Name) -> Attested:
+def vouch_for_visit(caller: ForVisits, id: Name) -> Attested:
     """The customer was checked another way. `id` is that of any of the visit's outcomes."""
-    return attesting.vouch(context.store, token.actor, id)
+    return attesting.vouch(caller.store, caller.actor, id)
 
 
 @router.post("/visits/{id}/dispute")
-def dispute_visit(token: ForVisits, context: ContextOf, id: Name) -> Attested:
+def dispute_visit(caller: ForVisits, id: Name) -> Attested:
     """Takes whatever was learned from the visit out of the template, for good."""
-    return attesting.dispute(context.store, token.actor, id)
+    return attesting.dispute(caller.store, caller.actor, id)

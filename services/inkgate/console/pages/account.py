@@ -11,7 +11,7 @@ from inkgate.console.repeats import page_router
 from inkgate.console.viewer import COOKIE, Posting, Viewer, Viewing
 from inkgate.errors import Forbidden, Refusal
 from inkgate.operations.access import operators
-from inkgate.operations.spelling import person_meant
+from inkgate.operations.spelling import meant
 from inkgate.operations.upkeep.status import console_url
 from inkgate.store.work import Store
 
@@ -55,7 +55,7 @@ def log_in(
     if sec_fetch_site not in ("same-origin", "none"):
         raise Forbidden("Log in from the console's own page.")
     try:
-        secret = operators.log_in(context.store, person_meant(context.store, name), password)
+        secret = operators.log_in(context.store, meant(context.store, "person", name), password)
     except Forbidden as failure:
         return render(request, "login.html", 403, failure=failure, name=name, next=next)
     return admit(request, context.store, secret, next)

@@ -18,7 +18,7 @@ from inkgate.operations.fleet.stations import (
     list_stations,
 )
 from inkgate.operations.fleet.trends import trends
-from inkgate.operations.spelling import site_meant
+from inkgate.operations.spelling import meant
 from inkgate.protocol.fields import Identifier, Name
 from inkgate.store.tables import FLEET
 from inkgate.vocabulary import Risk
@@ -58,7 +58,7 @@ def station_page(viewer: Viewing, name: Name, month: bool = False) -> Response:
 
 @router.post("/station")
 def change(viewer: Posting, form: Annotated[StationForm, Form()]) -> Response:
-    site = site_meant(viewer.store, form.new_site) or form.site
+    site = meant(viewer.store, "site", form.new_site) or form.site
     settings = StationSettings(**dict(form) | {"site": site, "field": form.field.strip()})
     try:
         change_station(viewer.store, viewer.actor, form.name, settings, form.seen)

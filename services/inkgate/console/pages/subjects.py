@@ -15,7 +15,7 @@ from inkgate.operations.fleet.stations import list_stations
 from inkgate.operations.records.audit import audit_trail
 from inkgate.operations.records.holds import list_holds
 from inkgate.operations.records.outcomes import find_outcomes
-from inkgate.operations.spelling import station_meant, subject_meant
+from inkgate.operations.spelling import meant
 from inkgate.operations.subjects import erasure, listing, locks, references
 from inkgate.operations.subjects.status import subject_status, visible_among
 from inkgate.protocol.fields import Identifier
@@ -100,7 +100,7 @@ def open_enrolment(
 ) -> Response:
     """With `new`, the form is that of the list of subjects."""
     store = viewer.store
-    subject, station = subject_meant(store, subject), station_meant(store, station)
+    subject, station = meant(store, "subject", subject), meant(store, "station", station)
     try:
         enrolments.open_enrolment(
             store, viewer.actor, subject, station, samples, replace, keep_samples=True

@@ -9,7 +9,7 @@ from inkgate.console.parameters import Filter
 from inkgate.console.viewer import Uploading, Viewing
 from inkgate.errors import Outage
 from inkgate.operations.fleet.stations import active_station
-from inkgate.operations.spelling import station_meant, subject_meant
+from inkgate.operations.spelling import meant
 from inkgate.protocol.fields import IDENTIFIER, Name, checked
 from inkgate.protocol.messages import Reply
 from inkgate.station import Station
@@ -42,8 +42,8 @@ async def submit(
     store, actor = viewer.store, viewer.actor
 
     def check_and_audit() -> tuple[str, str]:
-        whose = checked("subject", IDENTIFIER, subject_meant(store, subject))
-        name = station_meant(store, station)
+        whose = checked("subject", IDENTIFIER, meant(store, "subject", subject))
+        name = meant(store, "station", station)
         # The decision will name the station, so the trail must say who really sent it.
         with store.write() as work:
             place = active_station(work, actor, name)

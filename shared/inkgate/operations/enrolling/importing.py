@@ -37,6 +37,7 @@ from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, Origin, Reason, R
 _PRINTED = "obscured: some ink repeats exactly in another specimen, so it is print or a stamp"
 
 _MOST_TO_ADD = 60
+_FEW = f"With fewer than {MIN_REFERENCES}, many visits are referred until more are added."
 _ERASED = (
     "This id was erased, and an archive may still hold that person's signatures. "
     "To import them all the same, add --include-erased (in the API, include_erased)."
@@ -101,61 +102,46 @@ class Import:
             raise BadInput("An import adds to references or replaces them, not both.", "bad_import")
 
     def take(self, subject_id: str, files: Sequence[Source]) -> Imported:
-        """One transaction for each subject, so an import can stop anywhere and go on later."""
+        """Imports one subject in one transaction, so an import can stop anywhere and go on."""
+        left_out: list[LeftOut] = []
+        report = partial(Imported, subject=ascii(subject_id))
         try:
-            checked("subject", IDENTIFIER, subject_id)
+            report = partial(Imported, subject=checked("subject", IDENTIFIER, subject_id))
+            result, references, detail = self._take(subject_id, files, left_out)
+        except Outage:
+            raise
         except Refusal as refusal:
-            return Imported(
-                subject=ascii(subject_id), result=ImportState.FAILED, detail=str(refusal)
-            )
+            return report(result=ImportState.FAILED, left_out=left_out, detail=str(refusal))
+        return report(result=result, references=references, left_out=left_out, detail=detail)
+
+    def _take(
+        self, subject_id: str, files: Sequence[Source], left_out: list[LeftOut]
+    ) -> tuple[ImportState, int, str | None]:
+        """Returns the result, the subject's references and a remark. It adds to `left_out`."""
         with self.store.read() as work:
-            enrolled = (known := work.sql.get(Subject, subject_id)) and known.template_id
-            if self._stays_erased(work, subject_id, bool(enrolled)):
-                return Imported(subject=subject_id, result=ImportState.ERASED, detail=_ERASED)
-        if known and enrolled and not (self.add or self.replace):
-            skipped = ImportState.ALREADY_ENROLLED
-            return Imported(subject=subject_id, result=skipped, references=known.references)
-        adding = bool(enrolled and self.add)
-        specimens, left_out = self._usable(files, _MOST_TO_ADD if adding else MAX_REFERENCES)
+            subject = work.sql.get(Subject, subject_id)
+            enrolled = bool(subject and subject.template_id)
+            if self._stays_erased(work, subject_id, enrolled):
+                return ImportState.ERASED, 0, _ERASED
+        if subject and enrolled and not (self.add or self.replace):
+            return ImportState.ALREADY_ENROLLED, subject.references, None
+        adding = enrolled and self.add
+        specimens = self._usable(files, _MOST_TO_ADD if adding else MAX_REFERENCES, left_out)
         # Those that are added answer to the references, each by itself.
-        if not adding:
-            specimens, odd = _agreeing(specimens)
-            left_out += odd
-        detail: str | None
+        specimens = specimens if adding else _agreeing(specimens, left_out)
         if not specimens:
             mixed = any(each.reason == Reason.INCONSISTENT for each in left_out)
-            detail = "They are not all one person's." if mixed else "No specimen is usable."
-            result = ImportState.FAILED
-        else:
-            try:
-                if adding:
-                    return self._add(subject_id, specimens, left_out)
-                would = ImportState.WOULD_REPLACE if enrolled else ImportState.WOULD_IMPORT
-                result = would if self.dry_run else self._keep(subject_id, specimens)
-            except Outage:
-                raise
-            except Refusal as refusal:
-                return Imported(
-                    subject=subject_id,
-                    result=ImportState.FAILED,
-                    left_out=left_out,
-                    detail=str(refusal),
-                )
-            few = (
-                f"With fewer than {MIN_REFERENCES}, many visits are referred until more are added."
-            )
-            detail = few if len(specimens) < MIN_REFERENCES else None
-        return Imported(
-            subject=subject_id,
-            result=result,
-            references=len(specimens),
-            left_out=left_out,
-            detail=detail,
-        )
+            raise Refusal("They are not all one person's." if mixed else "No specimen is usable.")
+        if adding:
+            return *self._add(subject_id, specimens, left_out), None
+        would = ImportState.WOULD_REPLACE if enrolled else ImportState.WOULD_IMPORT
+        result = would if self.dry_run else self._keep(subject_id, specimens)
+        return result, len(specimens), _FEW if len(specimens) < MIN_REFERENCES else None
 
-    def _usable(self, files: Sequence[Source], most: int) -> tuple[list[_Specimen], list[LeftOut]]:
+    def _usable(
+        self, files: Sequence[Source], most: int, left_out: list[LeftOut]
+    ) -> list[_Specimen]:
         kept: list[_Specimen] = []
-        left_out = []
         for source in files:
             for number, field in enumerate([source.field] if source.field else self.fields, 1):
                 name = source.name
@@ -169,24 +155,19 @@ class Import:
                 elif found.ink:
                     high_slant = slant_too_high(found.slant or 0, self.profile.slant_limit)
                     kept.append(_Specimen(name, found.ink, high_slant))
-        return kept, left_out
+        return kept
 
-    def _add(self, subject_id: str, new: list[_Specimen], left_out: list[LeftOut]) -> Imported:
+    def _add(
+        self, subject_id: str, new: list[_Specimen], left_out: list[LeftOut]
+    ) -> tuple[ImportState, int]:
         given = [each.ink for each in new]
         done = add_specimens(self.store, self.actor, self.profile, subject_id, given, self.dry_run)
         objections = zip(new, done.objections, strict=True)
-        left_out = left_out + [
-            LeftOut(file=each.name, reason=why) for each, why in objections if why
-        ]
+        left_out += [LeftOut(file=each.name, reason=why) for each, why in objections if why]
         if None in done.objections:
-            result = ImportState.WOULD_ADD if self.dry_run else ImportState.ADDED
-        elif {Reason.DUPLICATE, FULL}.intersection(done.objections):
-            result = ImportState.ALREADY_ENROLLED
-        else:
-            result = ImportState.FAILED
-        return Imported(
-            subject=subject_id, result=result, references=done.references, left_out=left_out
-        )
+            return ImportState.WOULD_ADD if self.dry_run else ImportState.ADDED, done.references
+        had_them = {Reason.DUPLICATE, FULL}.intersection(done.objections)
+        return ImportState.ALREADY_ENROLLED if had_them else ImportState.FAILED, done.references
 
     def _stays_erased(self, work: Work, subject_id: str, enrolled: bool) -> bool:
         """Whether to leave an id out. It may be someone else's by now, so replacing counts too."""
@@ -206,8 +187,8 @@ class Import:
             enrolment = load_enrolment(work, subject_id)
             if enrolment and enrolment.is_open(work.now):
                 raise Refusal("An enrolment is open for this subject. Finish it or cancel it.")
-            wish = _wish(subject_id, specimens)
-            if replacing and not may_replace(work, self.actor, self.operator, wish):
+            asked = _replacement(subject_id, specimens)
+            if replacing and not may_replace(work, self.actor, self.operator, asked):
                 return ImportState.NEEDS_APPROVAL
             replaced = old(work, subject)
             samples = [
@@ -223,18 +204,17 @@ class Import:
         return ImportState.REPLACED if replacing else ImportState.IMPORTED
 
 
-def _agreeing(specimens: list[_Specimen]) -> tuple[list[_Specimen], list[LeftOut]]:
-    """Those that are by one hand and share no print, and the rest."""
+def _agreeing(specimens: list[_Specimen], left_out: list[LeftOut]) -> list[_Specimen]:
+    """Returns those that are by one hand and share no print, and adds the rest to `left_out`."""
     printed = with_print([specimen.ink for specimen in specimens])
-    left_out = [LeftOut(file=specimens[place].name, reason=_PRINTED) for place in printed]
+    left_out += [LeftOut(file=specimens[place].name, reason=_PRINTED) for place in printed]
     kept = [specimen for place, specimen in enumerate(specimens) if place not in printed]
     kept, strangers = split_by_writer(kept, [specimen.ink for specimen in kept])
-    return kept, left_out + [
-        LeftOut(file=each.name, reason=Reason.INCONSISTENT) for each in strangers
-    ]
+    left_out += [LeftOut(file=each.name, reason=Reason.INCONSISTENT) for each in strangers]
+    return kept
 
 
-def _wish(subject_id: str, specimens: list[_Specimen]) -> Replacement:
+def _replacement(subject_id: str, specimens: list[_Specimen]) -> Replacement:
     """What is approved is these very signatures."""
     digest = hashlib.sha256(b"".join(each.ink.to_bytes() for each in specimens)).hexdigest()
     terms = {"station": None, "site": None, "digest": digest, "samples": len(specimens)}

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, exists, or_, select
 
 from inkgate.errors import BadInput, NotFound, Refusal
 from inkgate.operations.actor import Actor
-from inkgate.protocol.fields import IDENTIFIER, NOTE, checked
+from inkgate.protocol.fields import IDENTIFIER, checked, checked_note
 from inkgate.store.retention import HELD
 from inkgate.store.revocations import Revoked, note_hold, note_revocation
 from inkgate.store.tables import Decision, Hold
@@ -36,7 +36,7 @@ def place_hold(
     named = {key: checked(key, IDENTIFIER, id_) for key, id_ in given.items() if id_ is not None}
     if len(named) != 1:
         raise BadInput("A hold names a subject or a transaction, and not both.", "bad_hold")
-    note = checked("note", NOTE, note or "").strip() or None
+    note = checked_note(note)
     with store.write() as work:
         captured = select(Decision.subject, Decision.site).filter_by(**named).distinct()
         places = work.sql.execute(captured.where(actor.may_see(Decision))).all()

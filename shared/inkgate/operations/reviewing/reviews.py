@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from inkgate.errors import Outage, Refusal
 from inkgate.operations.actor import Actor
 from inkgate.operations.records.outcomes import OutcomeView, view_of, visible_decision
-from inkgate.protocol.fields import NOTE, checked
+from inkgate.protocol.fields import checked_note
 from inkgate.rules import reviews
 from inkgate.rules.replays import FingerprintKind
 from inkgate.rules.reviews import Answer, Answered, Effect, Reviewing
@@ -60,11 +60,6 @@ def pending_reviews(
         return [view_of(each) for each in sorted(found, key=lambda each: ids.index(each.id))]
 
 
-def count_reviews(store: Store, actor: Actor) -> int:
-    with store.read() as work:
-        return work.sql.scalar(select(func.count()).where(PENDING, actor.may_see(StoredVisit))) or 0
-
-
 def settle(
     store: Store,
     actor: Actor,
@@ -82,7 +77,7 @@ def settle(
     """
     with store.write() as work:
         given = Answer(
-            answer, actor.person(reviewer), work.now, _note(note), signature, add_reference
+            answer, actor.person(reviewer), work.now, checked_note(note), signature, add_reference
         )
         capture, reviewing, subject = _lock(work, actor, decision_id, reviews.over)
         _save(work, actor, capture, subject, reviewing.visit, given, reviewing.settle(given))
@@ -100,7 +95,7 @@ def correct(
 ) -> OutcomeView:
     """Changes someone else's answer, or overturns a rejection by confirming it."""
     with store.write() as work:
-        given = Answer(answer, actor.person(reviewer), work.now, _note(note), signature)
+        given = Answer(answer, actor.person(reviewer), work.now, checked_note(note), signature)
         capture, reviewing, subject = _lock(work, actor, decision_id, reviews.nothing_to_correct)
         failures = max((each.failures for each in steps_of(work, capture.id)), default=0)
         done = reviewing.correct(given, failures, store.settings.lock_after)
@@ -117,7 +112,7 @@ def withdraw(
 ) -> OutcomeView:
     """Ends a confirmation that waits for a second person, and leaves all else as it was."""
     with store.write() as work:
-        given = Answer(Review.CONFIRMED, actor.person(reviewer), work.now, _note(note))
+        given = Answer(Review.CONFIRMED, actor.person(reviewer), work.now, checked_note(note))
         capture, reviewing, subject = _lock(work, actor, decision_id, reviews.over)
         done = reviewing.drop_proposal(given.by)
         _save(work, actor, capture, subject, reviewing.visit, given, done)
@@ -138,10 +133,6 @@ def reviewing_of(work: Work, capture: Decision, visit: Visit, subject: Subject |
         comparable=bool(capture.reference_version and work.sql.get(KeptInk, capture.id)),
         four_eyes=work.store.settings.four_eyes,
     )
-
-
-def _note(note: str | None) -> str | None:
-    return checked("note", NOTE, note or "").strip() or None
 
 
 def _lock(

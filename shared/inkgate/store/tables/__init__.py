@@ -21,32 +21,3 @@ from inkgate.store.tables.subjects import (
     TemplateModel,
 )
 from inkgate.store.tables.visits import ReviewStep, StoredVisit
-
-__all__ = [
-    "FLEET",
-    "Alert",
-    "AlertCause",
-    "AlertState",
-    "AuditEntry",
-    "Decision",
-    "Event",
-    "Fingerprint",
-    "Hold",
-    "KeptInk",
-    "KeyCheck",
-    "Login",
-    "Operator",
-    "RegisteredStation",
-    "Replacement",
-    "ReviewStep",
-    "Revocation",
-    "Role",
-    "Signature",
-    "SiteTally",
-    "StoredEnrolment",
-    "StoredVisit",
-    "Subject",
-    "Tally",
-    "TemplateModel",
-    "Token",
-]
