@@ -27,7 +27,7 @@ class Trip:
 
 
 def _verify(station: Station, probe: Submission) -> Reply:
-    """Time spent being told `busy` counts towards the trip."""
+    """Verifies, and again while the answer is `busy`. That time counts towards the trip."""
     return until_taken(
         lambda id_: station.verify(probe.subject, probe.file, capture_id=id_), _BUSY_SECONDS
     )
@@ -36,7 +36,7 @@ def _verify(station: Station, probe: Submission) -> Reply:
 def send(
     stations: Sequence[Station], probes: Sequence[Submission], per_second: float | None = None
 ) -> list[Trip]:
-    """Paced captures come at random moments, and a trip is timed from when it was due."""
+    """Sends every probe. Paced ones come at random moments, and are timed from when due."""
     chance = random.Random(0)
     gaps = [chance.expovariate(per_second) for _ in probes] if per_second else []
     started = time.perf_counter()

@@ -36,7 +36,7 @@ class Returning:
 
     @classmethod
     def of(cls, matcher: MatcherName, customer: Customer) -> Self | None:
-        """None if too few of their files are usable."""
+        """Prepares a writer, or returns None if too few of their files are usable."""
         files = list(customer.genuine)
         count = min(MAX_REFERENCES, len(files) - _LEAST_PROBES)
         inspected = (inspect_file(file, sample=True) for file in files[:count])

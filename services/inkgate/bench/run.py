@@ -71,7 +71,7 @@ def run_bench(
     say: Callable[[str], None],
     others: Callable[[], Mapping[str, float]] = dict,
 ) -> LoadReport:
-    """`others` gives the CPU seconds so far of any more processes to report on, by name."""
+    """Runs the three passes. `others` gives any more processes' CPU seconds so far, by name."""
     tune_process()
     few, some = captures // 5, captures // 2
     with Crowd(store, actor, stations) as crowd:

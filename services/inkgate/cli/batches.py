@@ -101,7 +101,7 @@ def _in_order(
 
 
 def _verify(folder: Path, seconds: float, station: Station, row: Row) -> _Result:
-    """The capture's id follows from what it is, so the record answers a second run."""
+    """Verifies a row under an id made from its content, so the record answers a second run."""
     try:
         scan = scan_in(folder / row.file)
     except OSError as error:

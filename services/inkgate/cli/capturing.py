@@ -127,7 +127,7 @@ def report_reply(file: str, reply: "Reply", as_json: bool) -> None:
 
 
 def _submit_sample(station: "Station", subject: str, file: str, field: Rectangle | None) -> "Reply":
-    """A sample that was left out for `busy` would make the enrolment a weaker one."""
+    """Submits a sample until it is taken. Leaving it out would weaken the enrolment."""
     from inkgate.station.client import until_taken
 
     return until_taken(

@@ -33,7 +33,7 @@ def actor() -> "Actor":
 
 
 def station(file: Path | None) -> "Station":
-    """From a station file, or else the services' own account."""
+    """Returns the station that a file describes, or else the services' own account."""
     from inkgate.station import Station
 
     current = settings()
@@ -54,7 +54,7 @@ def local_station() -> "Station":
 
 
 def connected_station(file: Path | None) -> "Station":
-    """Says at once that there is no stack, unless `up` is there to restart the broker."""
+    """Connects, or says at once that there is no stack, unless `up` is restarting the broker."""
     from inkgate.local.running import is_up
     from inkgate.runtime.settings import NO_STACK
 

@@ -90,7 +90,7 @@ def import_(
 
 
 def _outlook(specimens: Counter[int]) -> str:
-    """How many specimens the subjects have, and what the profile expects of their first visits."""
+    """Says how many specimens the subjects have, and what to expect of their first visits."""
     from inkgate.runtime.profile import load_profile
 
     profile, one, two = load_profile(context.settings()), specimens[1], specimens[2]

@@ -30,7 +30,7 @@ def report(fields: Mapping[str, object], text: str, as_json: bool) -> None:
 def report_rows(
     rows: Iterable[Mapping[str, object]], columns: Sequence[str], empty: str, as_json: bool
 ) -> None:
-    """Programs get every field of each row; people get the named columns."""
+    """Prints every field of each row as JSON, or else the named columns as a table."""
     # An id is there to be copied, so the other columns give way to it.
     heads = (
         Column(name.replace("_", " "), no_wrap=name == "id", overflow="fold") for name in columns

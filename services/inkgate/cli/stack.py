@@ -119,7 +119,7 @@ def bench(
 
 
 def _find_room_for_demo() -> None:
-    """With no home to write in and no data folder named, the demo makes a temporary one."""
+    """Makes a temporary data folder, if none is named and the home is not writable."""
     from inkgate.runtime.files import is_writable
 
     if not os.environ.get("INKGATE_DATA_DIR") and not is_writable(context.settings().data_dir):

@@ -39,7 +39,7 @@ class Context:
 
     @asynccontextmanager
     async def archive_in(self, request: Request) -> AsyncIterator[bytes]:
-        """The request's body, which counts against one limit for all until the block ends."""
+        """Reads a request's body, which counts against one limit for all until the block ends."""
         pieces, size = [], 0
         try:
             async for piece in request.stream():

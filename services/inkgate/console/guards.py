@@ -60,7 +60,7 @@ class Guards:
 
 
 def _methods_allowed(scope: Scope) -> str:
-    """Starlette names only those of the first route with this path."""
+    """Returns a path's methods. Starlette names only those of its first route."""
     allowed = [
         method
         for method in ("GET", "POST", "DELETE")

@@ -8,11 +8,11 @@ _LOCAL = re.compile(r"/(?![/\\])[!-~]*")
 
 
 def link(path: str, **query: object) -> str:
-    """Names go in the query, where a slash or a pair of dots is only text."""
+    """Returns an address. Names go in the query, where a slash or two dots are only text."""
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"{path}?{urlencode(given)}" if given else path
 
 
 def local(address: str) -> str:
-    """For an address that came with a request, and may lead anywhere."""
+    """Returns an address that came with a request if it leads into the console, else "/"."""
     return address if _LOCAL.fullmatch(address) else "/"

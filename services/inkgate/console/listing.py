@@ -33,7 +33,7 @@ class Page(Generic[Row]):
 
 
 def _day(clock: str) -> BeforeValidator:
-    """The pages' script adds the operator's own time zone. A bare date is a day in UTC."""
+    """Reads a bare date as this time of day in UTC. The pages' script adds the local zone."""
 
     def as_moment(text: str | None) -> str | None:
         return f"{text}T{clock}Z" if text and "T" not in text else text or None
@@ -71,6 +71,6 @@ class Filters(BaseModel):
 
     @property
     def given(self) -> dict[str, str]:
-        """For a link that keeps them."""
+        """The filters that are filled in, for a link that keeps them."""
         values = self.model_dump(mode="json", exclude={"before"})
         return {name: value for name, value in values.items() if value}

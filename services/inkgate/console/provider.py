@@ -23,7 +23,7 @@ log = structlog.get_logger()
 
 
 class Provider:
-    """Made for one step. Sign-ons are few, and so each sees the provider's present keys."""
+    """A client for one step of a sign-on, so that each sees the provider's present keys."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, proxy = settings, settings.oidc_proxy_url
@@ -45,13 +45,13 @@ class Provider:
         )
 
     async def begin(self) -> tuple[str, dict[str, str]]:
-        """Where to send the browser, and the secrets that it must bring back."""
+        """Returns where to send the browser, and the secrets that it must bring back."""
         with _failures():
             begun = await self._client.create_authorization_url(self._callback)
         return begun["url"], {name: begun[name] for name in ("state", "nonce", "code_verifier")}
 
     async def claims(self, secrets: Mapping[str, str], state: str, code: str) -> dict[str, Any]:
-        """Those of the ID token, whose signature, issuer, audience, time and nonce are checked."""
+        """Returns the ID token's claims, once signature, issuer, audience, time and nonce pass."""
         kept = [secrets.get(name) for name in ("state", "nonce", "code_verifier")]
         if not all(kept) or not hmac.compare_digest(secrets["state"].encode(), state.encode()):
             raise Forbidden(START_AGAIN)

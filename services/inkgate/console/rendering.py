@@ -26,7 +26,7 @@ _NOTHING = "\N{EN DASH}"
 
 
 class Flash(BaseModel):
-    """Shown once, on the next page."""
+    """A message that is shown once, on the next page."""
 
     text: str
     resolved_alert: int | None = None
@@ -45,7 +45,7 @@ def _duration(seconds: float | None) -> str:
 
 
 def _review_version(capture: OutcomeView) -> str:
-    """Changes when someone answers it, or a later capture takes it over."""
+    """Returns a digest that changes when someone answers, or a later capture takes over."""
     return digest_of(
         f"{capture.reviewed_at} {capture.proposed_by} {capture.review is Review.JOINED}"
     )
@@ -73,7 +73,7 @@ _TEMPLATES.filters |= {
 
 
 def as_file(template: str, **values: Any) -> str:
-    """A page that stands alone, with the console's style in it."""
+    """Renders a page that stands alone, with the console's style in it."""
     style = (files(__package__) / "static/console.css").read_text()
     return _TEMPLATES.get_template(template).render(values, style=style)
 

@@ -1,4 +1,4 @@
-"""A form that is sent twice is not told "that did not work" of what it did the first time.
+"""Gives a form that is sent twice its first answer again, in place of a refusal.
 
 The pages' script stops a double click. This is for what gets past it, such as a reload.
 """

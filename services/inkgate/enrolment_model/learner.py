@@ -38,7 +38,7 @@ class Learner:
                 log.exception("learning_crashed")
 
     def learn_some(self, stopping: Flag | None = None) -> int:
-        """Returns how many visits were dealt with, one way or the other."""
+        """Learns from a batch of visits, and returns how many no longer wait."""
         settled = 0
         for visit_id in self._due():
             if stopping and stopping.is_set():

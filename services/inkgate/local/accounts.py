@@ -33,7 +33,7 @@ class Passwords(BaseModel, frozen=True):
         return cls.model_validate_json(file.read_text())
 
     def broker_definitions(self) -> str:
-        """A broker that starts with definitions makes no `guest` account."""
+        """Returns RabbitMQ's first accounts. A broker that starts with these makes no `guest`."""
         everything = {"vhost": "/", "configure": ".*", "write": ".*", "read": ".*"}
         users = [
             _user(SERVICES_ACCOUNT, self.broker, []),

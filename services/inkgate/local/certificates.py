@@ -20,7 +20,7 @@ Key = ec.EllipticCurvePrivateKey
 
 
 class Authority:
-    """Kept in its folder, so that station files stay good when servers get new certificates."""
+    """An authority that is kept in a folder, so station files outlast servers' certificates."""
 
     def __init__(self, folder: Path) -> None:
         key_file, certificate_file = folder / "ca.key", folder / "ca.pem"

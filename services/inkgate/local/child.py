@@ -41,7 +41,7 @@ class Child:
     _log_start: int = 0
 
     def start(self) -> None:
-        """Call it from a thread that lasts: Linux ends the child when that thread ends."""
+        """Starts it. Call this from a thread that lasts: Linux ends the child with that thread."""
         with self.log.open("ab") as log:
             self._log_start = log.tell()
             self.process = subprocess.Popen(
@@ -62,14 +62,14 @@ class Child:
         return self.process is not None and self.process.poll() is None
 
     def kill(self) -> None:
-        """With whatever it started itself."""
+        """Kills it, with whatever it started itself."""
         if self.process and self.running:
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
 
     def cause_of_end(self) -> str:
-        """From what it wrote since it was last started. On a full disk, that may be nothing."""
+        """Says why it ended, from its exit code, the disk, or its log since the last start."""
         if shutil.disk_usage(self.log.parent).free < _FULL_DISK_BYTES:
             return f"the disk that holds {self.log.parent.parent} is full"
         if self.process and (code := self.process.returncode) and code < 0:

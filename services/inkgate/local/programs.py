@@ -19,14 +19,14 @@ def cache_folder() -> Path:
 
 
 def fetch_servers(data_dir: Path, say: Callable[[str], None]) -> Path:
-    """For a user with no home to write in, they go in the data folder."""
+    """Fetches RabbitMQ and Redis into the cache, or with no writable home the data folder."""
     cache = cache_folder()
     usable = is_writable(cache) or _is_fetched(_folder_of(SERVERS, cache))
     return fetch(SERVERS, cache if usable else data_dir / "programs", say)
 
 
 def fetch(specs: tuple[str, ...], cache: Path, say: Callable[[str], None]) -> Path:
-    """The folder whose bin/ holds the programs."""
+    """Fetches programs unless they are there, and returns the folder whose bin/ holds them."""
     folder = _folder_of(specs, cache)
     if _is_fetched(folder):
         return folder

@@ -8,7 +8,7 @@ from inkgate.runtime.files import private_folder, write_private
 
 
 def provision(root: Path, broker_name: str) -> None:
-    """Passwords and the authority are made once. Servers' certificates are renewed each time."""
+    """Writes the secrets. Passwords and the authority are made once, certificates each time."""
     admin = private_folder(root / "admin")
     passwords, authority = Passwords.kept_in(admin), Authority(admin)
     for server, names in {"rabbitmq": [broker_name], "redis": [], "postgres": []}.items():

@@ -9,14 +9,14 @@ from inkgate.errors import Refusal
 
 
 def claim(data_dir: Path) -> IO[str]:
-    """Held by `up` alone. Closing the file gives the folder up."""
+    """Locks the folder for `up`. Closing the file gives it up."""
     if lock := _take(data_dir / "up.lock", 0.5):
         return lock
     raise Refusal(f"A stack is running in {data_dir} already. See `inkgate status`.")
 
 
 def claim_for_children(data_dir: Path) -> IO[str]:
-    """Children inherit it, so that after `up` is killed the next one waits for them to stop."""
+    """Takes a lock that children inherit, so the next `up` waits for a killed one's to stop."""
     if lock := _take(data_dir / "children.lock", 30):
         return lock
     raise Refusal(f"Processes of an earlier stack in {data_dir} are still running. End them first.")
@@ -34,7 +34,7 @@ def is_up(data_dir: Path) -> bool:
 
 
 def has_stopped(data_dir: Path) -> bool:
-    """An `up` that was killed leaves the addresses of servers that are gone."""
+    """Whether an `up` was killed, and left the addresses of servers that are gone."""
     return (data_dir / "run" / "inkgate_amqp_url").exists() and not is_up(data_dir)
 
 

@@ -54,7 +54,7 @@ class Servers:
         self._epmd_port = str(self.ports.claim("epmd"))
 
     def epmd(self) -> Child:
-        """Erlang's name service. Left to itself, RabbitMQ would start one that never ends."""
+        """Returns Erlang's name service. Left to itself, RabbitMQ would start one for good."""
         command = ["-port", self._epmd_port, "-address", "127.0.0.1"]
         return Child("epmd", [self._programs / "bin/epmd", *command], self._logs / "epmd.log")
 

@@ -138,7 +138,7 @@ class Stack:
         self._launch(children)
 
     def _launch(self, children: list[Child]) -> None:
-        """Those launched together stop together, and the last launched stop first."""
+        """Starts children. They will stop together, and before those that were launched earlier."""
         self._cleanup.callback(stop, children)
         for child in children:
             self.children[child.name] = child

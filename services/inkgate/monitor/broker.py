@@ -19,7 +19,7 @@ _SWEEP_ROUNDS, _ROUND_SECONDS = 3, 1.2
 
 
 def poll_for_alarm(store: Store, link: Link) -> None:
-    """The link is good for nothing else, since an alarm blocks whoever has published."""
+    """Raises or clears the alert. It needs its own link, as an alarm blocks any publisher."""
     if not link.alarm:
         link.publish(Send("inkgate.nowhere", b""), lambda _: None)
     link.wait(lambda: False, 1)
@@ -28,8 +28,10 @@ def poll_for_alarm(store: Store, link: Link) -> None:
 
 
 def sweep(broker: Broker) -> None:
-    """A handled message stays in the write-ahead log, and then in its queue's own log, until
-    later traffic pushes it out. On a quiet system that takes weeks, so this supplies the traffic.
+    """Pushes handled messages off the broker's disk, by sending fillers.
+
+    They stay in the write-ahead log, and then in their queue's own log, until later traffic pushes
+    them out. On a quiet system that would take weeks.
     """
 
     def fill(queue: str, total_bytes: int = 0) -> None:

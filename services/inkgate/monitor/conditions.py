@@ -8,13 +8,14 @@ from inkgate.vocabulary import Concern
 
 
 def update_conditions(store: Store, reason: Concern, faults: Mapping[str, str | None]) -> None:
-    """Takes each station's or queue's fault, or None. Writes only on a change, since in SQLite
-    any writer holds up verdicts.
+    """Raises or clears alerts, given each station's or queue's fault, or None.
+
+    It writes only on a change, since in SQLite any writer holds up verdicts.
     """
     with store.read() as work:
-        standing = current_conditions(work, reason)
+        current = current_conditions(work, reason)
     for about, detail in faults.items():
-        if bool(detail) != (about in standing):
+        if bool(detail) != (about in current):
             with store.write() as work:
                 work.advisory_lock("conditions")
                 set_condition(work, reason, about, detail)

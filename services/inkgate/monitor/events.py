@@ -49,7 +49,7 @@ def post_events(store: Store, webhook: Webhook) -> None:
 
 
 def _deliver_batch(store: Store, due: Due, deliver: Deliver, trial: bool = False) -> bool:
-    """Says whether any event was taken."""
+    """Delivers the events that are due, and returns whether any was taken."""
     notices = _claim(store, due, trial)
     if taken := deliver(notices) if notices else []:
         delivered = Event.id.in_(taken)
@@ -62,9 +62,9 @@ def _deliver_batch(store: Store, due: Due, deliver: Deliver, trial: bool = False
 
 
 def _claim(store: Store, due: Due, trial: bool) -> list[EventNotice]:
-    """The next try is booked before this one, so a crash loses nothing and replicas take turns.
+    """Returns due events, and books their next try first, so that a crash loses nothing.
 
-    A trial is of the newest alone, since older ones may be what the receiver chokes on.
+    A `trial` takes the newest alone, since older ones may be what the receiver chokes on.
     """
     with store.read() as work:
         if not work.sql.scalar(select(Event.id).where(due <= work.now).limit(1)):

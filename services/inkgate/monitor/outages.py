@@ -26,7 +26,7 @@ _LOST = {
 
 
 class OutageWatch:
-    """`listen` and `poll` run in different threads, so a hung server cannot hold up its alert."""
+    """Counts missed polls. `listen` has its own thread, so a hung server holds up no alert."""
 
     def __init__(self) -> None:
         self._missed = dict.fromkeys([_BROKER, *QUEUES], -_EXTRA_POLLS_AT_START)
@@ -34,7 +34,7 @@ class OutageWatch:
         self._database_lost_at: datetime | None = None
 
     def listen(self, link: Link) -> None:
-        """The broker drops a frozen worker when its heartbeats stop, so that shows here too."""
+        """Notes which workers consume. The broker drops a frozen one, so that shows too."""
         working = [service for service, queue in QUEUES.items() if link.consumers(queue)]
         self._seen = {_BROKER, *working}
 
@@ -61,7 +61,7 @@ class OutageWatch:
             raise
 
     def _record_database_outage(self, store: Store) -> None:
-        """It can be written down only once it is over."""
+        """Records an outage of the database, which can be written down only once it is over."""
         if since := self._database_lost_at:
             seconds = (datetime.now(UTC) - since).total_seconds()
             detail = f"The database could not be used for {seconds:.0f} seconds."
@@ -72,7 +72,7 @@ class OutageWatch:
 
 
 class CacheWatch:
-    """Verdicts go on without Redis, so nothing else would show that it is away."""
+    """Alerts when Redis is away. Verdicts go on without it, so nothing else would show that."""
 
     def __init__(self) -> None:
         self._failed = 0

@@ -19,7 +19,7 @@ _LATE = f"An event has waited over {_LATE_MINUTES} minutes for the receiver to t
 
 
 def note_receiver(store: Store) -> None:
-    """For each start. With no INKGATE_EVENTS_URL, what is on record stands."""
+    """Audits at start that there is a receiver, or no longer one. An unset URL changes nothing."""
     with store.write() as work:
         work.advisory_lock("events")
         # Version 0.2 kept no such note, but it moved the time of each event that it tried to post.

@@ -80,7 +80,7 @@ def _diagnose(
 
 
 def _recall(work: Work, station: str, first_new: str) -> Window:
-    """In place of a window that Redis lost. A standing fault needs the readings from before it."""
+    """Rebuilds a window that Redis lost, if the station has a fault that must be seen to end."""
     window, alert = Window(), running_alert(work, Concern.STATION_FAULT, station)
     if alert is None:
         return window

@@ -30,7 +30,7 @@ log = structlog.get_logger()
 
 
 class Webhook:
-    """Any number of threads may post at once."""
+    """One receiver. Any number of threads may post to it at once."""
 
     def __init__(self, url: SecretStr, settings: Settings) -> None:
         secret, proxy = settings.webhook_secret, settings.webhook_proxy_url
@@ -55,11 +55,11 @@ class Webhook:
 
     @property
     def is_in_trouble(self) -> bool:
-        """It was paused, and has taken nothing since."""
+        """Whether it was paused, and has taken nothing since."""
         return self._pause_seconds > 0
 
     def post(self, message_id: str, message: object) -> bool:
-        """Says whether the receiver took it. During a pause, nothing is sent."""
+        """Posts a message, and returns whether it was taken. During a pause, nothing is sent."""
         if self.is_paused:
             return False
         body = json.dumps(message).encode()
@@ -89,7 +89,7 @@ class Webhook:
             self._pause(min(asked, _LONGEST_ASKED_SECONDS))
 
     def _pause(self, at_least: float = 0) -> None:
-        """Each is twice the last, with jitter. Posts that fail together count as one."""
+        """Pauses twice as long as last time, with jitter. Posts that fail together count once."""
         with self._turn:
             if not self.is_paused:
                 self._pause_seconds = min(2 * self._pause_seconds or 1, _LONGEST_PAUSE_SECONDS)
@@ -103,7 +103,7 @@ def next_try(owed_since: datetime, now: datetime) -> datetime:
 
 
 def _seconds_in(retry_after: str) -> float:
-    """The header holds seconds or a date. Anything else asks for nothing."""
+    """Reads a Retry-After header, which holds seconds or a date. Anything else gives 0."""
     if retry_after.isdecimal():
         return float(retry_after)
     date = parsedate_tz(retry_after)

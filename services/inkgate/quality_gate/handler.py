@@ -57,7 +57,7 @@ class QualityGate:
 
 
 def _refuse(ticket: Ticket, refusal: Finding, work: Work, subject: Subject | None) -> Finding:
-    """A sample that is asked for again also says how far its enrolment has got."""
+    """Returns the refusal to record. A sample's also says how far its enrolment has got."""
     if ticket.purpose is Purpose.VERIFY or refusal.outcome is Outcome.INVALID:
         return refusal
     assert refusal.reason

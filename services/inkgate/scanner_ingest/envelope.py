@@ -18,7 +18,7 @@ class Envelope:
 
 
 def read_envelope(delivery: Delivery, service_account: str) -> Envelope:
-    """Raises Refusal if there is nobody to answer, or no id to answer under."""
+    """Reads a message's properties. Raises Refusal if they name no sender, queue or id."""
     properties = delivery.properties
     # RabbitMQ checks user_id against the connection's account, but only where it is set.
     account = checked("user_id", NAME, properties.user_id)
@@ -33,7 +33,7 @@ def read_envelope(delivery: Delivery, service_account: str) -> Envelope:
 
 
 def _received_at(delivery: Delivery) -> datetime:
-    """RabbitMQ stamps it, over any stamp of the sender's. Failing that, the wait starts now."""
+    """Returns the time that RabbitMQ stamped, over any of the sender's, or else the present."""
     now, stamp = datetime.now(UTC), delivery.stamp
     if stamp is None or stamp >= 1000 * now.timestamp():
         return now

@@ -41,10 +41,10 @@ def conclude(
     cached: Cached | None = None,
     profile: str | None = None,
 ) -> list[Send]:
-    """The reply and alerts to publish. For a capture seen before, `decide` is not called.
+    """Records a capture's outcome, and returns the reply and alerts to publish.
 
-    A caller that has asked Redis already passes what was `cached`, which saves asking again.
-    `profile` is the name of the one that it decides by.
+    For a capture seen before, `decide` is not called. A caller that has asked Redis already passes
+    what was `cached`. `profile` is the name of the one that it decides by.
     """
     run = cached.recaptures if cached else None
     if ticket.subject and ticket.purpose and not cached and not ticket.unattended:

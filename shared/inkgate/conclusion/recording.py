@@ -60,7 +60,7 @@ def record(
 def visit_with(
     work: Work, ticket: Ticket, subject: Subject | None, finding: Finding
 ) -> Visit | None:
-    """The visit with this capture in it. One that is neither judged nor referred has none."""
+    """Returns the visit with this capture in it, or None if it was neither judged nor referred."""
     evidence = finding.evidence
     if evidence and evidence.visit:
         return evidence.visit

@@ -12,7 +12,7 @@ from inkgate.vocabulary import Concern, Outcome, Reason, Review
 def reply(
     wording: Wording, ticket: Ticket, found: Finding | Decision, review: Review | None = None
 ) -> Send:
-    """A resend gets the first reply again. Only a lookup is told what became of the `review`."""
+    """Returns the reply to a capture. Only a lookup passes the `review`, and so learns of it."""
     outcome = final_outcome(found.outcome, review)
     is_over = review not in (None, Review.PENDING, Review.JOINED) or found.concern is Concern.SHADOW
     over = outcome is Outcome.REFERRED and is_over
@@ -34,5 +34,5 @@ def reply(
 
 
 def refusal(wording: Wording, ticket: Ticket, reason: Reason, detail: str) -> Send:
-    """An `invalid` reply that is no capture's outcome, and so is not recorded."""
+    """Returns an `invalid` reply that is no capture's outcome, and so is not recorded."""
     return reply(wording, ticket, invalid(reason, detail))

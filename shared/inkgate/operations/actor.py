@@ -28,7 +28,7 @@ class Actor:
 
     @classmethod
     def administrator(cls, name: str) -> Self:
-        """Sees every site, as a host system and the command line do too."""
+        """Returns an actor who sees every site, as the command line does."""
         return cls(name, None)
 
     @property
@@ -36,7 +36,7 @@ class Actor:
         return self.sites is None
 
     def person(self, named: str | None = None) -> Person:
-        """Who is deciding: the one whom a host or a command names, or else the actor."""
+        """Returns who is deciding: the one whom a host or a command names, or else the actor."""
         if named is None:
             return Person(self.name, self.id)
         return Person(checked("reviewer", IDENTIFIER, named).strip(), via=self.name)
@@ -48,7 +48,7 @@ class Actor:
         return [self] if self.sites is None else list(map(self.narrowed_to, set(self.sites)))
 
     def may_see(self, table: Any) -> ColumnElement[bool]:
-        """Which rows of a table. Subjects and their references are everyone's, and need none."""
+        """Returns the condition for the rows that they may see. Subjects are everyone's."""
         if self.sites is None:
             return true()
         if table is StoredEnrolment:
@@ -63,7 +63,7 @@ class Actor:
         return at_their_site
 
     def get(self, work: Work, table: type[Row], key: object, lock: bool = False) -> Row | None:
-        """Another site's row is as good as missing."""
+        """Returns a row by its key, or None if it is missing or another site's."""
         query = select(table).where(inspect(table).primary_key[0] == key, self.may_see(table))
         return work.sql.scalar(query.with_for_update() if lock else query)
 

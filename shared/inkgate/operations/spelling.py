@@ -32,7 +32,7 @@ def meant(store: Store, kind: Kind, typed: str) -> str:
 
 
 def sought(store: Store, kind: Kind, typed: str) -> str:
-    """For a filter: as `_meant`, or else a spelling on record that differs only by case."""
+    """Returns the name that a filter means, which may be on record in another case."""
     columns = _SOUGHT_IN[kind]
     for column in columns:
         text = _as_stored(store, column, typed)
@@ -51,7 +51,7 @@ def sought(store: Store, kind: Kind, typed: str) -> str:
 
 
 def _as_stored(store: Store, column: InstrumentedAttribute[Any], typed: str) -> str:
-    """Trimmed and composed, unless another spelling is on record: stored ids keep working."""
+    """Returns the spelling that is on record, or else the text trimmed and composed."""
     trimmed = typed.strip()
     composed, decomposed = (unicodedata.normalize(form, trimmed) for form in ("NFC", "NFD"))
     for spelling in dict.fromkeys([typed, trimmed, composed, decomposed] if trimmed else []):

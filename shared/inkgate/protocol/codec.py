@@ -34,7 +34,7 @@ def encode(message: Message) -> bytes:
 
 
 def decode(body: bytes, *kinds: type[M]) -> M:
-    """One of the given kinds of message. Anything else raises InvalidCapture."""
+    """Decodes one of the given kinds of message. Anything else raises InvalidCapture."""
     fields = _unpack(body)
     version, name = fields.pop("version", None), fields.pop("type", None)
     if type(version) is not int or version != VERSION:
@@ -62,7 +62,7 @@ def refuse_large_file(size: int) -> None:
 
 
 def file_of(capture: Capture) -> bytes:
-    """The scan as the scanner wrote it. Inflating stops at the size limit."""
+    """Returns the scan as the scanner wrote it. Inflating stops at the size limit."""
     if capture.compression is None:
         return capture.file
     try:

@@ -42,7 +42,7 @@ def _on_the_page(field: Rectangle) -> Rectangle:
 
 
 def _shown_as(length: int, description: str) -> WithJsonSchema:
-    """As much of the rule as a pattern can say to programs in any language."""
+    """Gives a text's JSON schema, with as much of its rule as a portable pattern can say."""
     limits = {"minLength": 1, "maxLength": length, "pattern": r"^[^\x00-\x1f\x7f-\xa0\xad]+$"}
     return WithJsonSchema({"type": "string", **limits, "description": description})
 
@@ -68,7 +68,7 @@ _FIELD: TypeAdapter[Rectangle] = TypeAdapter(FieldRectangle)
 
 
 class Submitted(BaseModel, extra="forbid"):
-    """An unknown key is refused. A nil is read as absent, since many encoders write one so."""
+    """Input that refuses unknown keys. A nil is read as absent, as many encoders mean it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -80,7 +80,7 @@ class Submitted(BaseModel, extra="forbid"):
 
 
 def describe(error: ValidationError) -> str:
-    """The first fault, without the value: that may be a scan or a secret."""
+    """Describes the first fault, without the value: that may be a scan or a secret."""
     fault = error.errors()[0]
     place = ".".join(str(part)[:40] for part in fault["loc"])
     cause = fault["msg"].removeprefix("Value error, ")
@@ -95,7 +95,7 @@ def checked(what: str, kind: TypeAdapter[T], value: object) -> T:
 
 
 def parse_field(text: str | None) -> Rectangle | None:
-    """A rectangle as people type it: `0.1,0.7,0.6,0.9`, or `0,1;0,7;0,6;0,9`."""
+    """Reads a rectangle as people type it: `0.1,0.7,0.6,0.9`, or `0,1;0,7;0,6;0,9`."""
     if not text:
         return None
     numbers = text.replace(",", ".").split(";") if ";" in text else text.split(",")

@@ -29,7 +29,7 @@ def sealed_to(body: bytes) -> bytes | None:
 
 
 def unsealed(body: bytes, keys: Callable[[], Keys]) -> bytes:
-    """A body that is plain, or that none of the keys opens, comes back as it is."""
+    """Opens a sealed body. One that is plain, or that no key opens, comes back as it is."""
     if (key := sealed_to(body)) and (private := keys().get(key)):
         with suppress(InvalidTag):
             return _SUITE.decrypt(memoryview(body)[_HEAD_BYTES:], private, SEALED)

@@ -115,7 +115,7 @@ def answer(queue: str, message: Message) -> Send:
 
 
 def fillers(queue: str, account: str, total_bytes: int = 0) -> list[Send]:
-    """RabbitMQ has no call that compacts a queue's log, but traffic does. Workers drop these."""
+    """Returns messages that workers drop. Only traffic makes RabbitMQ compact a queue's log."""
     body = FILLER + bytes(total_bytes // _FILLERS)
     return [Send(queue, body, user_id=account, fleeting=queue == DEAD_LETTERS)] * _FILLERS
 

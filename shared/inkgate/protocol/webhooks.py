@@ -10,7 +10,7 @@ _FORM = "must be whsec_ and then 24 to 64 random bytes in base64"
 
 
 def keys_in(secrets: str) -> list[bytes]:
-    """Several stand apart by spaces, while a receiver changes over to a new one."""
+    """Decodes the secrets. Spaces part several, while a receiver changes over to a new one."""
     try:
         keys = [
             base64.b64decode(secret.removeprefix("whsec_"), validate=True)

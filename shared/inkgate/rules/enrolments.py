@@ -28,14 +28,14 @@ class Enrolment:
         return now < self.expires_at
 
     def takes(self, station: str, received_at: datetime, now: datetime) -> bool:
-        """A sample sent before it opened is another enrolment's, and perhaps another person's."""
+        """Whether a sample is this enrolment's. An earlier one may be another person's."""
         return station == self.station and received_at >= self.opened_at and self.is_open(now)
 
 
 def begin(
     present: Enrolment | None, station: str, need: int, now: datetime, life: timedelta
 ) -> Enrolment:
-    """One at the same station starts afresh, since whoever asks can see that station."""
+    """Opens an enrolment. It replaces one at the same station, which whoever asks can see."""
     if not MIN_REFERENCES <= need <= MAX_REFERENCES:
         raise Refusal(
             f"An enrolment takes {MIN_REFERENCES} to {MAX_REFERENCES} samples, not {need}.",
@@ -76,12 +76,12 @@ def ask_again(enrolment: Enrolment, reason: Reason) -> Finding:
 
 
 def is_last(enrolment: Enrolment) -> bool:
-    """Only the whole set shows whose samples are strangers': they may have come first."""
+    """Whether the next sample completes the set. Only then can a stranger's be picked out."""
     return enrolment.have + 1 >= enrolment.need
 
 
 def take_sample(enrolment: Enrolment, dropped: int = 0, printed: bool = False) -> Finding:
-    """`dropped` of the samples, this one included, are unlike the rest or share print."""
+    """Returns a sample's finding. `dropped` samples are unlike the rest, or share print."""
     have, need = enrolment.have + 1 - dropped, enrolment.need
     if dropped:
         return recapture(Reason.OBSCURED if printed else Reason.INCONSISTENT, have, need)
@@ -95,7 +95,10 @@ def is_low_assurance(high_slants: Sequence[bool], need: int) -> bool:
 def concerns(
     low_assurance: bool, scores_by_old_template: Sequence[float], policy: Policy
 ) -> tuple[Concern, ...]:
-    """The new references have changed if the old put them nearer to rejection than acceptance."""
+    """Returns the alerts that new references raise.
+
+    The signature has changed if the old template put it nearer to rejection than to acceptance.
+    """
     changed = scores_by_old_template and fmean(scores_by_old_template) < policy.middle
     raised = {Concern.LOW_ASSURANCE: low_assurance, Concern.SIGNATURE_CHANGED: changed}
     return tuple(concern for concern, applies in raised.items() if applies)

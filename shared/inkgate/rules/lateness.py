@@ -7,7 +7,7 @@ from inkgate.vocabulary import Reason
 
 
 def expiry(received_at: datetime, now: datetime, limit: timedelta) -> Finding | None:
-    """Past the limit the customer has gone, and a verdict could land only on someone else."""
+    """Refuses a capture that waited too long: a verdict could now land only on someone else."""
     if now - received_at <= limit:
         return None
     minutes = limit / timedelta(minutes=1)
@@ -15,5 +15,5 @@ def expiry(received_at: datetime, now: datetime, limit: timedelta) -> Finding | 
 
 
 def is_theirs(received_at: datetime, created_at: datetime) -> bool:
-    """One from before the subject was made is for an earlier holder of that id, if anyone."""
+    """Whether a capture is this subject's. One from before they were added is not."""
     return received_at >= created_at

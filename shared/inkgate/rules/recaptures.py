@@ -25,7 +25,7 @@ def ends_the_run(finding: Finding) -> bool:
 
 
 def run_length(earlier: Iterable[tuple[datetime, Finding]], now: datetime) -> int:
-    """The unusable captures in a row among one subject's for one purpose, the newest first."""
+    """Counts the unusable captures in a row. `earlier` are one subject's, the newest first."""
     count, later = 0, now
     for at, finding in earlier:
         if later - at > QUIET_TIME or ends_the_run(finding) or count == MAX_IN_A_ROW:
@@ -36,7 +36,7 @@ def run_length(earlier: Iterable[tuple[datetime, Finding]], now: datetime) -> in
 
 
 def bound(finding: Finding, before: int) -> Finding:
-    """For an unusable capture that follows so many others."""
+    """Returns an unusable capture's finding: a referral, if enough came `before` it in a row."""
     if finding.reason in BAD_FILES:
         finding = finding.alerting(finding.reason)
     if before + 1 < MAX_IN_A_ROW:

@@ -11,6 +11,8 @@ from inkgate.vocabulary import Outcome
 
 
 class FingerprintKind(StrEnum):
+    """Why a fingerprint is remembered, which says for how long."""
+
     REFERENCE = "reference"  # or a disputed signature
     ACCEPTED = "accepted"
     UNACCEPTED = "unaccepted"
@@ -27,7 +29,7 @@ KEPT = {
 
 
 def fingerprint_kind(look: Look, finding: Finding, visit: Visit) -> FingerprintKind | None:
-    """None for a copy: it is known already, and a flood of them would push others out."""
+    """Returns how to remember a look. A copy is not: a flood of them would push others out."""
     if look.replay:
         return None
     if visit.disputed:
@@ -42,6 +44,7 @@ def fingerprint_kind(look: Look, finding: Finding, visit: Visit) -> FingerprintK
 
 
 def forgotten(newest_first: Iterable[tuple[str, FingerprintKind]]) -> Iterator[str]:
+    """Yields the names of the fingerprints that are past their kind's allowance."""
     seen = Counter[FingerprintKind]()
     for name, kind in newest_first:
         seen[kind] += 1

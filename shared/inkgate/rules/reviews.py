@@ -59,12 +59,12 @@ class Reviewing:
 
     @property
     def answers(self) -> tuple[Review, ...]:
-        """Those that its review can be given now."""
+        """The answers that its review can be given now."""
         return self._possible if self.visit.review is Review.PENDING else ()
 
     @property
     def corrections(self) -> tuple[Review, ...]:
-        """Those that its answer can be corrected to. A rejection can only be overturned."""
+        """The answers that it can be corrected to. A rejection can only be overturned."""
         if self.visit.review in ANSWERS:
             return tuple(each for each in self._possible if each is not self.visit.review)
         return (Review.CONFIRMED,) if self._stands_as and self.comparable else ()
@@ -102,7 +102,7 @@ class Reviewing:
         return done
 
     def drop_proposal(self, person: Person) -> Answered:
-        """Its proposer withdraws a confirmation, or anyone else declines it."""
+        """Ends a proposed confirmation: its proposer withdraws it, or anyone else declines it."""
         if self.visit.proposal is None:
             raise Refusal("Nothing here waits for a second person.", "nothing_proposed")
         effect = Effect.WITHDRAWN if self.visit.proposal.by.may_be(person) else Effect.DECLINED
@@ -144,7 +144,7 @@ class Reviewing:
         return Answered(effect, visit, tries)
 
     def _addition(self, answer: Answer) -> str | None:
-        """The signature that a confirmation adds. A second person keeps the first one's choice."""
+        """Returns the signature that a confirmation adds. A second person keeps the first's."""
         visit = self.visit
         named = answer.signature or visit.decision_id
         if named not in decided_signatures(visit):
@@ -166,12 +166,12 @@ class Reviewing:
 
 
 def decided_signatures(visit: Visit) -> set[str]:
-    """The ids of those that a confirmation accepts."""
+    """Returns the ids of the signatures that a confirmation accepts."""
     return {visit.decision_id, *(each.id for each in visit.judged_with(visit.decision_id))}
 
 
 def addable_signatures(visit: Visit) -> set[str]:
-    """The ids of those that a confirmation may add to the references."""
+    """Returns the ids of the signatures that a confirmation may add to the references."""
     fit = filter(learning.is_fit, visit.judged_with(visit.decision_id))
     return {each.id for each in fit} if learning.may_teach(visit) else set()
 
@@ -187,7 +187,7 @@ def as_it_stands(
 
 
 def over(review: Review | None) -> Refusal:
-    """The refusal to answer a capture whose review is not waiting."""
+    """Returns the refusal to answer a capture whose review is not waiting."""
     if review is None:
         return Refusal("This capture is not waiting for a review.", "no_review")
     return Refusal(_OVER.get(review, f"This review is over already: {review}."), "review_over")

@@ -39,7 +39,7 @@ Ranges = dict[str, tuple[float, float]]
 
 
 def has_failed(outcome: Outcome, reason: Reason | None) -> bool:
-    """A second look is normal service, and a wait in a queue is not the station's fault."""
+    """Whether a capture counts against its station. `sign_again` and `expired` do not."""
     unhappy = outcome is Outcome.REJECTED or reason is not None
     return unhappy and reason not in (Reason.SIGN_AGAIN, Reason.EXPIRED)
 
@@ -61,7 +61,7 @@ class Window:
     fault: str | None = None
 
     def add(self, attempt: Attempt, fleet: Ranges | None) -> Reading | None:
-        """Returns the reading that thereby became part of the healthy past, if one did."""
+        """Adds an attempt. Returns the reading that this moved into the healthy past, if any."""
         # A person's first capture stands: a retry that succeeds must not hide the failure.
         if any(earlier.person == attempt.person for earlier in self.recent):
             return None

@@ -13,6 +13,7 @@ SLOWED_PACE = timedelta(seconds=10)
 
 
 def suspicion(locked_customers: int, unknown_ids: int) -> str | None:
+    """Returns in words why a station is suspect, or None if it is not."""
     minutes = f"within {WITHIN / timedelta(minutes=1):g} minutes"
     if locked_customers >= LOCKED_CUSTOMERS:
         return f"locked {locked_customers} customers {minutes}"

@@ -101,7 +101,7 @@ def play_visit(looks: Iterable[Look], policy: Policy) -> tuple[Finding, int]:
 def _failures_after_accepting(
     risk: Risk, number: int, current: Iterable[Visit], tries: Tries
 ) -> int:
-    """Tries that began after this one may be anyone's, so they stand unless they were accepted."""
+    """Returns the failures that an acceptance leaves: later tries, which may be anyone's."""
     accepted = [each.try_number or 0 for each in current if each.result is VisitResult.ACCEPTED]
     later = tries.total - number - sum(each > number for each in accepted)
     if risk is Risk.MINIMAL and tries.failures > later:
@@ -111,7 +111,7 @@ def _failures_after_accepting(
 
 
 def _whatever_the_score(look: Look, locked: bool) -> Finding | None:
-    """The gravest concern comes first."""
+    """Returns the finding that no score could change, if there is one. The gravest is first."""
     if look.replay:
         return referred(Concern.REPLAY, alert=True)
     if locked:

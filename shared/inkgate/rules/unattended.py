@@ -8,13 +8,13 @@ from inkgate.vocabulary import Concern, Outcome
 
 
 def with_nobody_there(finding: Finding) -> Finding:
-    """An unusable scan goes to a person at once, and keeps its reason."""
+    """Turns a request for another scan into a referral, which keeps its reason."""
     if not is_unusable(finding):
         return finding
     return replace(finding, outcome=Outcome.REFERRED, concern=Concern.UNUSABLE, alerts=())
 
 
 def in_shadow(finding: Finding) -> Finding:
-    """What everyone is told in its place, so that nobody can take it for a verdict."""
+    """Turns any finding into one that nobody can take for a verdict."""
     outcome = Outcome.INVALID if finding.outcome is Outcome.INVALID else Outcome.REFERRED
     return replace(finding, outcome=outcome, concern=Concern.SHADOW, alerts=())

@@ -73,7 +73,7 @@ class Visit:
         return VisitResult(JUDGEMENTS[self.review]) if self.review in JUDGEMENTS else self.result
 
     def judged_with(self, signature_id: str) -> tuple[Scored, ...]:
-        """A look's fellow looks, or else that signature alone: one that joined may be anyone's."""
+        """Returns all the looks if this is one of them. A signature that joined stands alone."""
         named = tuple(each for each in self.signatures if each.id == signature_id)
         return self.looks if any(each.judged for each in named) else named
 
@@ -100,7 +100,7 @@ def is_unlike(score: float | None, reject_below: float | None) -> bool:
 
 
 def under_way(visits: Iterable[Visit], arrival: Visit) -> Visit | None:
-    """The visit whose `sign_again` a capture answers. `arrival` is the one that it would begin."""
+    """Returns the visit whose `sign_again` a capture answers, if there is one."""
     for visit in visits:
         in_time = arrival.at - visit.began_at < VISIT_TIME
         if visit.result is VisitResult.OPEN and visit.takes(arrival) and in_time:

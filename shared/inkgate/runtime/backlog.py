@@ -93,7 +93,7 @@ class Backlog:
                     del self._lines[station]
 
     def ages(self) -> list[float]:
-        """Of every job, waiting or in hand, in seconds."""
+        """Returns the age in seconds of every job, waiting or in hand."""
         with self._changed:
             jobs = [job for line in self._lines.values() for job in (line.in_hand, *line.waiting)]
         now = time.monotonic()

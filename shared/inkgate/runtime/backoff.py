@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 
 def backoff() -> Iterator[float]:
-    """Pauses that grow to a few seconds, with jitter so that a fleet does not return at once."""
+    """Yields pauses that grow to a few seconds, with jitter so a fleet does not return at once."""
     pause = 0.1
     while True:
         yield pause * random.uniform(0.5, 1)

@@ -49,7 +49,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def confine() -> None:
-    """For good, on Linux. Call it while the process has one thread."""
+    """Confines this process for good, on Linux. Call it while the process has one thread."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a dump would hold a scan
     if sys.platform == "linux":
         _checked(_libc.prctl(_NO_NEW_PRIVILEGES, *map(c_long, (1, 0, 0, 0))))
@@ -63,7 +63,7 @@ def has_landlock() -> bool:
 
 
 def _read_only_from(paths: Iterable[Path]) -> None:
-    """It also loses sight of other processes' memory and variables."""
+    """Forbids reading anything else, other processes' memory and variables included."""
     ruleset = _landlock(_CREATE_RULESET, struct.pack("=Q", _READ_FILE | _READ_FOLDER), 8, 0)
     for path in filter(os.path.exists, paths):
         rights = _READ_FILE | _READ_FOLDER if path.is_dir() else _READ_FILE

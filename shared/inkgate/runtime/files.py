@@ -12,7 +12,7 @@ from inkgate.vocabulary import MAX_FILE_BYTES
 
 
 def scan_in(source: Traversable | int) -> bytes:
-    """From a file or a descriptor. It stops a byte past the limit, which is enough to refuse."""
+    """Reads a file or a descriptor. It stops a byte past the limit, which is enough to refuse."""
     with open(source, "rb") if isinstance(source, int) else source.open("rb") as file:  # noqa: PTH123
         return file.read(MAX_FILE_BYTES + 1)
 
@@ -32,7 +32,7 @@ def is_writable(folder: Path) -> bool:
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
-    """The file appears in one step, so that neither a reader nor a crash sees half of it."""
+    """Opens a file that appears in one step, so that no reader or crash sees half of it."""
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
     try:
         with os.fdopen(descriptor, "wb") as file:

@@ -15,7 +15,7 @@ _SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"
 
 
 def files_in(folder: Path) -> list[Path]:
-    """The files that a person put in a folder, with 2.png before 10.png."""
+    """Returns the files that a person put in a folder, with 2.png before 10.png."""
     return [entry for entry in entries_in(folder) if not entry.is_dir()]
 
 
@@ -40,7 +40,7 @@ def numeric_order(name: str) -> tuple[list[int | str], str]:
 def inspect_path(
     path: Traversable, field: Rectangle | None = None, sample: bool = False, page: int | None = None
 ) -> Inspection:
-    """A file that cannot be opened is as invalid as one that cannot be decoded."""
+    """Reads a file within limits and inspects it. One that cannot be opened is invalid."""
 
     def read_within_limits(file: bytes, field: Rectangle | None) -> Scan:
         return Scan.from_bytes(readers().read(file, field, page))
@@ -53,5 +53,5 @@ def inspect_path(
 
 
 def printable(name: str | Path) -> str:
-    """A name from an old archive need not be UTF-8, and would crash whatever prints it."""
+    """Returns a file's name as valid text. One from an old archive need not be UTF-8."""
     return os.fsencode(name).decode(errors="replace")

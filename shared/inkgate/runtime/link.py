@@ -32,7 +32,7 @@ class Delivery:
 
     @property
     def stamp(self) -> int | None:
-        """In milliseconds. A sender can forge a first stamp, but only to age its own capture."""
+        """When it first reached the broker, in ms. A sender can only make its own look older."""
         stamps = map(self.header, (STAMP_HEADER, FIRST_STAMP_HEADER))
         return min((each for each in stamps if isinstance(each, int) and each > 0), default=None)
 
@@ -91,7 +91,7 @@ class Link:
         return self._failure is None
 
     def soon(self, step: Callable[[], None]) -> None:
-        """For other threads: has the link's own thread take the step, unless the link fails."""
+        """Has the link's own thread take a step, unless the link fails. Any thread may call it."""
         with self._closing:
             if self.is_open:
                 self._loop.add_callback_threadsafe(lambda: step() if self.is_open else None)
@@ -108,7 +108,7 @@ class Link:
         return answers[0].method
 
     def consume(self, queue: str, prefetch: int | None = None) -> None:
-        """With a prefetch, each delivery must be acknowledged or rejected."""
+        """Fills the inbox from a queue. With a prefetch, each must be acknowledged or rejected."""
 
         def deliver(_: Channel, method: Any, properties: pika.BasicProperties, body: bytes) -> None:
             self.inbox.append(Delivery(body, properties, method.delivery_tag))
@@ -129,7 +129,7 @@ class Link:
         return int(self.call(self.channel.queue_declare, queue, passive=True).consumer_count)
 
     def publish(self, send: Send, on_confirm: Callable[[bool], None]) -> None:
-        """`on_confirm` hears whether the broker took the message. A full queue does not."""
+        """Publishes, and later tells `on_confirm` whether it was taken. A full queue refuses."""
         self._raise_failure()
         headers: dict[str, Any] = {
             STATION_HEADER: send.station,
@@ -246,7 +246,7 @@ class Link:
 
 
 def _root(cause: BaseException) -> str:
-    """pika wraps a socket's error in up to three of its own."""
+    """Returns the innermost cause, since pika wraps a socket's error in up to three of its own."""
     inner = (
         getattr(cause, "exception", None) or [*getattr(cause, "exceptions", cause.args), None][0]
     )

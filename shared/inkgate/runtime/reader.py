@@ -41,7 +41,7 @@ _LENGTH = struct.Struct(">I")
 
 
 class Readers:
-    """Any number of threads may read at once. Each takes a reader, and gives it back."""
+    """A pool of reading processes, which any number of threads may use at once."""
 
     def __init__(self) -> None:
         self._idle: list[_Reader] = []
@@ -49,7 +49,7 @@ class Readers:
         self._start_forker()
 
     def read(self, file: bytes, field: Rectangle | None = None, page: int | None = None) -> bytes:
-        """The packed `Scan`. Raises InvalidCapture when the file is at fault."""
+        """Reads a file, and returns its packed `Scan`. Raises InvalidCapture if it is at fault."""
         # The first death or freeze may be anyone's doing, and the second is the file's.
         for _ in range(2):
             reader = self._take()
@@ -108,7 +108,7 @@ class Readers:
 
 @cache
 def readers() -> Readers:
-    """This process's own. They start at the first call."""
+    """Returns this process's pool, which starts at the first call."""
     return Readers()
 
 
@@ -147,7 +147,7 @@ class _Reader:
         self._socket.close()
 
     def _watch(self) -> None:
-        """Returns when there is an answer. A usual slip has one before the first poll."""
+        """Waits for an answer, and raises if the reader passes a limit or freezes."""
         started, used, idle_polls = None, 0.0, 0
         while idle_polls * _POLL_SECONDS < FROZEN_SECONDS:
             if self._ready.poll(1000 * _POLL_SECONDS):
@@ -168,7 +168,7 @@ def too_large(cost: str) -> InvalidCapture:
 
 
 def send(peer: socket.socket, *parts: bytes) -> None:
-    """A usual slip goes in one write, and so wakes the other side once."""
+    """Sends parts with their lengths. A usual slip goes in one write, and wakes the peer once."""
     with peer.makefile("wb", buffering=2**17) as stream:
         for part in parts:
             stream.writelines([_LENGTH.pack(len(part)), part])

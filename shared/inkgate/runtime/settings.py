@@ -140,7 +140,7 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        """What no variable sets is read from the data folder, a file to a setting."""
+        """Reads what no variable sets from the data folder, a file to a setting."""
         data_dir = Path(init_settings().get("data_dir") or _data_dir())
         folders = [folder for folder in (data_dir / "secrets", data_dir / "run") if folder.is_dir()]
         files = [SecretsSettingsSource(settings_cls, folders)] if folders else []

@@ -9,7 +9,7 @@ _FORMULA = re.compile(r"\s*[=+@-]")
 
 
 def csv_header(names: Iterable[str]) -> str:
-    """The first line. Its byte order mark tells Excel that the file is UTF-8."""
+    """Returns the first line. Its byte order mark tells Excel that the file is UTF-8."""
     return "\N{BYTE ORDER MARK}" + csv_lines([names])
 
 

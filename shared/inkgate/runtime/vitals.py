@@ -33,7 +33,7 @@ class _Quiet(WSGIRequestHandler):
 
 class _Server(ThreadingWSGIServer):
     def server_bind(self) -> None:
-        """Unlike the standard library's, it asks no name server for this machine's name."""
+        """Binds without asking a name server for this machine's name, as the base class would."""
         TCPServer.server_bind(self)
         self.server_name, self.server_port = self.socket.getsockname()[:2]
         self.setup_environ()
@@ -76,7 +76,7 @@ class Vitals:
 
 
 def _children_cpu_seconds() -> float:
-    """Ingest's files are read by its children."""
+    """Returns the CPU time of this process's children, which read ingest's files."""
     seconds = 0.0
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):

@@ -19,7 +19,7 @@ class Wording(BaseModel, extra="forbid", frozen=True):
 
     @classmethod
     def load(cls, path: Path | None = None) -> Self:
-        """The shipped wording, with whatever the file at `path` says instead."""
+        """Loads the shipped wording, with whatever the file at `path` says instead."""
         shipped = cls(**tomllib.loads((files(__package__) / "wording.toml").read_text("utf-8")))
         if path is None:
             return shipped

@@ -60,7 +60,7 @@ class Duties:
 
 
 class Flag:
-    """Signal handlers set it. An Event's lock would hang one that interrupts another."""
+    """A flag for signal handlers. An Event's lock would hang one that interrupts another."""
 
     _value = False
 
@@ -118,7 +118,7 @@ class Worker:
         link.drain(5)
 
     def _report_load(self, link: Link) -> None:
-        """Tells the monitor each second, unless there is nothing to tell."""
+        """Tells the monitor each second what this worker holds, if it holds anything."""
         if ages := self._backlog.ages():
             load = Load(
                 queue=self._queue, worker=self._name, held=len(ages), oldest_seconds=max(ages)
@@ -158,7 +158,7 @@ class Worker:
             del job  # with its body, which may be a whole page
 
     def _process(self, link: Link, delivery: Delivery, step: Callable[[], Sequence[Send]]) -> None:
-        """Holds the delivery while a store is away. Giving it back would count against it."""
+        """Runs a step, and again while a store is away: giving the delivery back would count."""
         structlog.contextvars.bind_contextvars(capture_id=str(delivery.properties.correlation_id))
         pauses = backoff()
         while link.is_open and not self.stopping.is_set():
@@ -199,7 +199,7 @@ class Worker:
         return sends
 
     def _settle(self, link: Link, delivery: Delivery, sends: Sequence[Send]) -> None:
-        """Acknowledges once the broker has answered for every message, without waiting here."""
+        """Publishes the results, and acknowledges the delivery once all are confirmed."""
         outstanding, refused = len(sends), []
 
         def confirmed(send: Send, taken: bool) -> None:

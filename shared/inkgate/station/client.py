@@ -107,7 +107,7 @@ class Station:
             )
 
     def look_up(self, capture_id: str) -> Reply:
-        """A referred capture stays `referred` until an operator accepts or rejects it."""
+        """Asks for a capture's outcome. It stays `referred` until an operator decides."""
         return self._ask(capture_id, encode(Lookup()), secret=False)
 
     def wait_for_review(self, capture_id: str, seconds: float = 300) -> Reply:
@@ -127,7 +127,7 @@ class Station:
             time.sleep(min(left, _REVIEW_PAUSE))
 
     def connect(self) -> Link:
-        """Happens by itself when needed. Call it to learn at once that the broker is away."""
+        """Connects now, to learn at once that the broker is away. Other calls do so as needed."""
         if self._link is None:
             # An idle station runs no code that could send heartbeats.
             link = self._broker.connect(heartbeat_seconds=0)
@@ -188,7 +188,7 @@ class Station:
         raise NoAnswer(capture_id, cause)
 
     def _publish(self, capture_id: str, body: bytes) -> list[bool]:
-        """The list will hold whether the broker took it."""
+        """Publishes a request. The list that it returns will hold whether the broker took it."""
         link = self.connect()
         confirms: list[bool] = []
         send = Send(
@@ -207,7 +207,7 @@ class Station:
     def _await(
         self, capture_id: str, confirms: list[bool], queued: bool, seconds: float
     ) -> Reply | SealingKey | None:
-        """Gives up early on a full queue, unless an earlier copy is in it."""
+        """Waits for the reply, but not on a full queue unless an earlier copy is in it."""
         link, deadline = self.connect(), time.monotonic() + seconds
 
         def has_news() -> bool:
@@ -223,7 +223,7 @@ class Station:
 
 
 def _is_known(reply: Reply | SealingKey, key: bytes | None) -> bool:
-    """Each copy of a resent request brings the key again."""
+    """Whether this only brings the present key again, as each copy of a resent request does."""
     return isinstance(reply, SealingKey) and reply.key == key
 
 
@@ -239,7 +239,7 @@ def until_taken(
 
 
 def unreadable(error: OSError) -> Reply:
-    """The reply for a file that could not be opened, and so was never sent."""
+    """Returns the reply for a file that could not be opened, and so was never sent."""
     detail = f"the file cannot be read: {error.strerror}"
     return Reply(capture_id="", outcome=Outcome.INVALID, reason=Reason.UNREADABLE, detail=detail)
 

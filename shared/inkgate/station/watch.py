@@ -24,7 +24,7 @@ _NAMING = "name it verify/SUBJECT/ANY.png or verify__SUBJECT__ANY.png, or likewi
 
 
 def read_name(file: Path) -> tuple[Purpose, str] | None:
-    """The purpose and subject in a path within the watched folder."""
+    """Returns the purpose and the subject that a path within the watched folder names."""
     parts = file.parts[:2] if len(file.parts) == 3 else tuple(file.stem.split("__")[:2])
     if len(parts) < 2 or parts[0].lower() not in list(Purpose):
         return None
@@ -32,7 +32,7 @@ def read_name(file: Path) -> tuple[Purpose, str] | None:
 
 
 class FolderWatch:
-    """Never moves or deletes a scan. Its outcome file is the only mark that it is done."""
+    """Submits a folder's scans. It moves and deletes none: an outcome file marks each as done."""
 
     def __init__(self, folder: Path, station: Station, say: Callable[[str], None]) -> None:
         self._folder = folder
@@ -109,7 +109,7 @@ class FolderWatch:
         return self._station.submit(*named, scan, capture_id=capture_id)
 
     def _scans(self, folder: Path | str) -> Iterator[tuple[int, str, str]]:
-        """Each scan's time, capture id and path. Links are not followed."""
+        """Yields each scan's time, capture id and path. Links are not followed."""
         for entry in list(os.scandir(folder)):
             if entry.name.startswith(".") or entry.name.lower().endswith(_NOT_SCANS):
                 continue
@@ -120,7 +120,7 @@ class FolderWatch:
                 yield facts.st_mtime_ns, self._capture_id(entry.path, facts), entry.path
 
     def _capture_id(self, path: str, facts: os.stat_result) -> str:
-        """The same after a restart, so a scan is never counted twice; new once the file changes."""
+        """Returns an id that is the same after a restart, and new once the file changes."""
         name = path.removeprefix(self._prefix)
         identity = os.fsencode(f"{name} {facts.st_size} {facts.st_mtime_ns}")
         return hashlib.sha256(identity).hexdigest()[:32]

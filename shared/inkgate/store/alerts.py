@@ -16,6 +16,7 @@ _EPISODES = select(Alert.episode).where(Alert.reason == bindparam("reason"), Ale
 
 
 def raise_for_capture(work: Work, reason: Reason | Concern, ticket: Ticket) -> Alert:
+    """Raises or joins an alert, and notes the capture as its latest cause."""
     alert = raise_event(work, reason, ticket.site, ticket.station, ticket.subject)
     alert.capture_id = ticket.capture_id
     alert.transaction = ticket.transaction
@@ -29,7 +30,7 @@ def raise_for_capture(work: Work, reason: Reason | Concern, ticket: Ticket) -> A
 def raise_event(
     work: Work, reason: Reason | Concern, site: str | None, station: str | None, subject: str | None
 ) -> Alert:
-    """Joins the running episode, so that one bad pen is one alert however many it fails."""
+    """Raises an alert, or counts one more event on the alert of the running episode."""
     episode = episode_of(reason, station or "", hashed_id(subject) if subject else "")
     alert = _running(work, episode)
     if alert and (
@@ -52,7 +53,7 @@ def raise_event(
 def set_condition(work: Work, reason: Concern, about: str, detail: str | None) -> None:
     """Raises an alert when a fault with this `detail` begins, and clears it when there is none.
 
-    One that an operator resolved stays so while the fault lasts.
+    An alert that an operator resolved stays resolved while the fault lasts.
     """
     episode = episode_of(reason, about)
     alert = _running(work, episode)
@@ -76,7 +77,7 @@ def running_alert(work: Work, reason: Concern, station: str) -> Alert | None:
 
 
 def follow_station(work: Work, station: str, site: str) -> None:
-    """Its standing troubles go with it to the new site. What its customers did stays behind."""
+    """Moves a station's own alerts to its new site. Those about its customers stay behind."""
     episodes = [episode_of(reason, station) for reason in STATION_TROUBLES]
     standing = update(Alert).where(Alert.episode.in_(episodes), Alert.site != site)
     work.sql.execute(
@@ -85,7 +86,7 @@ def follow_station(work: Work, station: str, site: str) -> None:
 
 
 def retry_notice_later(work: Work, alert_id: int) -> None:
-    """Leaves it to the monitor to tell the exchange."""
+    """Has the monitor publish an alert again, after the broker refused it."""
     work.sql.execute(update(Alert).filter_by(id=alert_id).values(announce_at=work.now))
 
 

@@ -48,19 +48,19 @@ def connect(settings: Settings) -> redis.Redis:
 
 
 def hashed_id(subject: str) -> str:
-    """Stands for a subject in key names, which cannot be sealed."""
+    """Returns a hash that stands for a subject in key names, which cannot be sealed."""
     return hashlib.blake2b(subject.encode(), digest_size=16).hexdigest()
 
 
 class CachedModel(NamedTuple):
-    """The record says which template is in force, so an outdated entry is only a miss."""
+    """A template's sealed model. The record names the current one, so an outdated one is a miss."""
 
     template_id: str
     sealed: bytes
 
 
 class Cached(NamedTuple):
-    """All that a verification wants of Redis."""
+    """All that a verification reads from Redis, in one round trip."""
 
     model: CachedModel | None = None
     recaptures: int | None = None
@@ -69,7 +69,7 @@ class Cached(NamedTuple):
 def _optional(
     method: Callable[Concatenate["Cache", P], T],
 ) -> Callable[Concatenate["Cache", P], T | None]:
-    """Verdicts go on without Redis, from the record. Once it has hung, none waits for it again."""
+    """Makes a method return None when Redis fails, and at once for as long as Redis is away."""
 
     def guarded(cache: "Cache", /, *arguments: P.args, **options: P.kwargs) -> T | None:
         if cache.away.locked():
@@ -118,7 +118,7 @@ class Cache:
 
     @_optional
     def recaptures(self, subject: str, purpose: Purpose) -> int | None:
-        """Unusable captures in a row. With None, the record must be asked."""
+        """Returns the unusable captures in a row, or None if the record must be asked."""
         if held := cast(bytes | None, self._redis.get(_recaptures_key(subject, purpose))):
             return int(held)
         return None
@@ -138,7 +138,7 @@ class Cache:
 
     @_optional
     def count_capture(self, station: str, seconds: int) -> int:
-        """In a period that starts with the station's first capture after the last one."""
+        """Counts a capture, and returns the station's total in the current period of `seconds`."""
         key, steps = f"inkgate:captures:{station}", self._redis.pipeline()
         steps.set(key, 0, ex=seconds, nx=True)
         steps.incr(key)
@@ -153,7 +153,7 @@ class Cache:
 
     @_optional
     def open_reviews(self) -> list[list[str]]:
-        """Each decision's id, with an operator who has its page open."""
+        """Returns pairs of a decision's id and an operator who has its page open."""
         fresh = self._redis.zrangebyscore(_OPEN_REVIEWS, time.time() - _OPEN_SECONDS, "+inf")
         return [each.decode().split(" ", 1) for each in cast(list[bytes], fresh)]
 

@@ -24,7 +24,7 @@ AnyRow = Row[*tuple[Any, ...]]
 
 
 class UtcTime(TypeDecorator[datetime]):
-    """SQLite forgets time zones and PostgreSQL answers in its own."""
+    """A time that is always read in UTC. SQLite forgets zones, and PostgreSQL uses its own."""
 
     impl = DateTime(timezone=True)
     cache_ok = True

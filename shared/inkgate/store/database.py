@@ -107,7 +107,7 @@ def utc_day(connection: Connection, moment: SQLColumnExpression[datetime]) -> Co
 
 
 def renumber(connection: Connection, table: str, last: int) -> None:
-    """After rows were loaded with their ids, new ones must follow on. SQLite's do."""
+    """Makes new ids follow on from rows that were loaded with theirs. SQLite does so itself."""
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.setval(func.pg_get_serial_sequence(table, "id"), last)))
 

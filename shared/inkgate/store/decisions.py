@@ -47,7 +47,7 @@ def keep_ink(work: Work, subject: Subject, decision_id: str, ink: bytes) -> None
 
 
 def captures_of_visit(work: Work, capture: Decision, most: int | None = None) -> list[Decision]:
-    """The latest so many of the captures that share its visit, the oldest first."""
+    """Returns the latest `most` captures of this capture's visit, the oldest first."""
     if capture.visit_id is None:
         return [capture]
     query = select(Decision).filter_by(visit_id=capture.visit_id).order_by(Decision.at.desc())
@@ -55,6 +55,7 @@ def captures_of_visit(work: Work, capture: Decision, most: int | None = None) ->
 
 
 def recaptures_in_a_row(work: Work, subject: str, purpose: Purpose) -> int:
+    """Counts the subject's latest unusable captures from the record, when Redis has no count."""
     query = select(Decision).filter_by(subject=subject, purpose=purpose)
     if purpose is Purpose.ENROL and (enrolment := work.sql.get(StoredEnrolment, subject)):
         query = query.where(Decision.at >= enrolment.opened_at)

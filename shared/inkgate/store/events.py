@@ -14,7 +14,7 @@ _ASKING_FOR_MORE = (Outcome.RECAPTURE, Outcome.SAMPLE_TAKEN, Outcome.BUSY)
 
 
 def tell_of_decisions(work: Work, decision_ids: Iterable[str]) -> None:
-    """The monitor calls this as it counts each one, so that a verdict pays nothing for it."""
+    """Adds the events of new decisions. The monitor calls it, so that a verdict need not wait."""
     query = select(Decision.id, Decision.at, Decision.outcome, Decision.visit_id).where(
         Decision.id.in_(decision_ids), Decision.outcome.not_in(_ASKING_FOR_MORE)
     )

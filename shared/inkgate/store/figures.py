@@ -70,7 +70,7 @@ def tallied_until(work: Work) -> datetime | None:
 def count_by_site(
     work: Work, since: datetime, until: datetime, among: ColumnElement[bool] | None = None
 ) -> dict[str, Figures]:
-    """A visit counts at the time when it began, and a review when it ended."""
+    """Counts visits by the time when they began, and reviews by the time when they ended."""
     among = true() if among is None else among
     found: defaultdict[str, Figures] = defaultdict(Figures)
     kinds = StoredVisit.site, StoredVisit.result

@@ -99,6 +99,6 @@ def _open(_dialect: object, _record: object, _arguments: object, options: Any) -
 
 
 def _disconnect_from_standby(context: ExceptionContext) -> None:
-    """Such a connection passes the pool's ping. New ones look for the primary."""
+    """Drops a connection to a server that has become a standby, which the pool's ping passes."""
     if isinstance(context.original_exception, psycopg.errors.ReadOnlySqlTransaction):
         context.is_disconnect = True

@@ -33,7 +33,10 @@ class Revoked(StrEnum):
 
 
 def digester(work: Work) -> Callable[[Revoked, str], str]:
-    """The store's own key stays the same through rotations, backups and restores."""
+    """Returns the function that hashes a kind and a name for the journal.
+
+    It uses the store's own key, which stays the same through rotations, backups and restores.
+    """
     digest = work.store.vault.digest(work.sql.get_one(KeyCheck, 1).wrapped_key)
     return lambda kind, name: digest(f"revoked {kind} {name}")
 
@@ -45,7 +48,7 @@ def note_revocation(work: Work, kind: Revoked, name: str, id_: str | None = None
 
 
 def note_hold(work: Work, hold: Hold) -> None:
-    """Under the hold's own id, so that it keeps that id when it is placed again."""
+    """Notes a hold under its own id, so that it keeps that id when a restore places it again."""
     kind = Revoked.HELD_SUBJECT if hold.subject else Revoked.HELD_TRANSACTION
     note_revocation(work, kind, hold.subject or hold.transaction or "", hold.id)
 
@@ -56,7 +59,7 @@ def note_removals(work: Work, references: Iterable[Signature]) -> None:
 
 
 def name_of(reference: Signature) -> str:
-    """Its number alone could be another reference's after a restore."""
+    """Returns a reference's name in the journal. After a restore its number may be another's."""
     return reference.decision_id or f"{reference.id} {reference.at.isoformat()}"
 
 
@@ -70,7 +73,7 @@ def journal_of(work: Work) -> Path:
 
 
 def read_journal(journal: Path) -> list[Revocation]:
-    """Its entries, which belong to no session."""
+    """Returns the journal's entries, as rows that belong to no session."""
     entries = []
     for number, line in enumerate(journal.read_text().splitlines(), 1):
         try:
@@ -82,7 +85,7 @@ def read_journal(journal: Path) -> list[Revocation]:
 
 
 def append_to_journal(journal: Path, entries: Iterable[Revocation]) -> None:
-    """Makes the file if it is not there, even with no entry."""
+    """Appends and syncs entries. It makes the file if it is not there, even with no entry."""
     try:
         private_folder(journal.parent)
         with journal.open("a") as file:

@@ -18,7 +18,7 @@ REVISIONS = sorted(path.name[:4] for path in (_MIGRATIONS / "versions").glob("[0
 
 
 def open_store(settings: Settings) -> Store:
-    """A store that is there already, up to date, with its master key."""
+    """Opens a store that exists. Refuses one that is out of date, or lacks its master key."""
     store = Store(settings)
     file = database.sqlite_file(store.engine.url)
     if file and not file.exists():

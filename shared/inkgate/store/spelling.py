@@ -7,12 +7,12 @@ from inkgate.errors import Refusal
 
 
 def plain(text: str) -> str:
-    """Two ids with the same plain form cannot be told apart on a screen."""
+    """Returns an id's normal form. Two ids that share it cannot be told apart on a screen."""
     return unicodedata.normalize("NFKC", text).strip()
 
 
 def folded(text: str) -> str:
-    """For searching, whatever the case. SQLite's own comparison knows only ASCII's."""
+    """Returns an id's form for searching in any case. SQLite itself folds only ASCII."""
     return plain(plain(text).casefold())
 
 

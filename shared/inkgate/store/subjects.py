@@ -46,7 +46,7 @@ def references_of(work: Work, subject_id: str) -> list[Signature]:
 
 
 def references_in(work: Work, subject_id: str, version: int) -> list[Signature]:
-    """As they were then. Retired ones are there for as long as the ink that they judged."""
+    """Returns one version of the references. Retired ones last as long as the ink they judged."""
     not_yet_retired = Signature.last_version.is_(None) | (Signature.last_version >= version)
     return _signatures(work, subject_id, (Signature.first_version <= version) & not_yet_retired)
 
@@ -56,6 +56,7 @@ def samples_of(work: Work, subject_id: str) -> list[Signature]:
 
 
 def drop_unneeded_references(work: Work, *subject_ids: str) -> None:
+    """Deletes the retired references that judged no ink that is still kept."""
     judged_by_it = (
         select(Decision.id)
         .join(KeptInk, KeptInk.decision_id == Decision.id)
@@ -77,6 +78,7 @@ def load_enrolment(work: Work, subject_id: str) -> Enrolment | None:
 
 
 def enrolment_taking(work: Work, subject: Subject | None, sample: Ticket) -> Enrolment | None:
+    """Returns the open enrolment that this sample belongs to, if there is one."""
     enrolment = load_enrolment(work, subject.id) if subject else None
     if enrolment and enrolment.takes(sample.station, sample.received_at, work.now):
         return enrolment
@@ -84,14 +86,14 @@ def enrolment_taking(work: Work, subject: Subject | None, sample: Ticket) -> Enr
 
 
 def close_enrolment(work: Work, subject: Subject) -> None:
-    """Samples that did not become references go with it."""
+    """Deletes an enrolment, with those of its samples that did not become references."""
     work.sql.execute(delete(StoredEnrolment).filter_by(subject=subject.id))
     work.sql.execute(delete(Signature).where(Signature.subject == subject.id, _SAMPLE))
     subject.changes += 1
 
 
 def abandon_enrolment(work: Work, subject: Subject) -> None:
-    """Someone who never finished enrolling leaves no ink behind."""
+    """Closes an unfinished enrolment. A subject who has no template is removed with it."""
     if subject.template_id:
         close_enrolment(work, subject)
     else:
@@ -104,7 +106,7 @@ def drop_template(work: Work, subject: Subject) -> None:
 
 
 def remove_subject(work: Work, subject: Subject) -> None:
-    """The key, and everything that it sealed."""
+    """Deletes a subject's key, and everything that it sealed."""
     drop_template(work, subject)
     decisions = select(Decision.id).where(Decision.subject == subject.id)
     work.sql.execute(delete(KeptInk).where(KeptInk.decision_id.in_(decisions)))

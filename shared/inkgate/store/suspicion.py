@@ -21,6 +21,7 @@ _SLOWED = select(Alert.id).where(
 
 
 def must_wait(work: Work, station: str) -> bool:
+    """Whether a station is slowed down, and has had its turn too recently."""
     if not _is_slowed(work, station):
         return False
     work.advisory_lock(f"slowed {station}")
@@ -30,7 +31,7 @@ def must_wait(work: Work, station: str) -> bool:
 
 
 def suspect(work: Work, ticket: Ticket, raised: Sequence[Alert]) -> list[Alert]:
-    """The alert about the station, if those that its capture raised call for one."""
+    """Raises `station_suspect` if the alerts that a capture `raised` call for it."""
     if not {Concern.LOCKED, Concern.UNKNOWN_SUBJECT} & {alert.reason for alert in raised}:
         return []
     name = ticket.station

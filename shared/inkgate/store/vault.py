@@ -22,11 +22,11 @@ _NONCE_BYTES = 12
 
 
 class WrongKey(Outage):
-    """Stops a start-up. A running worker waits, as for any outage, until the key is back."""
+    """The master key is missing or wrong. It stops a start-up, and a running worker waits."""
 
 
 class SubjectKey:
-    """AES-256-GCM. Without this key, whatever it sealed is noise, wherever a copy lies."""
+    """One subject's AES-256-GCM key. Destroying it makes every copy of their data unreadable."""
 
     def __init__(self, key: bytes) -> None:
         self._cipher = AESGCM(key)
@@ -40,7 +40,7 @@ class SubjectKey:
 
 
 class Vault:
-    """The key file has a master key on each line. The first wraps; any of them unwraps."""
+    """The master keys, one on each line of a file. The first wraps, and any of them unwraps."""
 
     def __init__(self, key_file: Path) -> None:
         self.key_file = key_file
@@ -50,7 +50,7 @@ class Vault:
         return cls(settings.key_file or settings.data_dir / "secrets" / "master.key")
 
     def wire_keys(self) -> Keys:
-        """For what crosses the broker: one for each master key, so that they rotate together."""
+        """Returns the keys for what crosses the broker. Each derives from a master key."""
         return self._read()[1]
 
     def public_key(self) -> bytes:
@@ -67,7 +67,7 @@ class Vault:
         return SubjectKey(self._unwrapped(wrapped))
 
     def digest(self, wrapped: bytes) -> Callable[[str], str]:
-        """HMAC-SHA-256 under that key: without it, nobody can test a guess at the text."""
+        """Returns HMAC-SHA-256 under a wrapped key, so that nobody else can test a guess."""
         key = self._unwrapped(wrapped)
         return lambda text: hmac.digest(key, text.encode(), "sha256").hex()
 

@@ -50,7 +50,7 @@ _SIGNATURES = (
 
 
 def arrival_of(work: Work, ticket: Ticket, subject: Subject | None) -> Visit:
-    """The visit that a capture begins, if it carries on no other."""
+    """Returns the visit that a capture would begin, if it carries on no other."""
     return Visit(
         id=ticket.decision_id,
         subject=ticket.subject,
@@ -125,7 +125,7 @@ def update_visit(work: Work, visit: Visit, **more: object) -> None:
 
 
 def _give_a_visit(work: Work, capture: Decision, subject: Subject | None) -> None:
-    """An unusable scan makes no visit, until someone has something to say about it."""
+    """Makes a visit for an unusable scan, which has none until someone disputes it."""
     references = subject.references if subject else 0
     where = capture.subject, capture.station, capture.transaction
     visit = Visit(capture.id, *where, capture.at, references, capture.id, capture.at, capture.risk)

@@ -36,7 +36,7 @@ _LOCK_SUBJECT = _SUBJECT.with_for_update()
 
 @contextmanager
 def outages() -> Iterator[None]:
-    """Tells a store's trouble from a fault in the code or in a message."""
+    """Raises a store's troubles as Outage or Conflict, apart from faults in code or messages."""
     try:
         yield
     except _DATABASE_AWAY as error:
@@ -65,7 +65,7 @@ class Store:
         return self.begin(Access.READ)
 
     def write(self) -> AbstractContextManager["Work"]:
-        """Commits when the block ends, unless it raises."""
+        """Begins a transaction, which commits when the block ends unless that raises."""
         return self.begin(Access.WRITE)
 
     @contextmanager
@@ -121,7 +121,7 @@ class Work:
         return self._keys[subject.wrapped_key]
 
     def can_open(self, subject: Subject) -> bool:
-        """A wrong master key is an outage. If that is right, the fault is this one row's."""
+        """Whether a subject's key is whole. Raises WrongKey if the master key is at fault."""
         if subject.wrapped_key not in self._keys:
             try:
                 self._keys[subject.wrapped_key] = self.store.vault.unwrap(subject.wrapped_key)
@@ -151,7 +151,7 @@ class Work:
         detail: str | None = None,
         place: Place | None = None,
     ) -> None:
-        """Without a place, the entry is shown to no site's operators."""
+        """Adds an entry to the audit trail. Without a `place`, it belongs to no site."""
         entry = AuditEntry(at=self.now, actor=actor, action=action, subject=subject, detail=detail)
         if place:
             entry.station, entry.site = place.station, place.site

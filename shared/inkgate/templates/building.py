@@ -56,7 +56,10 @@ def build(store: Store, subject_id: str) -> None:
 def load_model(
     work: Work, subject: Subject, matcher: MatcherName, cached: CachedModel | None = None
 ) -> bytes:
-    """From SQL, unless `cached` is current. If it needs building, the subject must be locked."""
+    """Returns the template's model, from SQL unless `cached` is current.
+
+    It builds a template that needs it, and for that the subject must be locked.
+    """
     if needs_building(subject):
         save_template(
             work, subject, *_built(work.store, *_references(work, subject), subject.unfit)
@@ -84,7 +87,7 @@ def save_template(work: Work, subject: Subject, template: Template, unfit: bool 
 
 
 def _another_model(work: Work, subject: Subject, matcher: MatcherName) -> CachedModel:
-    """Builds it now, and stores it afterwards. Raises NoResultFound if the template has gone."""
+    """Builds one more matcher's model. Raises NoResultFound if the template has gone."""
     assert subject.template_id
     references = _references(work, subject)
     # Without the lock, those are this template's references only if it is still there.
@@ -114,7 +117,7 @@ def _references(work: Work, subject: Subject) -> tuple[list[Ink], list[Origin]]:
 def _built(
     store: Store, references: list[Ink], origins: list[Origin], unfit: bool
 ) -> tuple[Template, bool]:
-    """The template, and whether references that were marked as unfit really are."""
+    """Builds a template, and checks whether references that were marked as unfit really are."""
     template = build_template(store.settings.matcher, references, origins)
     return template, unfit and are_unfit(references)
 

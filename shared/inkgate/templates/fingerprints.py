@@ -18,7 +18,7 @@ FORGET_EVERY = 16
 def keep_fingerprints(
     work: Work, subject: Subject, by_decision: Mapping[str, bytes], kind: FingerprintKind
 ) -> None:
-    """The subject must be locked."""
+    """Stores fingerprints, by decision id. The subject must be locked."""
     key, theirs = work.key(subject), {"subject": subject.id, "standing": kind}
     rows = [
         {**theirs, "decision_id": decision_id, "sealed_fingerprint": key.seal(fingerprint)}
@@ -29,7 +29,7 @@ def keep_fingerprints(
 
 
 def known_fingerprints(work: Work, subject: Subject, in_shadow: bool = False) -> list[bytes]:
-    """Those that a probe could be a copy of."""
+    """Returns the fingerprints that a probe could be a copy of."""
     return _opened(work, subject, _SEALED if in_shadow else _SEALED_IN_EARNEST)
 
 
@@ -38,7 +38,7 @@ def fingerprints_where(work: Work, subject: Subject, which: ColumnElement[bool])
 
 
 def keep_longer(work: Work, subject: Subject, ids: Collection[str], to: FingerprintKind) -> None:
-    """Has those captures remembered for longer. What is kept for good stays so."""
+    """Gives those captures' fingerprints another kind, unless they are kept for good already."""
     theirs = update(Fingerprint).filter_by(subject=subject.id)
     named = Fingerprint.decision_id.in_(ids), Fingerprint.kind != FingerprintKind.REFERENCE
     work.connection.execute(theirs.where(*named).values(kind=to))

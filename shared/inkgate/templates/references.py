@@ -55,7 +55,7 @@ def replace_references(
     profile: Profile,
     old: Outgoing,
 ) -> tuple[Concern, ...]:
-    """A fresh start, with no tries and no reviews. Returns what the operators must be told."""
+    """Makes samples the references, clears tries and reviews, and returns the alerts to raise."""
     policy = profile.policy(subject.references or 1)
     added = [(sample, origin) for sample in samples]
     change_references(work, subject, references_of(work, subject.id), added, old.fingerprints)

@@ -40,7 +40,7 @@ Moment = Annotated[
 
 
 async def only_known_parameters(request: Request) -> None:
-    """A misspelt filter that was ignored would answer with someone else's verdict."""
+    """Refuses other parameters: an ignored filter would answer with someone else's verdict."""
     declared = {each.alias for each in get_flat_params(request.scope["route"].dependant)}
     known, query = sorted(declared - request.path_params.keys()), request.query_params
     for name in query:
@@ -52,7 +52,7 @@ async def only_known_parameters(request: Request) -> None:
 
 
 def link_to_next(request: Request, response: Response, ids: list[str], limit: int) -> None:
-    """RFC 8288. It is relative, so it holds behind any proxy."""
+    """Adds the next page's Link header (RFC 8288). It is relative, to hold behind a proxy."""
     if len(ids) == limit:
         query = urlencode({**request.query_params, "cursor": ids[-1]})
         response.headers["Link"] = f'<{request.url.path}?{query}>; rel="next"'

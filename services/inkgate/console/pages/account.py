@@ -21,7 +21,7 @@ Password = Annotated[str, Form(max_length=1024)]
 
 
 def ask_to_log_in(request: Request, _: Exception) -> Response:
-    """Afterwards comes the link that was followed, or the page that a form was on."""
+    """Redirects to the login, which leads on to the link followed or to the form's page."""
     wanted = str(request.url) if request.method == "GET" else request.headers.get("referer", "")
     address = urlsplit(wanted)._replace(scheme="", netloc="").geturl()
     return redirect("/login", next=None if address == "/" else address)

@@ -48,7 +48,7 @@ def alert_page(viewer: Viewing, alert_id: RowId) -> Response:
 
 @router.get("/waiting")
 def waiting_and_outages(viewer: Viewing) -> Response:
-    """What every page has at its top, with nothing under it."""
+    """Renders only what every page has at its top, for pages to poll."""
     return viewer.page("base.html")
 
 

@@ -43,7 +43,7 @@ class Drawn:
 
 
 def _drawn(case: Case) -> tuple[list[bytes], list[Drawn]]:
-    """The references, and the visit's signatures. Those that had a score are aligned."""
+    """Draws the references and the visit's signatures. Those that had a score are aligned."""
     references = [each.ink for each in case.references]
     scored = {
         each.capture.id: each.ink
@@ -92,7 +92,7 @@ def capture_page(viewer: Viewing, decision_id: Identifier) -> Response:
 
 @router.get("/captures/{decision_id}/presence")
 def presence_part(viewer: Viewing, decision_id: Identifier, seen: Filter = "") -> Response:
-    """`seen` is the review as the open page shows it."""
+    """Renders who else has this open, and whether the review has changed from that `seen`."""
     return viewer.page(
         "presence.html",
         capture=presence.attend(viewer.store, viewer.actor, decision_id),

@@ -35,7 +35,7 @@ def report_page(
     site: Filter = "",
     station: Filter = "",
 ) -> Response:
-    """Both days are included. By default it covers the last 30."""
+    """Renders the report, with both days included. By default it covers the last 30."""
     until = until or datetime.now(UTC).date()
     since = since or until - timedelta(days=29)
     start, end = (datetime.combine(day, time(), UTC) for day in (since, until + timedelta(days=1)))

@@ -33,7 +33,7 @@ _NOT_OPENED = {
 
 
 def station_choices(viewer: Viewer) -> list[str]:
-    """Suggestions only: an administrator of a large fleet can type any other."""
+    """Returns stations to suggest. An administrator of a large fleet can type any other."""
     stations = list_stations(viewer.store, viewer.actor, limit=200)
     return [station.station for station in stations if not station.revoked]
 
@@ -64,7 +64,7 @@ def _subjects(
 
 @router.get("/subject")
 def subject_page(viewer: Viewing, id: Identifier, seen: Filter = "") -> Response:
-    """An open page asks each second with the version that it has `seen`."""
+    """Renders a subject, or answers 204 if the version that the page has `seen` still holds."""
     store, actor = viewer.store, viewer.actor
     facts = {
         "status": subject_status(store, actor, id),
@@ -98,7 +98,7 @@ def open_enrolment(
     replace: Annotated[bool, Form()] = False,
     new: Annotated[bool, Form()] = False,
 ) -> Response:
-    """With `new`, the form is that of the list of subjects."""
+    """Opens an enrolment. With `new`, the form is the one on the list of subjects."""
     store = viewer.store
     subject, station = meant(store, "subject", subject), meant(store, "station", station)
     try:

@@ -38,7 +38,7 @@ async def submit(
     station: Filter,
     capture_id: Name | None = None,
 ) -> Reply:
-    """The page sends a retry under the same `capture_id`, so that it is no replay."""
+    """Sends a scan through the queues. A retry has the same `capture_id`, so is no replay."""
     store, actor = viewer.store, viewer.actor
 
     def check_and_audit() -> tuple[str, str]:

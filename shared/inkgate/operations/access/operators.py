@@ -31,7 +31,7 @@ class OperatorView(BaseModel, from_attributes=True):
 
 
 def add_operator(store: Store, actor: Actor, name: str, role: Role, sites: Sequence[str]) -> str:
-    """Returns the new password, which is not kept."""
+    """Adds an operator, and returns their password, which is not kept."""
     checked("operator", NAME, name)
     if role is Role.OPERATOR and not sites:
         raise Refusal("An operator needs at least one site.")
@@ -48,7 +48,7 @@ def add_operator(store: Store, actor: Actor, name: str, role: Role, sites: Seque
 
 
 def first_administrator(store: Store) -> str | None:
-    """Makes one if there is nobody yet, and returns the password."""
+    """Adds an administrator if there is no operator yet, and returns the password."""
     if list_operators(store):
         return None
     return add_operator(
@@ -63,7 +63,7 @@ def list_operators(store: Store) -> list[OperatorView]:
 
 
 def remove_operator(store: Store, actor: Actor, name: str) -> None:
-    """Someone who signed on has only logins to end. The provider must stop the next."""
+    """Deletes an account and its logins. Someone who signed on has only logins to end."""
     with store.write() as work:
         logins = delete(Login).filter_by(operator=checked("operator", IDENTIFIER, name))
         ended, account = work.connection.execute(logins).rowcount, work.sql.get(Operator, name)
@@ -80,7 +80,7 @@ def reset_password(store: Store, actor: Actor, name: str) -> str:
 
 
 def change_password(store: Store, name: str, current: str, new: str) -> None:
-    """Ends all of that operator's logins."""
+    """Changes an operator's own password, and ends all their logins."""
     if len(new) < MIN_PASSWORD_LENGTH:
         raise Refusal(f"A password needs at least {MIN_PASSWORD_LENGTH} characters.")
     _check_password(store, name, current, "The current password is wrong.")
@@ -90,7 +90,7 @@ def change_password(store: Store, name: str, current: str, new: str) -> None:
 
 
 def log_in(store: Store, name: str, password: str) -> str:
-    """Returns the secret for the login's cookie."""
+    """Checks a password, and returns the secret for the login's cookie."""
     _check_password(store, name, password, "The name or password is wrong.")
     with store.write() as work:
         _existing(work, name).failed_logins = 0
@@ -105,7 +105,7 @@ def begin_login(
     sites: list[str] | None = None,
     person_id: str | None = None,
 ) -> str:
-    """With no `role`, that and the sites are those of the account."""
+    """Adds a login and returns its secret. With no `role`, the account's rights apply."""
     secret = token_urlsafe(32)
     login = Login(secret_hash=digest_of(secret), operator=name, role=role, sites=sites)
     login.expires_at, login.person_id = work.now + LOGIN_LIFE, person_id
@@ -114,7 +114,7 @@ def begin_login(
 
 
 def has_password(store: Store, secret: str) -> bool:
-    """Someone who signed on has theirs with the provider."""
+    """Whether a login has an account here. Someone who signed on has none."""
     with store.read() as work:
         login = work.sql.get(Login, digest_of(secret))
         return login is not None and login.role is None
@@ -151,7 +151,7 @@ def _check_password(store: Store, name: str, password: str, refusal: str) -> Non
 
 
 def _count_attempt(store: Store, name: str) -> str | None:
-    """The hash to check against. The try is counted first, so parallel ones gain nothing."""
+    """Counts a try before it is checked, so parallel ones gain nothing. Returns the hash."""
     with store.write() as work:
         operator = work.sql.get(Operator, checked("name", NAME, name), with_for_update=True)
         if operator is None:

@@ -16,7 +16,7 @@ def hash_password(password: str) -> str:
 
 
 def password_matches(password: str, stored: str | None) -> bool:
-    """Takes as long when there is no hash, so that timing does not tell which names exist."""
+    """Checks a password. It takes as long with no hash, so timing gives away no names."""
     try:
         Argon2id.verify_phc_encoded(password.encode(), stored or _dummy_hash())
     except InvalidKey:
@@ -25,7 +25,7 @@ def password_matches(password: str, stored: str | None) -> bool:
 
 
 def digest_of(secret: str) -> str:
-    """For long random secrets, which need no slow hash."""
+    """Returns a fast hash, which is enough for a long random secret."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 

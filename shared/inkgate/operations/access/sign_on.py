@@ -12,7 +12,7 @@ from inkgate.store.work import Store
 
 
 def sign_on(store: Store, claims: Mapping[str, Any]) -> str:
-    """The claims have been verified. Returns the secret for the login's cookie."""
+    """Logs in on claims that have been verified, and returns the secret for the cookie."""
     settings = store.settings
     names = _claim(claims, settings.oidc_name_claim)
     if len(names) != 1:
@@ -39,7 +39,7 @@ def sign_on(store: Store, claims: Mapping[str, Any]) -> str:
 
 
 def missing_claims(settings: Settings, claims: Mapping[str, Any]) -> list[str]:
-    """The claims that a sign-on needs, and these lack. An administrator needs no sites."""
+    """Returns the claims that a sign-on needs and these lack. An administrator needs no sites."""
     needed = [settings.oidc_name_claim, settings.oidc_roles_claim]
     if settings.oidc_administrator_role not in _claim(claims, settings.oidc_roles_claim):
         needed.append(settings.oidc_sites_claim)
@@ -58,7 +58,7 @@ def _why_missing(settings: Settings, claims: Mapping[str, Any]) -> str:
 
 
 def _claim(claims: Mapping[str, Any], name: str) -> list[str]:
-    """Texts or whole numbers, as texts. Dots lead into a claim, unless one has that very name."""
+    """Returns a claim's values as text. Dots lead into a claim, unless one has that very name."""
     found: Any = claims
     for step in [name] if name in claims else name.split("."):
         found = found.get(step) if isinstance(found, Mapping) else None

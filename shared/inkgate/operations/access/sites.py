@@ -18,7 +18,7 @@ def known_sites(store: Store) -> list[str]:
 
 
 def checked_site(store: Store, site: str) -> str:
-    """A second spelling would make a second site, which none of the first's operators see."""
+    """Refuses a second spelling of a site, which none of the first's operators would see."""
     checked("site", IDENTIFIER, site)
     alike = [each for each in known_sites(store) if folded(each) == folded(site)]
     if alike and site not in alike:

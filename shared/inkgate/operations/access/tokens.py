@@ -42,7 +42,7 @@ def add_token(
     station: str | None = None,
     sites: Sequence[str] = (),
 ) -> str:
-    """Returns the token, which is not kept. With no `sites`, it sees them all."""
+    """Adds a token and returns its secret, which is not kept. With no `sites`, it sees all."""
     checked("token", NAME, name)
     # A station must not be able to open its own enrolments or read scores.
     if (Scope.CAPTURES in scopes or station) and not (station and set(scopes) == {Scope.CAPTURES}):

@@ -56,7 +56,7 @@ class Archive:
 
 
 def in_folder(folder: Path) -> Archive:
-    """Names are percent-decoded, as in the watched folder."""
+    """Lists a folder's specimens by subject. Names are percent-decoded, as when watched."""
     subjects: defaultdict[str, list[Source]] = defaultdict(list)
     left_out = []
     for entry in entries_in(folder):
@@ -76,7 +76,7 @@ def in_folder(folder: Path) -> Archive:
 
 
 def by_manifest(manifest: Path, folder: Path | None, encoding: str) -> Archive:
-    """Its files are in `folder`, whose others are reported, or else beside it."""
+    """Lists a manifest's specimens. They lie in `folder`, or else beside the manifest."""
     rows = read_manifest(manifest.read_bytes(), encoding)
     root = folder or manifest.parent
     listed = {(root / row.file).resolve() for row in rows} | {manifest.resolve()}
@@ -86,7 +86,7 @@ def by_manifest(manifest: Path, folder: Path | None, encoding: str) -> Archive:
 
 
 def in_zip(content: bytes) -> Archive:
-    """It has a manifest at its top. Nothing is unpacked onto the disk."""
+    """Lists the specimens of a ZIP file with a manifest at its top. Nothing is put on disk."""
     try:
         zipped = zipfile.ZipFile(io.BytesIO(content))
         members = [each for each in zipped.infolist() if not each.is_dir()]
@@ -131,7 +131,7 @@ def _listed(rows: Iterable[Row], root: Traversable, others: Iterable[str]) -> Ar
 
 
 def _all_files(entry: Path) -> Iterator[Path]:
-    """A link to a folder, below the first, counts as a file: it may lead in a circle."""
+    """Yields every file below an entry. Links to folders are not followed: they may loop."""
     if not entry.is_dir():
         yield entry
         return

@@ -44,7 +44,7 @@ def open_enrolment(
     operator: str | None = None,
     keep_samples: bool = False,
 ) -> EnrolmentView:
-    """A template that is being replaced serves until the new one is made.
+    """Opens an enrolment. A template that it is to replace serves until the new one is made.
 
     `operator` is the person who asks, where the actor is a host that speaks for one. With
     `keep_samples`, an open enrolment that has any is not started afresh.
@@ -111,9 +111,9 @@ def cancel_enrolment(store: Store, actor: Actor, subject_id: str) -> None:
 
 
 def finish_or_cancel(store: Store, actor: Actor, subject_id: str) -> int:
-    """With no signer to ask, builds a low-assurance template from the samples so far.
+    """Builds a low-assurance template from the samples so far, and returns how many it used.
 
-    Returns how many it used. With too few, it cancels the enrolment and says so.
+    It is for when no signer is there to ask. With too few, it cancels the enrolment and refuses.
     """
     # The other operations here need no engine, and commands should not wait for its import.
     from inkgate.runtime.profile import load_profile

@@ -215,26 +215,27 @@ def _agreeing(specimens: list[_Specimen], left_out: list[LeftOut]) -> list[_Spec
 
 
 def _replacement(subject_id: str, specimens: list[_Specimen]) -> Replacement:
-    """What is approved is these very signatures."""
+    """Returns the request to replace references. What is approved is these very signatures."""
     digest = hashlib.sha256(b"".join(each.ink.to_bytes() for each in specimens)).hexdigest()
     terms = {"station": None, "site": None, "digest": digest, "samples": len(specimens)}
     return Replacement(subject=subject_id, **terms)
 
 
 def unassigned_files(archive: Archive) -> list[Imported]:
-    """The report's last entry, if it needs one."""
+    """Returns the report's entry for files that are nobody's, if there are any."""
     entry = Imported(subject=None, result=ImportState.LEFT_OUT, left_out=archive.left_out)
     return [entry] if archive.left_out else []
 
 
 def _has_same_references(work: Work, subject: Subject, specimens: list[_Specimen]) -> bool:
-    """Replacing them again, in a run that goes on, would lift locks and lapse reviews."""
+    """Whether these were imported already. A repeat would lift locks and lapse reviews."""
     imported = [each for each in references_of(work, subject.id) if each.origin is Origin.IMPORTED]
     present = {ink.to_bytes() for ink in inks(work, subject, imported)}
     return present == {each.ink.to_bytes() for each in specimens}
 
 
 def _objection(found: Inspection, kept: list[_Specimen], most: int) -> str | None:
+    """Returns why a specimen is left out, or None if it can be used."""
     if found.fault:
         return f"{found.fault.reason}: {found.fault}"
     if found.defect or not found.ink:

@@ -42,7 +42,7 @@ class Row:
 
 
 def read_manifest(content: bytes, encoding: str = "UTF-8") -> list[Row]:
-    """The specimens to import, each once. One box cannot be two people's."""
+    """Returns the specimens to import, each once. One box cannot be two people's."""
     firsts: dict[tuple[object, ...], Row] = {}
 
     def check(row: Row) -> None:
@@ -55,14 +55,14 @@ def read_manifest(content: bytes, encoding: str = "UTF-8") -> list[Row]:
 
 
 def read_batch(content: bytes, encoding: str = "UTF-8") -> list[Row]:
-    """The signatures to verify, a row for each line."""
+    """Returns the signatures to verify, a row for each line."""
     return _read(content, encoding, _FOR_VERIFYING, lambda _: None)
 
 
 def _read(
     content: bytes, encoding: str, columns: _Columns, check: Callable[[Row], None]
 ) -> list[Row]:
-    """All of it or nothing, so that nobody acts on a part of a list as if it were the whole."""
+    """Reads all the rows or refuses, so that nobody takes a part of a list for the whole."""
     try:
         text = content.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
     except (UnicodeError, LookupError):
@@ -87,7 +87,7 @@ def _read(
 
 
 def _table(text: str, columns: _Columns) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The header's names, and the lines below it."""
+    """Finds the header, and returns its names and the lines below it."""
     for delimiter in _DELIMITERS:
         lines = _lines(text, delimiter)
         for _, cells in islice(lines, _LINES_ABOVE_THE_HEADER):
@@ -114,7 +114,7 @@ def _names(cells: list[str]) -> list[str]:
 
 
 def _cells_by_name(header: list[str], cells: list[str], columns: _Columns) -> dict[str, str]:
-    """The filled cells of the columns that are read."""
+    """Returns a line's filled cells, of the columns that are read."""
     named = max(place for place, name in enumerate(header, 1) if name)
     if any(cells[named:]):
         raise Refusal("there are more cells than columns. Put a field's numbers in quotes")

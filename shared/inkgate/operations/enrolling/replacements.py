@@ -1,4 +1,4 @@
-"""Where four eyes are asked for, references are replaced only once two people have wished it."""
+"""Requests to replace a subject's references, where that takes two people."""
 
 from datetime import datetime
 
@@ -33,7 +33,7 @@ def needs_approval(subject: str) -> Refusal:
 
 
 def may_replace(work: Work, actor: Actor, operator: str | None, asked: Replacement) -> bool:
-    """True once someone else has asked for the same, or approved it. Else it leaves it waiting.
+    """Whether a second person has approved this request. If not, it is left waiting for one.
 
     The caller holds the subject's lock, and must commit either way.
     """
@@ -43,7 +43,7 @@ def may_replace(work: Work, actor: Actor, operator: str | None, asked: Replaceme
     asked.asked_by, asked.asker_id, asked.asked_via = person.name, person.id, person.via
     asked.at, asked.approved_by = work.now, None
     row = work.sql.get(Replacement, asked.subject)
-    waiting, new = _standing(work, row), _proposal(asked)
+    waiting, new = _unless_lapsed(work, row), _proposal(asked)
     stands = four_eyes.propose(waiting, new)
     if stands is new:
         work.sql.merge(asked)
@@ -73,7 +73,7 @@ def waiting_replacements(store: Store, actor: Actor) -> list[ReplacementView]:
 def approve(
     store: Store, actor: Actor, subject: str, reviewer: str | None = None
 ) -> ReplacementView:
-    """The same request, made again, then goes through once."""
+    """Approves a request, so that it goes through once when it is made again."""
     with store.write() as work:
         row = _waiting(work, actor, subject)
         _note_approval(work, actor, row, four_eyes.approve(_proposal(row), actor.person(reviewer)))
@@ -95,7 +95,7 @@ def _proposal(row: Replacement) -> Proposal:
     )
 
 
-def _standing(work: Work, row: Replacement | None) -> Proposal | None:
+def _unless_lapsed(work: Work, row: Replacement | None) -> Proposal | None:
     return four_eyes.unless_lapsed(_proposal(row) if row else None, work.now, review_life(work))
 
 
@@ -108,6 +108,6 @@ def _note_approval(work: Work, actor: Actor, row: Replacement, approved: Proposa
 def _waiting(work: Work, actor: Actor, subject: str) -> Replacement:
     work.lock_subject(checked("subject", IDENTIFIER, subject))
     row = actor.get(work, Replacement, subject)
-    if row is None or _standing(work, row) is None:
+    if row is None or _unless_lapsed(work, row) is None:
         raise NotFound(f"No replacement waits for {subject}.")
     return row

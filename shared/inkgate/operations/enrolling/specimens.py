@@ -35,7 +35,7 @@ def add_specimens(
     specimens: Sequence[Ink],
     dry_run: bool = False,
 ) -> Addition:
-    """Fills free places with those that would be accepted. A second run adds nothing."""
+    """Adds the specimens that would be accepted, while there is room. A repeat adds nothing."""
     judged = ahead(store, subject_id, partial(_objections, profile, specimens))
     with store.write() as work:
         subject = existing_subject(work, subject_id)
@@ -52,6 +52,7 @@ def add_specimens(
 def _objections(
     profile: Profile, specimens: Sequence[Ink], work: Work, subject: Subject
 ) -> list[str | None]:
+    """Returns for each specimen why it is left out, or None if it is to be added."""
     if not subject.template_id:
         raise Refusal(f"{subject.id} is not enrolled yet.", "not_enrolled")
     if subject.unfit:

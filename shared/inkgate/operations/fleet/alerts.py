@@ -51,7 +51,7 @@ def list_alerts(
     since: datetime | None = None,
     limit: int | None = None,
 ) -> list[AlertNotice]:
-    """The most recently changed first."""
+    """Returns alerts, the most recently changed first."""
     query = select(Alert).where(actor.may_see(Alert)).order_by(Alert.updated_at.desc())
     if not include_resolved:
         query = query.where(UNRESOLVED)
@@ -76,7 +76,7 @@ def lately_resolved(store: Store, actor: Actor, since: datetime, limit: int) -> 
 
 
 def latest_captures(store: Store, alerts: Sequence[AlertNotice]) -> dict[str, datetime]:
-    """When each one's capture came. An alert's `updated_at` also moves when it is handled."""
+    """Returns when each alert's capture came, by id. `updated_at` also moves on handling."""
     ids = [alert.decision_id for alert in alerts if alert.decision_id]
     with store.read() as work:
         found = work.sql.execute(select(Decision.id, Decision.at).where(Decision.id.in_(ids)))
@@ -84,14 +84,14 @@ def latest_captures(store: Store, alerts: Sequence[AlertNotice]) -> dict[str, da
 
 
 def still_running(store: Store, alerts: Sequence[AlertNotice]) -> set[int]:
-    """The ids of those that could be reopened: neither over, nor followed by a later alert."""
+    """Returns the ids of the alerts that could be reopened, as their episode goes on."""
     ids = [alert.id for alert in alerts]
     with store.read() as work:
         return set(work.sql.scalars(select(Alert.id).where(Alert.id.in_(ids), Alert.episode > "")))
 
 
 def current_outages(store: Store) -> list[CurrentOutage]:
-    """What is down now, even if someone has resolved its alert."""
+    """Returns what is down now, even if someone has resolved its alert."""
     query = select(Alert).where(Alert.episode.in_(_OUTAGES)).order_by(Alert.id)
     with store.read() as work:
         return [
@@ -101,7 +101,7 @@ def current_outages(store: Store) -> list[CurrentOutage]:
 
 
 def station_troubles(store: Store, stations: Sequence[str]) -> dict[str, list[str]]:
-    """A fault or a silence stands until it is over. The others stand until they are resolved."""
+    """Returns each station's faults that still last, and its other unresolved troubles."""
     episodes = [episode_of(reason, name) for name in stations for reason in STATION_TROUBLES]
     lasting = Alert.reason.in_(STATION_FAULTS)
     query = select(Alert).where(Alert.episode.in_(episodes), lasting | UNRESOLVED)
@@ -123,7 +123,7 @@ def resolve(store: Store, actor: Actor, alert_id: int) -> AlertNotice:
 
 
 def reopen(store: Store, actor: Actor, alert_id: int) -> AlertNotice:
-    """It goes back to whoever had acknowledged it."""
+    """Reopens a resolved alert. It goes back to whoever had acknowledged it."""
     return _move(store, actor, alert_id, AlertState.OPEN, AlertState.RESOLVED)
 
 

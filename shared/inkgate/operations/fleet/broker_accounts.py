@@ -27,7 +27,7 @@ def create_account(settings: Settings, station: str, password: str) -> None:
 
 
 def limit_reply_queues(settings: Settings) -> None:
-    """An operator policy holds whatever arguments a station declares its queue with."""
+    """Sets an operator policy, which holds however a station declares its reply queue."""
     broker = Broker.of(settings)
     host = broker.parameters(broker.urls[0]).virtual_host
     policy = {"pattern": REPLY_QUEUES, "apply-to": "queues", "definition": REPLY_QUEUE_LIMITS}
@@ -35,12 +35,12 @@ def limit_reply_queues(settings: Settings) -> None:
 
 
 def delete_account(settings: Settings, station: str) -> None:
-    """RabbitMQ closes the account's open connections as well."""
+    """Deletes a station's account. RabbitMQ closes its open connections as well."""
     _request(settings, "DELETE", "users", station)
 
 
 def _belongs_to_another(settings: Settings, name: str, host: str) -> bool:
-    """An account left by an earlier station of this name may be taken over, but no other."""
+    """Whether an account of this name exists, other than one left by an earlier station."""
     account = _request(settings, "GET", "users", name)
     if not account.is_success:
         return False

@@ -52,7 +52,7 @@ class StationView(BaseModel, from_attributes=True):
 
     @property
     def version(self) -> str:
-        """Changes with its settings."""
+        """A digest of its settings, by which a form knows that they have changed."""
         return digest_of(self.model_dump_json(exclude={"last_seen_at"}))
 
 

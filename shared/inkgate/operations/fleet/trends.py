@@ -68,12 +68,12 @@ class Trend:
 
 
 def step_starts(now: datetime, steps: int, step: timedelta) -> list[datetime]:
-    """The last step ends with this hour."""
+    """Returns when each step of a chart starts. The last step ends with this hour."""
     return [hour_of(now) + HOUR - step * back for back in range(steps, 0, -1)]
 
 
 def trends(store: Store, stations: Sequence[str], steps: int, step: timedelta) -> dict[str, Trend]:
-    """Each station's, and the fleet's under FLEET."""
+    """Returns each station's trend, and the fleet's under FLEET."""
     with store.read() as work:
         starts = step_starts(work.now, steps, step)
         names = [*stations, FLEET]

@@ -29,7 +29,7 @@ class AuditView(BaseModel, from_attributes=True):
 
 @dataclass(frozen=True)
 class WantedEntries:
-    """`until` is the first moment left out, and `before` the last id of the page before."""
+    """Which entries. `until` is left out, and `before` is the previous page's last id."""
 
     subject: str | None = None
     station: str | None = None
@@ -72,7 +72,7 @@ def _on_a_transaction_of(subject: str) -> ColumnElement[bool]:
 def audit_trail(
     store: Store, actor: Actor, limit: int | None = 50, **wanted: Any
 ) -> list[AuditView]:
-    """The newest first, by the fields of WantedEntries."""
+    """Returns entries, the newest first. It takes the fields of WantedEntries."""
     query = select(AuditEntry).where(
         actor.may_see(AuditEntry), *WantedEntries(**wanted).conditions()
     )

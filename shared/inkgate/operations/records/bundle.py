@@ -88,7 +88,10 @@ def evidence_bundle(
     sha256: str | None = None,
     capture: str | None = None,
 ) -> Bundle:
-    """Of a transaction, or of one `capture`'s visit. `sha256` is of the bank's copy of the scan."""
+    """Gathers the evidence of a transaction, or of one `capture`'s visit.
+
+    `sha256` is the hash of the bank's own copy of the scan, to be checked against those judged.
+    """
     if (transaction is None) == (capture is None):
         raise BadInput("Evidence is of a transaction or of a capture: name one.", "bad_evidence")
     about = checked("capture" if capture else "transaction", IDENTIFIER, capture or transaction)
@@ -117,7 +120,7 @@ def evidence_bundle(
 
 
 def _captures(work: Work, actor: Actor, transaction: str | None, about: str) -> list[Decision]:
-    """With the rest of their visits, the oldest first."""
+    """Returns the captures that are named and the rest of their visits, the oldest first."""
     named = Decision.transaction == about if transaction else Decision.id == about
     visible = select(Decision).where(actor.may_see(Decision))
     found = set(work.sql.scalars(visible.where(named).limit(MAX_CAPTURES + 1)))
@@ -131,7 +134,7 @@ def _captures(work: Work, actor: Actor, transaction: str | None, about: str) -> 
 
 
 def _audit(work: Work, actor: Actor, about: str, decisions: list[Decision]) -> list[AuditView]:
-    """The subjects' trails, and what was done to the transaction or to the thresholds."""
+    """Returns the subjects' trails, and what was done to the transaction or the thresholds."""
     theirs = AuditEntry.subject.in_({each.subject for each in decisions})
     about_it = AuditEntry.detail.in_([about, *(each.id for each in decisions)])
     thresholds = (AuditEntry.action == CHANGED) & (AuditEntry.at <= decisions[-1].at)

@@ -5,7 +5,7 @@ from inkgate.vocabulary import Outcome, VisitResult
 
 
 def grounds_of(capture: OutcomeView) -> str | None:
-    """None for a capture with no score, or with no thresholds on record."""
+    """Says what decided a capture. None if it has no score, or no thresholds on record."""
     if capture.shadow_outcome:
         live = {"outcome": capture.shadow_outcome, "concern": capture.shadow_concern}
         grounds = grounds_of(capture.model_copy(update=live | {"shadow_outcome": None}))

@@ -31,7 +31,7 @@ def place_hold(
     transaction: str | None = None,
     note: str | None = None,
 ) -> HoldView:
-    """A hold that stands already is returned as it is. With another note, it is a second hold."""
+    """Places a hold, or returns the same one if it stands. Another note makes a second hold."""
     given = {"subject": subject, "transaction": transaction}
     named = {key: checked(key, IDENTIFIER, id_) for key, id_ in given.items() if id_ is not None}
     if len(named) != 1:
@@ -45,8 +45,8 @@ def place_hold(
         enrolled = [work.lock_subject(each) for each in sorted(filter(None, people))]
         if not places and not any(enrolled):
             raise NotFound(f"Nothing is on record for {subject or transaction}.")
-        standing = select(Hold).filter_by(**named).where(_is_theirs(actor)).order_by(Hold.at)
-        hold = work.sql.scalar(standing.filter_by(note=note) if note else standing)
+        placed = select(Hold).filter_by(**named).where(_is_theirs(actor)).order_by(Hold.at)
+        hold = work.sql.scalar(placed.filter_by(note=note) if note else placed)
         if hold is None:
             hold = Hold(id=uuid.uuid4().hex, at=work.now, placed_by=actor.name, note=note, **given)
             # A subject is every site's, so there it goes by who places the hold.
@@ -70,7 +70,7 @@ def release_hold(store: Store, actor: Actor, hold_id: str) -> None:
 
 
 def list_holds(store: Store, actor: Actor, subject: str | None = None) -> list[HoldView]:
-    """The newest first. With a subject, those on them or on one of their transactions."""
+    """Returns holds, the newest first: all, or those on a subject and on their transactions."""
     captured = exists().where(Decision.transaction == Hold.transaction, actor.may_see(Decision))
     on_subject = Hold.subject == subject if subject else Hold.subject.is_not(None)
     if subject:

@@ -121,6 +121,8 @@ class Wanted:
 
 
 def _finally(outcome: Outcome) -> ColumnElement[bool]:
+    """Returns the condition that a decision's final outcome, after any review, is this one."""
+
     def answered(*reviews: Review) -> ColumnElement[bool]:
         carries = StoredVisit.id == Decision.visit_id, StoredVisit.decision_id == Decision.id
         return exists().where(*carries, StoredVisit.review.in_(reviews)).correlate(Decision)
@@ -168,7 +170,10 @@ def visible_decision(work: Work, actor: Actor, decision_id: str) -> Decision:
 def find_outcomes(
     store: Store, actor: Actor, limit: int = 50, cursor: str | None = None, **wanted: Any
 ) -> list[OutcomeView]:
-    """The newest first, by the fields of Wanted. The last id of a page is the next's `cursor`."""
+    """Returns a page of outcomes, the newest first. It takes the fields of Wanted.
+
+    The last id of one page is the `cursor` for the next.
+    """
     query = select(Decision).where(*Wanted(**wanted).conditions())
     with store.read() as work:
         if cursor:
@@ -187,7 +192,7 @@ def find_outcomes(
 
 
 def export_csv(store: Store, actor: Actor, **wanted: Any) -> Iterator[str]:
-    """The decision log, oldest first, in pieces."""
+    """Yields the decision log as CSV, the oldest first, a batch at a time."""
     query = _ROWS.where(actor.may_see(Decision), *Wanted(**wanted).conditions())
     query = query.order_by(Decision.at, Decision.id).limit(_BATCH)
     with store.write() as work:

@@ -13,7 +13,7 @@ CHANGED = "started with other thresholds"
 
 
 def audit_thresholds(store: Store, service: Service, profile: Profile) -> None:
-    """Other than this service's last ones or, at first, than those that inkgate ships."""
+    """Audits thresholds that differ from this service's last, or at first from the shipped."""
     latest = select(AuditEntry.detail).filter_by(subject=None, actor=service.value, action=CHANGED)
     with store.write() as work:
         work.advisory_lock("thresholds")
@@ -24,7 +24,7 @@ def audit_thresholds(store: Store, service: Service, profile: Profile) -> None:
 
 
 def _in_words(profile: Profile) -> str:
-    """All but the calibration's scores, which its name covers."""
+    """Returns a profile as text, without the calibration's scores, which its name covers."""
     chief = json.loads(
         profile.model_dump_json(),
         object_hook=lambda part: {key: part[key] for key in part if not key.endswith("_scores")},

@@ -15,7 +15,7 @@ from inkgate.store.tables import Decision, StoredVisit
 
 @dataclass(frozen=True)
 class Coverage:
-    """Those that the actor may see. `until` is the first moment left out."""
+    """A period and a place, within what the actor may see. `until` is the first moment left out."""
 
     actor: Actor
     since: datetime | None = None
@@ -31,7 +31,7 @@ class Coverage:
         return select(*columns).select_from(StoredVisit).where(self._within())
 
     def first_looks(self, profile: Profile, *columns: Any) -> Select[*tuple[Any, ...]]:
-        """Each visit with its first look, if that has a score on the profile's scale."""
+        """Selects from each visit with its first look, if that is on the profile's scale."""
         first = (Decision.id == StoredVisit.id) & (Decision.look == 1)
         return self.visits(*columns).join(Decision, first & on_the_scale_of(profile))
 
@@ -48,5 +48,5 @@ class Coverage:
 
 
 def on_the_scale_of(profile: Profile) -> ColumnElement[bool]:
-    """Thresholds mean nothing for the scores of another matcher or engine."""
+    """Returns the condition for scores of this matcher and engine, which its thresholds fit."""
     return (Decision.matcher == profile.matcher) & (Decision.engine_version == ENGINE_VERSION)

@@ -32,7 +32,7 @@ class Overview:
 def overview(
     store: Store, actor: Actor, steps: int, step: timedelta, site: str | None = None
 ) -> Overview:
-    """Of the actor's sites, or of that one among them."""
+    """Returns the figures of the actor's sites, or of one `site` among them."""
     actor = actor.narrowed_to(site) if site else actor
     total, over_time = Figures(), [Figures() for _ in range(steps)]
     sites: defaultdict[str, Figures] = defaultdict(Figures)
@@ -52,7 +52,7 @@ def overview(
 def _by_site(
     work: Work, actor: Actor, since: datetime, until: datetime, tallied: datetime
 ) -> Iterator[tuple[str, Figures]]:
-    """From the monitor's tallies, and from the visits for the time that it has not reached."""
+    """Yields figures from the monitor's tallies, and from the visits that it has not reached."""
     stored = select(SiteTally.site, *_COMBINED).where(
         SiteTally.hour >= since,
         SiteTally.hour < min(until, tallied),

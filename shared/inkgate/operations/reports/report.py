@@ -44,7 +44,7 @@ class Answers(BaseModel):
 
 
 class Day(BaseModel):
-    """Of each visit's first score."""
+    """How one day's visits scored on their first signature."""
 
     day: date
     visits: int
@@ -53,7 +53,7 @@ class Day(BaseModel):
 
 
 class Threshold(BaseModel):
-    """If every visit were decided on its first signature, and accepted from this score."""
+    """The cost of deciding every visit on its first signature, and accepting from this score."""
 
     accept_from: float
     referred: float
@@ -82,7 +82,7 @@ class Report(BaseModel):
 def make_report(
     store: Store, coverage: Coverage, profile: Profile, candidate: Profile | None = None
 ) -> Report:
-    """`profile` is the one in force. With a `candidate`, it says what that would have changed."""
+    """Makes the report, by the `profile` in force, with what a `candidate` would change."""
     step = _round_step(profile)
     with store.read() as work, database.without_timeouts(work.connection):
         total, by_references, causes, in_shadow = _outcomes(work, coverage)
@@ -110,7 +110,7 @@ def make_report(
 
 
 def _round_step(profile: Profile) -> float:
-    """A step of 1, 2 or 5 times a power of ten, to suit the matcher's scale."""
+    """Returns a step of 1, 2 or 5 times a power of ten, to suit the matcher's scale."""
     tier = profile.tier()
     rough = (tier.policy(Risk.HIGH).accept[0] - tier.policy(Risk.LOW).reject) / _THRESHOLDS or 1
     unit = 10.0 ** math.floor(math.log10(rough))
@@ -189,7 +189,7 @@ def _drift(work: Work, coverage: Coverage, profile: Profile, width: float) -> li
 def _thresholds(
     work: Work, coverage: Coverage, profile: Profile, step: float, unscored: float
 ) -> list[Threshold]:
-    """`unscored` is the share of visits that were referred whatever they scored."""
+    """Prices each threshold. `unscored` is the share of visits that no score could pass."""
     band = func.floor(Decision.score / step).label("band")
     spared = ((Decision.score >= Decision.reject_below) | Decision.doubtful).label("spared")
     kinds = StoredVisit.references, band, spared

@@ -37,7 +37,7 @@ class _Traffic:
     sample: list[Recorded]
 
     def referred(self, profile: Profile) -> float:
-        """A visit that would have needed a signature that it never gave counts as referred."""
+        """Returns the share referred. A visit that lacks a needed signature counts too."""
         endings = Counter(ending for _, ending in judged_again(self.sample, profile))
         decided = (endings["accepted"] + endings["rejected"]) / len(self.sample)
         return 1 - decided * self.scored / self.visits

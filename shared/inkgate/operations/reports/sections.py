@@ -15,7 +15,7 @@ class Section:
 
 
 def about(report: Report) -> str:
-    """What it covers, in a sentence."""
+    """Says in a sentence what the report covers."""
     parts = [
         f"from {report.since:%Y-%m-%d}" if report.since else None,
         f"before {report.until:%Y-%m-%d}" if report.until else None,

@@ -31,7 +31,7 @@ class Attested(BaseModel):
 
 
 def vouch(store: Store, actor: Actor, decision_id: str) -> Attested:
-    """The customer was checked another way, so enrolment-model learns from this visit at once.
+    """Records that the customer was checked another way, so their visit is learned at once.
 
     It changes no outcome, review or lock.
     """
@@ -55,7 +55,7 @@ def dispute(store: Store, actor: Actor, decision_id: str) -> Attested:
 
 
 def dispute_within(work: Work, actor: Actor, capture: Decision, noted: bool) -> Attested:
-    """`noted` says that the journal has this dispute already."""
+    """Disputes a visit in the caller's transaction. If `noted`, the journal has it already."""
     visit, subject = lock_visit_of(work, capture)
     ids = [each.id for each in captures_of_visit(work, capture)]
     if not visit.disputed:
@@ -73,7 +73,7 @@ def dispute_within(work: Work, actor: Actor, capture: Decision, noted: bool) -> 
 
 
 def _added_copies(work: Work, subject: Subject, ids: list[str]) -> list[Signature]:
-    """The specimens that are copies of those captures: a cheque can be imported as well."""
+    """Returns the added specimens that copy those captures: a cheque can be imported too."""
     added = [each for each in references_of(work, subject.id) if each.origin is Origin.ADDED]
     if not added or not work.can_open(subject):
         return []
@@ -90,6 +90,6 @@ def _verification(work: Work, actor: Actor, decision_id: str) -> Decision:
 
 
 def _wanted(work: Work, subject: Subject | None, visit: Visit) -> set[tuple[str, str]]:
-    """The references that the rules want of it, as far as their ink is still kept."""
+    """Returns the references that the rules want of a visit, where their ink is still kept."""
     wanted = references_from(work, subject, visit).items()
     return {(id_, origin) for id_, origin in wanted if work.sql.get(KeptInk, id_)}

@@ -83,7 +83,7 @@ def case_of(store: Store, actor: Actor, decision_id: str) -> Case:
 
 
 def load_case(work: Work, actor: Actor, decision: Decision) -> Case:
-    """The caller audits the viewing."""
+    """Loads all that a capture's page shows. The caller audits the viewing."""
     subject = work.sql.get(Subject, decision.subject) if decision.subject else None
     capture, (ink, cleaning) = view_of(decision), _kept(work, decision)
     references = []
@@ -134,7 +134,7 @@ def load_case(work: Work, actor: Actor, decision: Decision) -> Case:
 
 
 def _unusable(work: Work, actor: Actor, decision: Decision) -> list[Reason]:
-    """What was wrong with the run of scans that it ended, the oldest first."""
+    """Returns what was wrong with the run of scans that a capture ended, the oldest first."""
     if decision.concern is not Concern.TOO_MANY_RECAPTURES:
         return []
     run = select(Decision).filter_by(subject=decision.subject, purpose=decision.purpose)
@@ -146,7 +146,7 @@ def _unusable(work: Work, actor: Actor, decision: Decision) -> list[Reason]:
 
 
 def _kept(work: Work, decision: Decision) -> tuple[Ink | None, bytes]:
-    """There is no ink for a blank, an unknown or erased subject, or after the retention time."""
+    """Returns a capture's ink and the picture of its cleaning, if they are still kept."""
     kept = work.sql.get(KeptInk, decision.id)
     subject = work.sql.get(Subject, decision.subject) if kept else None
     if kept and subject and work.can_open(subject):

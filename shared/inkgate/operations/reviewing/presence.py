@@ -9,7 +9,7 @@ from inkgate.store.work import Store
 
 
 def attend(store: Store, actor: Actor, decision_id: str) -> OutcomeView:
-    """Says that the actor has it open, and returns it as it stands now."""
+    """Notes that the actor has a review open, and returns its capture as it stands now."""
     with store.read() as work:
         capture = view_of(visible_decision(work, actor, decision_id))
     store.cache.note_open_review(decision_id, actor.name)
@@ -17,7 +17,7 @@ def attend(store: Store, actor: Actor, decision_id: str) -> OutcomeView:
 
 
 def colleagues(store: Store, actor: Actor) -> defaultdict[str, list[str]]:
-    """By the id of the decision that they have open."""
+    """Returns the other operators who have each review open, by the decision's id."""
     found = defaultdict(list)
     for decision_id, name in sorted(store.cache.open_reviews() or []):
         if name != actor.name:
@@ -26,7 +26,7 @@ def colleagues(store: Store, actor: Actor) -> defaultdict[str, list[str]]:
 
 
 def next_review(store: Store, actor: Actor, after: str) -> str | None:
-    """The next down the list, and then round from the top, that no colleague has open.
+    """Returns the next review that no colleague has open, going round from the top.
 
     A customer who has come to a counter meanwhile goes before the next unattended capture.
     """

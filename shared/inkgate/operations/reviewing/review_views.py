@@ -49,7 +49,7 @@ class ReviewInFull(ReviewView):
 
 
 def review_in_full(store: Store, actor: Actor, review_id: str) -> ReviewInFull:
-    """A rejection can be looked at as one too, since it can be overturned."""
+    """Returns a review with its pictures. A rejection has one too, as it can be overturned."""
     with store.read() as work:
         capture = view_of(visible_decision(work, actor, review_id))
     if capture.review is None and capture.outcome is not Outcome.REJECTED:

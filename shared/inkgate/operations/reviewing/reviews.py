@@ -41,10 +41,10 @@ _AUDITED_AS = {
 def pending_reviews(
     store: Store, actor: Actor, before: str = "", limit: int = 50, proposed: bool = False
 ) -> list[OutcomeView]:
-    """Customers at counters first, and then unattended captures, each from the newest.
+    """Returns waiting reviews: those at counters first, and each kind from the newest.
 
-    `before` is the last id of the page before. With `proposed`, the confirmations that wait for
-    a second person, of rejections too.
+    `before` is the last id of the page before. With `proposed`, it returns the confirmations that
+    wait for a second person, of rejections too.
     """
     waiting = select(StoredVisit.decision_id).order_by(StoredVisit.decision_id.desc())
     waiting = waiting.where(PROPOSED if proposed else PENDING, actor.may_see(StoredVisit))
@@ -125,7 +125,7 @@ def steps_of(work: Work, decision_id: str) -> Sequence[ReviewStep]:
 
 
 def reviewing_of(work: Work, capture: Decision, visit: Visit, subject: Subject | None) -> Reviewing:
-    """`capture` is the visit's latest."""
+    """Gathers what an answer depends on. `capture` is the visit's latest."""
     enrolled_at = subject.enrolled_at if subject else None
     return Reviewing(
         reviews.as_it_stands(visit, enrolled_at, work.now, review_life(work)),
@@ -138,7 +138,7 @@ def reviewing_of(work: Work, capture: Decision, visit: Visit, subject: Subject |
 def _lock(
     work: Work, actor: Actor, decision_id: str, refusal: Callable[[Review | None], Refusal]
 ) -> tuple[Decision, Reviewing, Subject | None]:
-    """Only a visit's latest capture can be answered, so nobody decides on one they never saw."""
+    """Locks a review. Only a visit's latest capture has one, so nobody answers for one unseen."""
     capture = visible_decision(work, actor, decision_id)
     if capture.visit is None:
         raise refusal(None)

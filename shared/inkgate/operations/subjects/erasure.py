@@ -69,5 +69,5 @@ def erase_within(work: Work, actor: Actor, subject_id: str) -> str:
 
 
 def _has_history(work: Work, subject_id: str) -> bool:
-    """An id that never enrolled can still stand in it."""
+    """Whether the record names an id, as it may one that never enrolled."""
     return any(work.sql.scalar(select(exists().where(each == subject_id))) for each in HISTORY)

@@ -29,7 +29,7 @@ class SubjectView(BaseModel, from_attributes=True):
 def list_subjects(
     store: Store, search: str = "", after: str = "", limit: int = 50
 ) -> list[SubjectView]:
-    """In order of id. Pass the last id of one page as `after` for the next."""
+    """Returns subjects in order of id. The last id of a page is `after` for the next."""
     query = select(Subject).order_by(Subject.id).limit(limit)
     if after:
         query = query.where(Subject.id > checked("after", IDENTIFIER, after))

@@ -64,7 +64,7 @@ def on_file(store: Store, actor: Actor, subject_id: str) -> OnFile:
 
 
 def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: int) -> None:
-    """The enrolment's own go only together, by enrolling again."""
+    """Removes a reference that was added. The enrolment's own go only by enrolling again."""
     with store.write() as work:
         subject = existing_subject(work, subject_id)
         for reference in references_of(work, subject_id):
@@ -75,7 +75,7 @@ def remove_reference(store: Store, actor: Actor, subject_id: str, reference_id: 
 
 
 def remove_within(work: Work, actor: Actor, subject: Subject, reference: Signature) -> None:
-    """Its visit remembers the removal, so that nothing that is said later brings it back."""
+    """Removes a reference, and notes that in its visit so that nothing brings it back."""
     remove_references(work, subject, [reference], actor.name)
     if reference.decision_id:
         visit, _ = lock_visit_of(work, work.sql.get_one(Decision, reference.decision_id))
@@ -93,6 +93,7 @@ def specimens_of(work: Work, subject: Subject, rows: list[Signature]) -> list[Sp
 def audit_viewing(
     store: Store, actor: Actor, subject: str | None, capture: OutcomeView | None
 ) -> None:
+    """Audits that signatures were shown, unless the same viewing was audited just now."""
     detail = capture.id if capture else None
     entry = {"actor": actor.name, "action": VIEWED, "subject": subject}
     latest = select(AuditEntry.at).filter_by(**entry, detail=detail).order_by(AuditEntry.id.desc())

@@ -33,7 +33,7 @@ class SubjectStatus:
 def subject_status(store: Store, actor: Actor, subject_id: str) -> SubjectStatus:
     with store.read() as work:
         subject, begun = work.sql.get(Subject, subject_id), load_enrolment(work, subject_id)
-        # After an expiry, the row stays until the monitor next looks.
+        # After an expiry, the row stays until the monitor next runs.
         if subject and (subject.template_id or (begun and begun.is_open(work.now))):
             enrolment = visible_enrolment(work, actor, subject_id)
             view = EnrolmentView(subject=subject_id, **vars(enrolment)) if enrolment else None
@@ -48,7 +48,7 @@ def subject_status(store: Store, actor: Actor, subject_id: str) -> SubjectStatus
 
 
 def visible_among(store: Store, actor: Actor, decision_ids: Sequence[str | None]) -> set[str]:
-    """A reference is everyone's, but the visit that it came from is one site's."""
+    """Returns the decisions that the actor may see. A reference's visit is one site's."""
     query = select(Decision.id).where(Decision.id.in_(decision_ids), actor.may_see(Decision))
     with store.read() as work:
         return set(work.sql.scalars(query))

@@ -70,7 +70,7 @@ def restore(
     replace: bool = False,
     without_journal: bool = False,
 ) -> Restored:
-    """All or nothing. An older backup is migrated on the way."""
+    """Loads a backup, all or nothing. An older one is migrated on the way."""
     store = schema.empty_or_existing(settings)
     items = _read(path)
     header = next(items, None)
@@ -118,7 +118,7 @@ def _read(path: Path) -> Iterator[Any]:
 
 
 def _reflected(connection: Connection) -> MetaData:
-    """inkgate's tables as they stand, which may be as an older version made them."""
+    """Reads inkgate's tables as they stand, which may be as an older version made them."""
     found = MetaData()
     ours = {*Table.metadata.tables, "alembic_version"}
     found.reflect(connection, only=lambda name, _: name in ours)

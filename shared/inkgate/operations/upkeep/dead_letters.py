@@ -65,7 +65,7 @@ def _letters(link: Link) -> Iterator[tuple[DeadLetter, Delivery]]:
 
 
 def _again(letter: DeadLetter, delivery: Delivery, account: str) -> Send:
-    """A station's user_id cannot be sent again, so the services' account acts for it."""
+    """Returns a letter's resend. The services' account acts for the station that sent it."""
     sender = delivery.properties.user_id
     station = delivery.header(STATION_HEADER) if sender == account else sender
     return Send(

@@ -67,7 +67,7 @@ def known_before_restoring(work: Work) -> SinceBackup:
 def repeat_since_backup(
     work: Work, actor: Actor, known: SinceBackup, without_journal: bool
 ) -> None:
-    """Refuses if nothing tells what has happened since, unless `without_journal` allows that."""
+    """Does again what was done since the backup. Refuses if nothing tells what that was."""
     same_store = known.store == _identity(work)
     if not same_store and known.journal is None and not without_journal:
         raise Refusal(
@@ -142,7 +142,7 @@ def _take_back_references(work: Work, actor: Actor, since: IsRevoked) -> None:
 
 
 def _held(work: Work, actor: Actor, new: list[Revocation]) -> list[Hold]:
-    """The holds among the journal's new entries, found by trying each name in the record."""
+    """Returns the holds among the journal's new entries, by trying each name in the record."""
     digest, entries = digester(work), defaultdict(list)
     for entry in new:
         entries[entry.digest].append(entry)

@@ -15,7 +15,7 @@ from inkgate.vocabulary import Concern
 
 
 def ping_workers(broker: Broker, seconds: float, rounds: int = 1) -> list[Pong]:
-    """Pings go through the work queues, so a pong shows that queue, worker and stores all work.
+    """Pings through the work queues, so that a pong shows queue, worker and stores to work.
 
     Replicas take turns at a queue, so several rounds reach them all.
     """

@@ -20,7 +20,7 @@ class KeyCheck(Table):
 
 
 class Subject(Table):
-    """Locking this row orders everything that happens to one person."""
+    """A person. Locking this row puts everything that happens to them in order."""
 
     __tablename__ = "subjects"
 
@@ -50,7 +50,7 @@ class Subject(Table):
 
     @property
     def version(self) -> tuple[datetime, str | None, int]:
-        """Tells whether what was read of their signatures without the lock still holds."""
+        """A value that changes with their signatures, to check what was read without the lock."""
         return self.created_at, self.template_id, self.changes
 
     @property
