@@ -18,7 +18,7 @@ from inkgate.runtime.profile import load_profile
 from inkgate.store.cache import Cache
 from inkgate.store.tables import Fingerprint, Subject, TemplateModel
 from inkgate.templates import fingerprints
-from inkgate.verifier import handler
+from inkgate.verifier import matching
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Purpose, Reason, Risk, Service
 from support import slips
 from support.counter import ADMIN, NEVER_SURE, Counter
@@ -113,15 +113,15 @@ def test_parallel_tries_cannot_pass_the_lock(counter):
 
 def after_the_next_match(monkeypatch, interlude):
     """Something happens between a probe's comparison and the transaction that decides it."""
-    match = handler.match
+    search = matching.search
 
     def interrupted(*arguments):
-        monkeypatch.setattr(handler, "match", match)
-        found = match(*arguments)
+        monkeypatch.setattr(matching, "search", search)
+        found = search(*arguments)
         interlude()
         return found
 
-    monkeypatch.setattr(handler, "match", interrupted)
+    monkeypatch.setattr(matching, "search", interrupted)
 
 
 def test_a_copy_that_two_verifiers_match_at_once_is_accepted_once(counter, monkeypatch):

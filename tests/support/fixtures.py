@@ -1,9 +1,12 @@
 """Fixtures on real servers, for the integration, browser and corpus tests."""
 
+import shutil
+
 import pytest
 
 from inkgate.runtime.settings import Settings
-from inkgate.store.schema import prepare_store
+from inkgate.store.schema import empty_or_existing, migrate, prepare_store
+from support import remembered
 from support.counter import Counter
 from support.deployment import deployed
 from support.servers import started_servers
@@ -35,12 +38,25 @@ def lone_deployment(servers, tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def migrated(servers, database, tmp_path_factory):
+    """The settings of a database with tables and no key. To copy it is faster than to migrate."""
+    settings = {"data_dir": tmp_path_factory.mktemp("migrated"), **servers.stores(database)}
+    store = empty_or_existing(Settings(**settings))
+    with store.write() as work:
+        migrate(work.connection)
+    store.engine.dispose()
+    return settings
+
+
 @pytest.fixture
-def new_store(servers, database, tmp_path_factory):
+def new_store(servers, database, migrated, tmp_path_factory):
     stores = []
 
     def make(**settings):
-        empty = {"data_dir": tmp_path_factory.mktemp("store"), **servers.stores(database)}
+        folder = tmp_path_factory.mktemp("store")
+        shutil.copytree(migrated["data_dir"], folder, dirs_exist_ok=True)
+        empty = {"data_dir": folder, **servers.stores(database, migrated.get("database_url"))}
         stores.append(prepare_store(Settings(**empty | settings)))
         return stores[-1]
 
@@ -55,5 +71,6 @@ def store(new_store):
 
 
 @pytest.fixture
-def counter(store):
+def counter(store, monkeypatch):
+    remembered.install(monkeypatch)
     return Counter(store)

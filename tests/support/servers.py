@@ -108,13 +108,14 @@ class TestServers:
         eventually(redis.Redis.from_url(self._urls["redis_url"]).ping)
         eventually(self._postgres_answers)
 
-    def stores(self, database):
-        """Settings for an empty cache, and an empty database of the given kind."""
+    def stores(self, database, like=None):
+        """Settings for an empty cache and a database, which is empty or a copy of that `like`."""
         number = next(self._numbers)
         settings = {"redis_url": f"{self._urls['redis_url']}/{number}"}
         if database == "postgresql":
+            template = like.rpartition("/")[2] if like else "template1"
             with psycopg.connect(f"{self._urls['postgres']}/postgres", autocommit=True) as server:
-                server.execute(f"CREATE DATABASE test{number}")
+                server.execute(f"CREATE DATABASE test{number} TEMPLATE {template}")
             settings["database_url"] = f"{self._urls['postgres']}/test{number}"
         return settings
 

@@ -1,3 +1,5 @@
+import operator
+
 import pytest
 from pydantic import ValidationError
 
@@ -46,12 +48,16 @@ def test_another_signature_is_asked_for_only_if_it_could_change_the_outcome(scor
 
 
 @pytest.mark.parametrize("matcher", MatcherName)
-def test_each_shipped_profile_is_for_this_engine_and_no_laxer_at_high_risk(matcher):
+def test_each_shipped_profile_is_for_this_engine_and_stricter_at_high_risk(matcher):
     profile = default_profile(matcher)
     assert (profile.matcher, profile.engine_version) == (matcher, ENGINE_VERSION)
     for tier in profile.tiers:
         low, high = tier.policies[Risk.LOW], tier.policies[Risk.HIGH]
         assert low.reject < low.accept[2] < low.accept[0] <= high.accept[0] <= tier.learn_from
+        # Where low risk already lets no calibration forgery through, nothing can be stricter.
+        if tier.error_rates(low.accept[0])[0] > 0:
+            assert all(map(operator.gt, high.accept, low.accept))
+            assert tier.error_rates(high.accept[0])[0] < tier.error_rates(low.accept[0])[0]
         assert tier.error_rates(low.accept[0])[0] <= 0.05
         assert tier.error_rates(low.reject)[1] <= 0.03
 
