@@ -62,9 +62,9 @@ class Verifier:
 
     def _judge(self, ticket: Ticket, choice: Choice, work: Work, subject: Subject) -> Finding:
         found = choice.comparison
-        look = look_of(choice, subject.references, ticket.risk, subject.unfit)
-        settings, tier = self.store.settings, self.profile.tier(subject.references, found.allowance)
-        arrival = arrival_of(work, ticket, subject)
+        look = look_of(choice, found.weight, ticket.risk, subject.unfit)
+        settings, tier = self.store.settings, self.profile.tier(found.weight, found.allowance)
+        arrival = replace(arrival_of(work, ticket, subject), references=found.weight)
         done = verify(
             tries_of(subject),
             recent_visits(work, arrival),

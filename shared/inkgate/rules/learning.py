@@ -54,7 +54,7 @@ def is_fit(signature: Scored) -> bool:
 
 
 def qualifies(look: Look, finding: Finding, learn_from: float) -> bool:
-    """Whether it may be learned on nobody's word. That goes by its own score, not the mean."""
+    """Whether it may be learned automatically. That goes by its own score, not the mean."""
     return finding.outcome is Outcome.ACCEPTED and look.score >= learn_from and not look.doubtful
 
 

@@ -34,7 +34,7 @@ class Policy:
             raise ValueError("a policy's reject threshold cannot be above its accept threshold")
 
     def accept_at(self, look: int) -> float:
-        """Counting from 1. A visit can outlast a profile that had more looks."""
+        """Returns the threshold at a look, from 1. A visit can outlast a profile that had more."""
         return self.accept[min(look, len(self.accept)) - 1]
 
     @property
@@ -42,11 +42,11 @@ class Policy:
         return self.accept[0] if self.alone is None else self.alone
 
     def unattended(self) -> "Policy":
-        """The policy where nobody can sign again."""
+        """Returns the policy where nobody can sign again."""
         return Policy((self.for_one_look,), self.reject)
 
     def shifted(self, by: float, floor: "Policy | None" = None) -> "Policy":
-        """The policy with all its accept thresholds moved, though none below those of `floor`."""
+        """Returns the policy with its accept thresholds moved, though none below `floor`'s."""
         floor = floor or Policy((self.reject,), self.reject)
         accept = (max(each + by, floor.accept_at(look)) for look, each in enumerate(self.accept, 1))
         alone = max(self.for_one_look + by, floor.for_one_look)
@@ -54,7 +54,7 @@ class Policy:
 
     @property
     def middle(self) -> float:
-        """Of the first look's borderline."""
+        """The score halfway between rejection and acceptance at the first look."""
         return (self.accept[0] + self.reject) / 2
 
 
@@ -67,7 +67,7 @@ class Look:
 
     score: float
     risk: Risk = Risk.LOW
-    references: int = DEFAULT_REFERENCES
+    references: int = DEFAULT_REFERENCES  # by weight
     replay: bool = False
     doubtful: bool = False  # part of it was hidden or unreadable
     unfit: bool = False  # the references are print, or more than a signature
@@ -75,12 +75,12 @@ class Look:
 
 
 def policy_for(looks: Sequence[Look], policies: Policies) -> Policy:
-    """A later look cannot lower the risk of an earlier one."""
+    """Returns the policy for the highest of their risks, so that a later look cannot lower it."""
     return policies[Risk.highest(*(look.risk for look in looks))]
 
 
 def decide(policy: Policy, scores: Sequence[float]) -> Outcome:
-    """By their mean: going by the best would reward retries.
+    """Judges a visit's scores by their mean. Going by the best would reward retries.
 
     A look that would be rejected alone may be another person's, so it bars an acceptance.
     """

@@ -19,12 +19,12 @@ def judges_specimens(origin: Origin) -> bool:
 
 
 def admits_specimen(score: float, policy: Policy) -> bool:
-    """Nobody saw a specimen signed, so it must pass as a visit's first look would."""
+    """Whether it passes as a visit's first look would, since nobody saw it signed."""
     return score >= policy.accept_at(1)
 
 
 def weights_of(origins: Sequence[Origin], nearest: Sequence[int]) -> list[float]:
-    """One that nobody vouched for counts in full once it is another visit's nearest."""
+    """Returns their weights. A learned one is light until it is another visit's nearest."""
     confirmed = {nearest[index] for index, origin in enumerate(origins) if origin in _FROM_VISITS}
     return [
         UNCONFIRMED_WEIGHT if origin is Origin.LEARNED and index not in confirmed else 1
@@ -33,7 +33,7 @@ def weights_of(origins: Sequence[Origin], nearest: Sequence[int]) -> list[float]
 
 
 def is_original(origin: Origin) -> bool:
-    """The enrolment's own are never displaced or removed, so a template cannot drift off whole."""
+    """Whether it is the enrolment's. Those stay, so a template cannot drift off whole."""
     return origin in (Origin.ENROLLED, Origin.IMPORTED)
 
 
@@ -42,6 +42,6 @@ def has_room(origins: Sequence[Origin]) -> bool:
 
 
 def displaced(oldest_first: Sequence[Origin], to_nearest: Sequence[float]) -> int:
-    """The one that adds least to the writer's range, since another lies closest to it."""
+    """Returns the index of the one to drop. Lying closest to another, it adds least."""
     movable = [index for index, origin in enumerate(oldest_first) if not is_original(origin)]
     return min(movable, key=lambda index: to_nearest[index])

@@ -34,7 +34,7 @@ class Visit:
     station: str
     transaction: str | None
     began_at: datetime
-    references: int  # how many the subject had then
+    references: int  # how many the subject had then, by weight
 
     # Its latest capture, which carries the result and any review.
     decision_id: str

@@ -25,6 +25,7 @@ class Comparison:
     replay: bool  # the probe is a copy of a reference or of an earlier probe
     fingerprint: bytes  # to keep, and pass among `earlier` next time
     allowance: float  # the part of the score that is owed to erratic references
+    weight: int  # how many whole references the template is worth, which picks its tier
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,10 @@ class Enrolled:
     def allowance(self) -> float:
         return MATCHERS[self.matcher].allowance(self.models[self.matcher])
 
+    @property
+    def weight(self) -> int:
+        return int(self.models[FINDER]["weights"].sum())
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -86,7 +91,8 @@ class Fit:
     def comparison(self, earlier: Sequence[bytes] = ()) -> Comparison:
         turned = self._match(FINDER).probe
         replay = is_copy(turned, [self.enrolled.fingerprints, *earlier])
-        return Comparison(self.score, replay, fingerprint(turned), self.enrolled.allowance)
+        allowance, weight = self.enrolled.allowance, self.enrolled.weight
+        return Comparison(self.score, replay, fingerprint(turned), allowance, weight)
 
     def _match(self, name: MatcherName) -> Match[Any]:
         if name not in self._matches:

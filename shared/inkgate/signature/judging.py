@@ -76,14 +76,14 @@ class Judge:
         self.allowance, self.inks = self._enrolled.allowance, [one.ink for one in wholes]
         self.known, self.references, self.slant_limit = inked, len(inked), slant_limit
         self.origins = origins or [Origin.ENROLLED] * len(inked)
-        self.own_slant = own_slant(wholes)
+        self.own_slant, self.weight = own_slant(wholes), self._enrolled.weight
 
     @property
     def variability(self) -> float:
         return variability_of(self._wholes, self.origins)
 
     def tier(self, profile: Profile) -> Tier:
-        return profile.tier(self.references, self.allowance)
+        return profile.tier(self.weight, self.allowance)
 
     def as_reference(self, probe: Description) -> Description:
         """What the verifier would keep of it: only the writing that was scored."""
@@ -102,4 +102,4 @@ class Judge:
             return Probe(None, refusal)
         choice = self.choose(probe)
         refusal = refusal or choice.refusal(self.slant_limit, self.own_slant)
-        return Probe(look_of(choice, self.references), refusal, choice.place)
+        return Probe(look_of(choice, self.weight), refusal, choice.place)

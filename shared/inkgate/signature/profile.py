@@ -15,7 +15,7 @@ _STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Tier(BaseModel):
-    """For templates of so many references or more, up to the next tier's."""
+    """The thresholds for templates whose references weigh this much, up to the next tier's."""
 
     model_config = _STRICT
 
@@ -39,9 +39,9 @@ class Tier(BaseModel):
         return self
 
     def without(self, allowance: float) -> Self:
-        """The forgeries that score highest are of erratic writers, whose scores are eased.
+        """Returns the tier with an allowance added to the bars for high risk and learning.
 
-        So neither a high risk nor learning lets that allowance count.
+        The forgeries that score highest are of erratic writers, so it must not count there.
         """
         high = self.policies[Risk.HIGH].shifted(allowance)
         policies, learn_from = self.policies | {Risk.HIGH: high}, self.learn_from + allowance
@@ -58,7 +58,7 @@ class Tier(BaseModel):
         return self.model_copy(update={"policies": policies, "learn_from": learn_from})
 
     def policy(self, risk: Risk, unattended: bool = False) -> Policy:
-        """A profile with no policy for minimal risk treats that as low."""
+        """Returns the policy for a risk. With none for minimal risk, that is treated as low."""
         policy = self.policies.get(risk, self.policies[Risk.LOW])
         return policy.unattended() if unattended else policy
 
@@ -69,7 +69,7 @@ class Tier(BaseModel):
         return self.error_rates(low.for_one_look)[1] - self.error_rates(low.reject)[1]
 
     def error_rates(self, score: float) -> tuple[float, float]:
-        """The share of skilled forgeries that score this high, and of genuine ones this low."""
+        """Returns the share of skilled forgeries that score this high, and of genuine this low."""
         return 1 - _share_below(score, self.forged_scores), _share_below(score, self.genuine_scores)
 
 
@@ -105,12 +105,12 @@ class Profile(BaseModel):
         return self.model_copy(update={"tiers": tuple(tier.shifted(by) for tier in self.tiers)})
 
     def tier(self, references: int = DEFAULT_REFERENCES, allowance: float = 0) -> Tier:
-        """The thresholds for one template."""
+        """Returns the thresholds for one template, by the weight of its references."""
         tier = next(tier for tier in reversed(self.tiers) if tier.references <= references)
         return tier.without(allowance) if allowance else tier
 
     def policy(self, references: int = DEFAULT_REFERENCES) -> Policy:
-        """At low risk, which depends on nothing else."""
+        """Returns the low-risk policy, which no allowance changes."""
         return self.tier(references).policies[Risk.LOW]
 
 

@@ -134,7 +134,7 @@ def _is_taken(
         if work.store.settings.learning_wait is None or not stale:
             return False
     found = compare(profile.matcher, load_model(work, subject, profile.matcher), ink)
-    tier = profile.tier(len(rows), found.allowance)
+    tier = profile.tier(found.weight, found.allowance)
     bar = tier.learn_from if origin is Origin.LEARNED else tier.policies[Risk.LOW].reject
     return found.score >= bar and not found.replay
 

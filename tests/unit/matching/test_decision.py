@@ -64,7 +64,7 @@ def test_each_shipped_profile_is_for_this_engine_and_stricter_at_high_risk(match
 
 def test_thresholds_follow_the_number_of_references():
     profile = default_profile(MatcherName.STROKES)
-    assert [profile.tier(count).references for count in (1, 2, 4, 5, 15)] == [1, 2, 3, 5, 7]
+    assert [profile.tier(count).references for count in (1, 2, 4, 5, 15)] == [1, 2, 3, 5, 5]
     with pytest.raises(ValidationError, match="start at 1"):
         Profile.model_validate(dict(profile) | {"tiers": profile.tiers[1:]})
 

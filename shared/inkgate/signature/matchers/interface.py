@@ -41,6 +41,6 @@ class Matcher(Protocol[Features]):
 
 
 def without_learned(references: Sequence[Features], origins: Sequence[Origin]) -> list[Features]:
-    """For a method that cannot give a reference less weight, as the papers' cannot."""
+    """Leaves out the learned references, for a measure that cannot give them less weight."""
     pairs = zip_longest(references, origins)
     return [reference for reference, origin in pairs if origin is not Origin.LEARNED]

@@ -6,7 +6,7 @@ import numpy as np
 
 from inkgate.rules.references import weights_of
 from inkgate.signature.ink import Ink
-from inkgate.signature.matchers.interface import Match, Model
+from inkgate.signature.matchers.interface import Match, Model, without_learned
 from inkgate.signature.strokes import (
     Cues,
     References,
@@ -41,7 +41,7 @@ class StrokeMatcher:
         weights = [1.0] * len(upright)
         if Origin.LEARNED in origins:
             weights = weights_of(origins, distances(upright).argmin(axis=1).tolist())
-        variation = _variation(upright, weights)
+        variation = _variation(upright, weights, origins)
         return {
             **References.of(upright, weights).to_arrays(),
             "variation": np.array(variation if whole else min(variation, USUAL_VARIATION)),
@@ -72,8 +72,15 @@ def _score(cues: Cues, model: Model) -> float:
     return PER_SHAPE * shape + PER_LAYOUT * cues.layout + PER_PRESSURE * pressure + BIAS
 
 
-def _variation(references: list[Strokes], weights: Sequence[float]) -> float:
-    """The shape cue of each against the others, drawn towards the usual if they are few."""
+def _variation(
+    references: list[Strokes], weights: Sequence[float], origins: Sequence[Origin]
+) -> float:
+    """Returns the mean shape cue of each against the others, drawn towards the usual if few.
+
+    Learned ones were picked for being alike. Counting them would make a hand seem steadier than it
+    is, and lower its owner's scores.
+    """
     apart = [cues.shape for cues in among_themselves(references, weights)]
-    seen = np.clip(np.average(apart or [USUAL_VARIATION], weights=weights), *VARIATION_BOUNDS)
-    return float(seen + (USUAL_VARIATION - seen) / len(references))
+    fair = without_learned(apart, origins) or [USUAL_VARIATION]
+    seen = np.clip(np.mean(fair), *VARIATION_BOUNDS)
+    return float(seen + (USUAL_VARIATION - seen) / len(fair))
