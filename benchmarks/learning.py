@@ -1,4 +1,4 @@
-"""What a forger gains if forgeries are learned, and what an enrolment gains from more samples.
+"""Prints what a forger gains if forgeries are learned.
 
 python benchmarks/learning.py corpora/cedar corpora/dutch corpora/utsig corpora/ssbi
 """
@@ -12,8 +12,8 @@ from statistics import fmean
 import typer
 
 from inkgate.evaluation.corpus import read_corpus
-from inkgate.evaluation.habits import after_visits, with_reference
 from inkgate.evaluation.halves import Half
+from inkgate.evaluation.histories import after_visits, with_reference
 from inkgate.evaluation.trials import visits_from
 from inkgate.rules.tries import play_visit
 from inkgate.runtime.folders import inspect_path
@@ -23,12 +23,10 @@ from inkgate.signature.judging import Probe
 from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Origin, Outcome
 
 PROFILE = default_profile(MatcherName.STROKES)
-LONGER_ENROLMENT = 8
 
 
 @dataclass(frozen=True)
 class Writer:
-    genuine: list[Description]
     forged: list[Description]
     enrolled: Judge
 
@@ -37,11 +35,11 @@ def main(folders: list[Path], writers: Half = Half.HELD_OUT) -> None:
     tune_process()
     everyone = []
     for files in (each for folder in folders for each in read_corpus(folder, writers).writers):
-        genuine, forged = described(files.genuine), described(files.forged)
+        genuine, forged = described(files.genuine[:DEFAULT_REFERENCES]), described(files.forged)
         if forged:
-            enrolled = Judge(genuine[:DEFAULT_REFERENCES], PROFILE.slant_limit)
-            everyone.append(Writer(genuine, forged, enrolled))
-    print(*learned_forgeries(everyone), *longer_enrolments(everyone), sep="\n")
+            enrolled = Judge(genuine, PROFILE.slant_limit)
+            everyone.append(Writer(forged, enrolled))
+    print(*learned_forgeries(everyone), sep="\n")
 
 
 def described(files: Sequence[Path]) -> list[Description]:
@@ -50,8 +48,11 @@ def described(files: Sequence[Path]) -> list[Description]:
 
 
 def learned_forgeries(writers: Sequence[Writer]) -> Iterator[str]:
-    """So few forgeries qualify that each writer's best is put in by force, if it is borderline or
-    better. A patient forger then offers every other one, a month apart. The rest are the test."""
+    """Yields the forgers' chances with and without each writer's best forgery as a reference.
+
+    So few qualify that it is put in by force. A patient forger then offers every other forgery,
+    in visits a month apart, and the rest are the test.
+    """
     chances = defaultdict[str, list[float]](list)
     for writer in writers:
         judge = writer.enrolled
@@ -63,8 +64,9 @@ def learned_forgeries(writers: Sequence[Writer]) -> Iterator[str]:
         others = [each for index, each in enumerate(writer.forged) if index != best]
         learned = with_reference(judge, writer.forged[best], Origin.LEARNED)
         plainly = with_reference(judge, writer.forged[best], Origin.CONFIRMED)
-        patient = after_visits(learned, others[::2], PROFILE, confirming=False)
-        unforced = after_visits(judge, [writer.forged[best], *others[::2]], PROFILE, False)
+        patient = after_visits(learned, others[::2], PROFILE, additions=False)
+        offered = [writer.forged[best], *others[::2]]
+        unforced = after_visits(judge, offered, PROFILE, additions=False)
         for name, template, test in (
             ("none learned", judge, others),
             ("the best learned", learned, others),
@@ -78,20 +80,10 @@ def learned_forgeries(writers: Sequence[Writer]) -> Iterator[str]:
         yield f"{name}: {fmean(each):.1%} of forgers' visits accepted, over {len(each)} writers"
 
 
-def longer_enrolments(writers: Sequence[Writer]) -> Iterator[str]:
-    """For the third of the writers whose first five samples vary most."""
-    erratic = sorted(writers, key=lambda each: -each.enrolled.allowance)[: len(writers) // 3]
-    for count in (DEFAULT_REFERENCES, LONGER_ENROLMENT):
-        judges = [(Judge(each.genuine[:count], PROFILE.slant_limit), each) for each in erratic]
-        own = fmean(accepted(judge, each.genuine[LONGER_ENROLMENT:]) for judge, each in judges)
-        forged = fmean(accepted(judge, each.forged) for judge, each in judges)
-        yield f"{len(erratic)} erratic writers, {count} samples: {own:.1%} own, {forged:.1%} forged"
-
-
 def accepted(judge: Judge, signatures: Sequence[Description]) -> float:
-    """The share of visits, one beginning at each signature, whatever the gate would say."""
+    """Returns the share of visits that pass. One begins at each signature, with no gate."""
     probes = [Probe(judge.examine(each).look) for each in signatures]
-    policy = PROFILE.policy(judge.references)
+    policy = PROFILE.policy(judge.weight)
     outcomes = [play_visit(looks, policy)[0].outcome for looks in visits_from(probes)]
     return outcomes.count(Outcome.ACCEPTED) / len(outcomes)
 

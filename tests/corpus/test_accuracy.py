@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from inkgate.evaluation.corpus import read_corpus
-from inkgate.evaluation.habits import Kind
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.rates import equal_error_rate
-from inkgate.evaluation.trials import Protocol, Signer, run_trials
+from inkgate.evaluation.trials import Kind, Protocol, Signer, run_trials
 from inkgate.evaluation.visits import visit_rates
 from inkgate.signature import Ink, default_profile, inspect_file, is_duplicate, strangers
 from inkgate.vocabulary import MatcherName, Outcome, Risk

@@ -48,7 +48,7 @@ Writers = Annotated[Half, typer.Option(help="Every writer, or alternate ones.")]
 
 def _output(name: str, purpose: str) -> Any:
     def is_writable(path: Path | None) -> Path | None:
-        """Said now, and not after minutes of work."""
+        """Refuses a bad path now, and not after minutes of work."""
         if path and not path.parent.is_dir():
             raise typer.BadParameter(f"there is no folder {path.parent}")
         if path and not os.access(path if path.exists() else path.parent, os.W_OK):
@@ -89,10 +89,7 @@ def evaluate(
     papers = run_experiments(run.corpus, seed, show_progress) if paper else None
     paper_tables = papers.tables if papers else []
     if as_json:
-        for line in [
-            *(asdict(writer_rates(each)) for each in run.tested),
-            *map(asdict, paper_tables),
-        ]:
+        for line in [*map(asdict, map(writer_rates, run.tested)), *map(asdict, paper_tables)]:
             report(line, "", as_json)
     else:
         stdout.print(tables.protocol_line(summary), soft_wrap=False)
@@ -146,7 +143,7 @@ def calibrate(
         )
     from inkgate.evaluation import calibration, tables
     from inkgate.evaluation.summary import summarise
-    from inkgate.evaluation.trials import Protocol
+    from inkgate.evaluation.trials import Kind, Protocol
 
     high_risk = high_risk_false_accepts or min(_HIGH_RISK, false_accepts)
     if high_risk > false_accepts:
@@ -169,7 +166,7 @@ def calibrate(
         **made.profile.model_dump(mode="json", exclude={"tiers": {"__all__": _QUANTILES}}),
         "before": shipped.model_dump(mode="json", exclude={"tiers": {"__all__": _QUANTILES}}),
         "rates": figures["policies"],
-        **{name: figures[name] for name in ("new", "returning", "migrated", "high_risk")},
+        **{name: figures[name] for name in (*Kind, "high_risk")},
         "caveats": made.caveats,
     }
     use = f"Set INKGATE_PROFILE={output.resolve()} and INKGATE_MATCHER={shipped.matcher} to use it."
@@ -208,7 +205,7 @@ def explain(
     finding = look.finding(judge.tier(profile).policy(risk_in_force(risk)))
     title = f"{str(finding).capitalize()}: {profile.matcher} score {look.score:.3f}"
     grid = profile if profile.matcher is MatcherName.GRID else default_profile(MatcherName.GRID)
-    middle = grid.tier(judge.references).policy(risk_in_force(risk)).middle
+    middle = grid.tier(judge.weight).policy(risk_in_force(risk)).middle
     ink = chosen.ink or found.ink
     _write(output, explanation_png(judge.inks, ink, chosen.picture, title, middle))
     fields = {"file": probe, "outcome": finding.outcome, "reason": finding.cause}
@@ -226,9 +223,8 @@ def _run(folder: Path, half: Half, protocol: "Protocol", as_json: bool) -> "Run"
     if all(writer.slant is None for writer in run.tested):
         raise Refusal(f"No reference in {folder} has ink that can be read. Try `inkgate inspect`.")
     if as_json:
-        for writer in run.writers:
-            for bad in writer.bad_files:
-                report(asdict(bad), "", as_json)
+        for file, fault in run.bad_files.items():
+            report({"file": file, "reason": fault.reason, "detail": fault.detail}, "", as_json)
     return run
 
 

@@ -1,5 +1,6 @@
-"""A site's own profile from its own signatures, and what that profile can promise."""
+"""Fits a profile's thresholds to a corpus, and says what the corpus is too small to promise."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
@@ -8,7 +9,7 @@ import numpy as np
 
 from inkgate.errors import Refusal
 from inkgate.evaluation.goals import Goals
-from inkgate.evaluation.rates import Scores, threshold_with_margin
+from inkgate.evaluation.rates import Scores, threshold_from_tail, threshold_with_margin
 from inkgate.evaluation.tables import percent
 from inkgate.evaluation.trials import Run, Signer, TemplateTrials
 from inkgate.evaluation.visits import usable
@@ -27,8 +28,9 @@ QUANTILES = 101
 # error of a visit's mean, and a further signature seldom strays by more than the swing.
 EASING, SWING = 2.0, 3.0
 
-# For each writer, and each of their visits, the mean score after each look.
-Means = Sequence[Scores]
+Templates = Sequence[Sequence[TemplateTrials]]  # by writer
+Means = Sequence[Scores]  # for each writer, and each of their visits, the mean after each look
+Unproven = defaultdict[tuple[float, str], list[int]]  # goals, with the tiers that cannot show them
 
 
 @dataclass(frozen=True)
@@ -38,30 +40,32 @@ class Calibration:
 
 
 def calibrate(run: Run, shipped: Profile, goals: Goals) -> Calibration:
-    """Where the corpus is too small to show a rate, it can only make the shipped limit safer."""
+    """Fits each tier to the templates of its weight. An unproven limit can only become safer."""
     genuine = [writer.trials[Signer.GENUINE] for writer in run.tested]
     if not any(map(usable, genuine)):
         raise Refusal("No genuine probe passes the gate. Run `inkgate inspect` on some to see why.")
-    doubts = _Doubts()
-    tiers = []
+    unproven, tiers = Unproven(list), []
     for tier in shipped.tiers:
-        templates = [
-            [each for each in writer.templates if shipped.tier(each.references) is tier]
-            for writer in run.tested
-        ]
-        tiers.append(_fit(tier, templates, goals, doubts))
+        templates = [[t for t in w.templates if shipped.tier(t.weight) is tier] for w in run.tested]
+        tiers.append(_fit(tier, templates, goals, unproven))
 
     slants = [trial.slant for trials in genuine for trial in trials if trial.slant]
     slant_limit = float(np.quantile(slants or [0], 1 - goals.recaptures, method="higher"))
-    sizes = [len(usable(trials)) for trials in genuine]
-    if not doubts.shows(goals.recaptures, sizes, "of captures asked for again over slant"):
+    if not _can_show(goals.recaptures, [len(usable(trials)) for trials in genuine]):
+        unproven[goals.recaptures, "of captures asked for again over slant"] = []
         slant_limit = max(slant_limit, shipped.slant_limit)
 
     caveats = [
         "These rates are those of the writers that set the thresholds, with a margin left for new "
-        "ones. To check it, calibrate with --writers tuning and evaluate with --writers held-out.",
-        *doubts.caveats(),
+        "ones. To check it, calibrate with --writers tuning and evaluate with --writers held-out."
     ]
+    for (rate, goal), sizes in unproven.items():
+        where = f" (tiers from {', '.join(map(str, sizes))} references)" if sizes else ""
+        caveats.append(
+            f"Cannot promise at most {percent(rate)} {goal}{where}: that takes "
+            f"{ceil(3 / rate):,} probes of {LEAST_WRITERS} writers. "
+            "The shipped limit stands unless this corpus calls for a safer one."
+        )
     if not any(writer.trials[Signer.SKILLED] for writer in run.tested):
         caveats.append(
             "Genuine samples alone say nothing of someone who has practised a signature: other "
@@ -71,76 +75,54 @@ def calibrate(run: Run, shipped: Profile, goals: Goals) -> Calibration:
     return Calibration(Profile.model_validate(dict(shipped) | changes), caveats)
 
 
-class _Doubts:
-    """The rates that the corpus is too small to show, and for which tiers."""
-
-    def __init__(self) -> None:
-        self._tiers: dict[tuple[float, str], list[int]] = {}
-
-    def shows(self, rate: float, sizes: Sequence[int], goal: str, *tier: int) -> bool:
-        # By the rule of three, no error in 3 / rate tries puts the rate below that at 95%.
-        if sum(sizes) >= 3 / rate and np.count_nonzero(sizes) >= LEAST_WRITERS:
-            return True
-        self._tiers.setdefault((rate, goal), []).extend(tier)
-        return False
-
-    def caveats(self) -> list[str]:
-        return [
-            f"Cannot promise at most {percent(rate)} {goal}"
-            + (f" (tiers from {', '.join(map(str, tiers))} references)" if tiers else "")
-            + f": that takes {ceil(3 / rate):,} probes of {LEAST_WRITERS} writers. "
-            "The shipped limit stands unless this corpus calls for a safer one."
-            for (rate, goal), tiers in self._tiers.items()
-        ]
+def _can_show(rate: float, sizes: Sequence[int]) -> bool:
+    """By the rule of three, no error in 3 / rate tries puts the rate below that at 95%."""
+    return bool(sum(sizes) >= 3 / rate and np.count_nonzero(sizes) >= LEAST_WRITERS)
 
 
-def _fit(
-    shipped: Tier, writers: Sequence[Sequence[TemplateTrials]], goals: Goals, doubts: _Doubts
-) -> Tier:
-    """Each visit counts by its most extreme look, as if every look were always asked for.
+def _fit(shipped: Tier, writers: Templates, goals: Goals, unproven: Unproven) -> Tier:
+    """Fits one tier. Each visit counts by its most extreme look, as if all were asked for.
 
     That can only overstate the errors of the real rules, which stop sooner.
     """
     genuine, skilled, others = (_means(writers, signer) for signer in Signer)
     unaided = _means(writers, Signer.SKILLED, without_allowance=True)
-
-    def shows(rate: float, signer: Signer, goal: str) -> bool:
-        # A writer's templates meet the same probes, which count once.
-        sizes = [
-            max((len(usable(each.trials[signer])) for each in own), default=0) for own in writers
-        ]
-        return doubts.shows(rate, sizes, goal, shipped.references)
-
     low = shipped.policies[Risk.LOW]
     easing, swing = _easing_and_swing(writers, low)
 
-    def keeping_out(means: Means, rate: float) -> Scores:
-        """The accept threshold at each look, and then the one for a look that stands alone."""
-        visits = threshold_with_margin([(each + easing).max(axis=1) for each in means], rate)
-        alone = threshold_with_margin([each[:, 0] for each in means], rate)
-        return np.append(visits - easing, alone)
+    def shows(rate: float, signer: Signer, goal: str) -> bool:
+        # A writer's templates meet the same probes, which count once.
+        sizes = [max((len(usable(t.trials[signer])) for t in own), default=0) for own in writers]
+        if not (shown := _can_show(rate, sizes)):
+            unproven[rate, goal].append(shipped.references)
+        return shown
+
+    def keeping_out(means: Means, rate: float, rare: bool = False) -> Scores:
+        """Returns the accept threshold at each look, and then for a look that stands alone."""
+        threshold = threshold_from_tail if rare else threshold_with_margin
+        visits = threshold([(each + easing).max(axis=1) for each in means], rate)
+        return np.append(visits - easing, threshold([each[:, 0] for each in means], rate))
 
     reject = -threshold_with_margin([-each.min(axis=1) for each in genuine], goals.false_rejects)
     if not shows(goals.false_rejects, Signer.GENUINE, "of genuine signers rejected"):
         reject = min(reject, low.reject)
-    strangers_out = keeping_out(others, RANDOM_ACCEPTS)
     shows(RANDOM_ACCEPTS, Signer.RANDOM, "of other writers accepted")
-    rates = {Risk.MINIMAL: FORGERIES_AT_MINIMAL_RISK, **goals.false_accepts}
+    # Pooled, since a margin between writers would let one pair of look-alikes set every threshold.
+    strangers = [np.vstack(others)] if others else []
     bars = {}
-    for risk in Risk:
-        bar = keeping_out(unaided if risk is Risk.HIGH else skilled, rates[risk])
-        if not shows(rates[risk], Signer.SKILLED, f"of skilled forgeries accepted at {risk} risk"):
+    for risk, rate in {Risk.MINIMAL: FORGERIES_AT_MINIMAL_RISK, **goals.false_accepts}.items():
+        bar = keeping_out(unaided, rate, True) if risk is Risk.HIGH else keeping_out(skilled, rate)
+        if not shows(rate, Signer.SKILLED, f"of skilled forgeries accepted at {risk} risk"):
             bar = np.maximum(bar, [*shipped.policy(risk).accept, shipped.policy(risk).for_one_look])
-        bars[risk] = np.maximum(bar, strangers_out)
+        limit = RANDOM_ACCEPTS if risk is Risk.MINIMAL else RANDOM_ACCEPTS / 2
+        bars[risk] = np.maximum(bar, keeping_out(strangers, limit))
     # Where forgeries stop short of the genuine scores, the gap is the borderline.
     lowest = reject + easing[-1] - np.append(easing, easing[-1])
     reject, bars[Risk.LOW] = min(reject, *bars[Risk.LOW]), np.maximum(bars[Risk.LOW], lowest)
     bars[Risk.HIGH] = np.maximum(bars[Risk.HIGH], bars[Risk.LOW])
     bars[Risk.MINIMAL] = np.clip(bars[Risk.MINIMAL], lowest, bars[Risk.LOW])
     policies = {
-        risk: Policy(
-            _rounded(bar[:-1]), round(float(reject), 4), round(swing, 4), _rounded(bar)[-1]
-        )
+        risk: Policy(_rounded(bar[:-1]), *_rounded(np.array([reject, swing, bar[-1]])))
         for risk, bar in bars.items()
     }
 
@@ -156,10 +138,8 @@ def _fit(
     )
 
 
-def _easing_and_swing(
-    writers: Sequence[Sequence[TemplateTrials]], shipped: Policy
-) -> tuple[Scores, float]:
-    """How far the accept threshold has fallen at each look, and how far a signature may stray."""
+def _easing_and_swing(writers: Templates, shipped: Policy) -> tuple[Scores, float]:
+    """Returns how far the accept threshold has fallen at each look, and how far a score strays."""
     hands = (usable(own[0].trials[Signer.GENUINE]) for own in writers if own)
     scores = ([trial.looks[0].score for trial in hand] for hand in hands)
     variances = [np.var(each, ddof=1) for each in scores if len(each) > 1]
@@ -169,10 +149,8 @@ def _easing_and_swing(
     return EASING * deviation * (1 - np.arange(1, MAX_LOOKS + 1) ** -0.5), SWING * deviation
 
 
-def _means(
-    writers: Sequence[Sequence[TemplateTrials]], signer: Signer, without_allowance: bool = False
-) -> Means:
-    """A hand with too few signatures is taken to sign them again."""
+def _means(writers: Templates, signer: Signer, without_allowance: bool = False) -> Means:
+    """Returns the visits' running means. A signer with too few signatures repeats them."""
     by_writer = (
         [
             np.resize([look.score for look in trial.looks], MAX_LOOKS)
@@ -182,9 +160,7 @@ def _means(
         ]
         for own in writers
     )
-    return [
-        np.cumsum(visits, axis=1) / np.arange(1, MAX_LOOKS + 1) for visits in by_writer if visits
-    ]
+    return [np.cumsum(own, axis=1) / np.arange(1, MAX_LOOKS + 1) for own in by_writer if own]
 
 
 def _quantiles(means: Means) -> tuple[float, ...]:

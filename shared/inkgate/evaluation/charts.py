@@ -10,9 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from inkgate.evaluation import discards
 from inkgate.evaluation.papers import quality_measures
-from inkgate.evaluation.rates import ErrorCurve, error_curve
+from inkgate.evaluation.rates import DISCARDED, ErrorCurve, error_curve, errors_left
 from inkgate.evaluation.summary import scores_of
 from inkgate.evaluation.tables import SIGNERS, percent
 from inkgate.evaluation.trials import Run, Signer
@@ -116,9 +115,16 @@ def _det(curves: dict[Signer, ErrorCurve]) -> Chart:
 
 def _discards(run: Run, threshold: float) -> Chart:
     figure, axes = _axes("Genuine probes discarded", "Of the rest, not accepted at first look")
-    curves = discards.discard_curves(run, threshold)
-    for (name, errors), dashes in zip(curves.items(), cycle(DASHES[:2])):
-        axes.plot(discards.SHARES, errors, dashes, label=name)
+    pairs = [(writer, trial) for writer in run.tested for trial in writer.trials[Signer.GENUINE]]
+    badness = {
+        "Probe's quality, lowest first": [-(trial.quality or 0) for _, trial in pairs],
+        "Probe's Slant Measure, highest first": [trial.slant for _, trial in pairs],
+        "Writer's Slant Measure, highest first": [writer.slant for writer, _ in pairs],
+        "Writer's Variability Measure, highest first": [writer.variability for writer, _ in pairs],
+    }
+    errors = (scores_of(run.tested, Signer.GENUINE) < threshold).astype(float)
+    for (name, measures), dashes in zip(badness.items(), cycle(DASHES[:2])):
+        axes.plot(DISCARDED, errors_left(errors, np.array(measures, float)), dashes, label=name)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.set_ylim(bottom=0)
     caption = "A measure that predicts errors slopes down. A level line predicts nothing."

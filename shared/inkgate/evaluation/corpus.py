@@ -25,8 +25,7 @@ class WriterFiles:
 class Corpus:
     name: str
     writers: tuple[WriterFiles, ...]
-    strays: tuple[Path, ...]
-    """Files that the layout gives to no writer."""
+    strays: tuple[Path, ...]  # files that the layout gives to no writer
 
 
 def read_corpus(folder: Path, half: Half = Half.ALL) -> Corpus:
@@ -54,7 +53,7 @@ def read_corpus(folder: Path, half: Half = Half.ALL) -> Corpus:
 
 
 def _files_under(folder: Path, depth: int = 3) -> Iterable[Path]:
-    """Neither layout is deeper than three, and the bound ends any loop of links."""
+    """Yields the files down to the depth of either layout, which also ends any loop of links."""
     for entry in entries_in(folder):
         if entry.is_dir() and depth > 1:
             yield from _files_under(entry, depth - 1)
@@ -63,7 +62,7 @@ def _files_under(folder: Path, depth: int = 3) -> Iterable[Path]:
 
 
 def _label(file: Path) -> tuple[str, bool] | None:
-    """The file's writer, and whether it is genuine."""
+    """Returns the file's writer, and whether it is genuine."""
     match file.parts:
         case (writer, kind, _) if kind.lower() in ("genuine", "forged"):
             return writer, kind.lower() == "genuine"

@@ -22,7 +22,7 @@ class Customer:
 
 
 def customers(corpus: Path | None) -> Iterator[Customer]:
-    """Without end: synthetic writers, or the corpus's over and over."""
+    """Returns an endless supply: synthetic writers, or the corpus's over and over."""
     if corpus is None:
         return map(_synthetic, count())
     writers = [each for each in read_corpus(corpus).writers if len(each.genuine) >= _LEAST_GENUINE]

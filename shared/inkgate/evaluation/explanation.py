@@ -24,7 +24,7 @@ REFERENCES_SHOWN = 5
 def explanation_png(
     references: Sequence[Ink], probe: Ink, cleaning: bytes | None, title: str, grid_score: float
 ) -> bytes:
-    """A cell votes for the probe if a whole grid of such cells would reach `grid_score`."""
+    """Draws the comparison. A cell votes for the probe if a grid of its like gets `grid_score`."""
     figure = Figure((12, 9.5), dpi=110, layout=ConstrainedLayoutEngine(w_pad=0.2, h_pad=0.12))
     figure.suptitle(title, fontsize=17, fontweight="bold", color="#1e293b")
     rows = figure.add_gridspec(2, height_ratios=[1, 4.5])

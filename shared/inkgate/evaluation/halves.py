@@ -13,7 +13,7 @@ class Half(StrEnum):
     HELD_OUT = "held-out"
 
     def of(self, writers: Sequence[Item]) -> Sequence[Item]:
-        """Alternate writers, since a corpus's first and last are often collected differently."""
+        """Returns alternate writers: a corpus's first and last are often collected differently."""
         if self is Half.ALL:
             return writers
         return writers[0 if self is Half.TUNING else 1 :: 2]

@@ -27,7 +27,7 @@ def quietly(results: Iterable[Result], title: str, total: int) -> Iterable[Resul
 def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], title: str, progress: Progress
 ) -> list[Result]:
-    """In order. `work` is sent to each process once, so it may carry much data."""
+    """Returns each item's result, in order. `work` is sent to each process once, and may be big."""
     # Forking would copy locks that the progress bar's thread holds.
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(mp_context=context, initializer=_start, initargs=(work,)) as pool:
@@ -46,7 +46,7 @@ def _start(work: Callable[[Any], Any]) -> None:
 
 
 def _end_with(parent: BaseProcess) -> None:
-    """A pool's processes otherwise wait for ever on a parent that was killed."""
+    """Exits when the parent does. A pool's processes otherwise outlive one that was killed."""
     parent.join()
     os._exit(1)
 

@@ -14,6 +14,8 @@ Item = TypeVar("Item")
 RESAMPLES = 500
 # Standard errors, for a one-sided 95% bound.
 MARGIN = 1.645
+TAIL = 0.05  # of the scores: enough of them to show how their upper tail falls
+DISCARDED = np.linspace(0, 0.5, 26)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class ErrorCurve:
 
     @property
     def equal_error_rate(self) -> float:
-        """Where the straight line between two neighbouring thresholds has both errors equal."""
+        """The error where both are equal, interpolated between neighbouring thresholds."""
         return float(np.interp(0, self.false_rejects - self.false_accepts, self.false_rejects))
 
     @property
@@ -49,7 +51,7 @@ class ErrorCurve:
 
 
 def error_curve(genuine: ArrayLike, impostor: ArrayLike) -> ErrorCurve:
-    """Needs at least one score of each kind."""
+    """Returns both errors at every threshold. It needs at least one score of each kind."""
     own, others = (np.sort(np.asarray(scores, np.float64)) for scores in (genuine, impostor))
     seen = np.union1d(own, others)
     thresholds = np.append(seen, np.nextafter(seen[-1], np.inf))
@@ -65,7 +67,7 @@ def equal_error_rate(genuine: ArrayLike, impostor: ArrayLike) -> float:
 
 
 def threshold_with_margin(writers: Sequence[Scores], rate: float) -> float:
-    """The lowest from which at most this share passes, among other writers like these too.
+    """Returns the lowest that passes at most this share, of other writers like these too.
 
     Each writer counts once, and the margin is taken from how much the writers differ.
     """
@@ -80,10 +82,23 @@ def threshold_with_margin(writers: Sequence[Scores], rate: float) -> float:
     return float(seen[bounds > rate][-1]) + 1e-4
 
 
+def threshold_from_tail(writers: Sequence[Scores], rate: float) -> float:
+    """Returns a threshold for a rate so small that a corpus's own few errors may understate it.
+
+    An exponential tail, fitted by peaks over threshold, must also pass at most half of the rate.
+    """
+    if not writers:
+        return -np.inf
+    scores = np.concatenate(writers)
+    start = np.quantile(scores, 1 - TAIL)
+    scale = (scores[scores >= start] - start).mean()
+    return max(threshold_with_margin(writers, rate), float(start + scale * np.log(2 * TAIL / rate)))
+
+
 def bootstrap_interval(
     writers: Sequence[Item], statistic: Callable[[list[Item]], float | None]
 ) -> tuple[float, float] | None:
-    """A 95% interval. Whole writers are resampled, since one writer's scores move together."""
+    """Returns a 95% interval. It resamples whole writers, since one's scores move together."""
     draws = np.random.default_rng(0).integers(len(writers), size=(RESAMPLES, len(writers)))
     figures = [statistic([writers[index] for index in draw]) for draw in draws]
     known = [figure for figure in figures if figure is not None]
@@ -91,3 +106,14 @@ def bootstrap_interval(
         return None
     low, high = np.quantile(known, [0.025, 0.975])
     return float(low), float(high)
+
+
+def errors_left(errors: Scores, badness: Scores) -> Scores:
+    """Returns the error rate after discarding each share in DISCARDED, the worst first.
+
+    Ties are dropped in equal part, so file order cannot flatter a measure. NaN is worst.
+    """
+    _, tie, sizes = np.unique(badness, return_inverse=True, return_counts=True)
+    kept_errors = np.append(0, np.bincount(tie, errors).cumsum())
+    kept = (1 - DISCARDED) * errors.size
+    return np.asarray(np.interp(kept, np.append(0, sizes.cumsum()), kept_errors) / kept)

@@ -26,7 +26,7 @@ def html_report(run: Run, summary: Summary, profile: Profile, papers: Experiment
         tables=tables.summary_tables(summary),
         worst=tables.worst_writers_table([writer_rates(writer) for writer in run.tested]),
         charts=list(run_charts(run, profile)),
-        problems=run.problems(),
+        problems=list(run.problems()),
         paper_tables=papers.tables if papers else [],
         paper_charts=list(paper_charts(papers.clients)) if papers else [],
     )

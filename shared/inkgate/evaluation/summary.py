@@ -7,9 +7,8 @@ from statistics import fmean
 
 import numpy as np
 
-from inkgate.evaluation.habits import Kind
 from inkgate.evaluation.rates import Scores, bootstrap_interval, equal_error_rate
-from inkgate.evaluation.trials import Run, Signer, TemplateTrials, Trial, WriterTrials
+from inkgate.evaluation.trials import Kind, Run, Signer, TemplateTrials, Trial, WriterTrials
 from inkgate.evaluation.visits import VisitRates, mean, usable, visit_rates
 from inkgate.rules.looks import MAX_LOOKS
 from inkgate.rules.tries import play_visit
@@ -31,8 +30,7 @@ class PolicyRates:
     first_look: dict[Outcome, float]
     second_look: dict[Outcome, float]
     whole_visit: dict[Outcome, float]
-    error_interval: Interval
-    """Over the whole visit: of genuine signatures rejected, or of impostors accepted."""
+    error_interval: Interval  # over the whole visit: genuine rejected, or impostors accepted
 
 
 @dataclass(frozen=True)
@@ -68,16 +66,13 @@ class Summary:
     stray_files: int
     policies: list[PolicyRates]
     new: VisitRates
+    returning_without_learning: VisitRates
+    returning_without_additions: VisitRates
     returning: VisitRates
     migrated: VisitRates
     high_risk: dict[Kind, VisitRates]
     minimal_risk: VisitRates  # of new customers
     unattended: dict[Risk, VisitRates]  # of new customers, at one look
-
-    @property
-    def visits(self) -> dict[Risk, dict[Kind, VisitRates]]:
-        low = dict(zip(Kind, (self.new, self.returning, self.migrated), strict=True))
-        return {Risk.LOW: low, Risk.HIGH: self.high_risk}
 
 
 def summarise(run: Run, profile: Profile) -> Summary:
@@ -90,8 +85,7 @@ def summarise(run: Run, profile: Profile) -> Summary:
     acquisitions = [reason for reason in reasons if reason is not Reason.NO_ENROLMENT]
 
     def visits(kind: Kind, risk: Risk = Risk.LOW, unattended: bool = False) -> VisitRates:
-        templates = [each for writer in writers for each in writer.templates if each.kind is kind]
-        return visit_rates(templates, profile, risk, unattended)
+        return visit_rates(run.templates(kind), profile, risk, unattended)
 
     return Summary(
         corpus=printable(run.corpus.name),
@@ -111,15 +105,17 @@ def summarise(run: Run, profile: Profile) -> Summary:
         failure_to_acquire=mean(reason is not None for reason in acquisitions),
         recapture_reasons=dict(Counter(str(why) for why in acquisitions if why).most_common()),
         failure_to_enrol=fmean(not writer.enrolled for writer in writers),
-        invalid_files=sum(len(writer.bad_files) for writer in run.writers),
+        invalid_files=len(run.bad_files),
         stray_files=len(run.corpus.strays),
         policies=[
-            _policy_rates(writers, signer, risk, profile)
+            _policy_rates(run.templates(Kind.NEW), signer, risk, profile)
             for risk in (Risk.LOW, Risk.HIGH)
             for signer in Signer
             if usable(trials_of(writers, signer))
         ],
         new=visits(Kind.NEW),
+        returning_without_learning=visits(Kind.WITHOUT_LEARNING),
+        returning_without_additions=visits(Kind.WITHOUT_ADDITIONS),
         returning=visits(Kind.RETURNING),
         migrated=visits(Kind.MIGRATED),
         high_risk={kind: visits(kind, Risk.HIGH) for kind in Kind},
@@ -143,13 +139,9 @@ def trials_of(writers: Sequence[WriterTrials], signer: Signer) -> list[Trial]:
 
 
 def scores_of(writers: Sequence[WriterTrials], signer: Signer) -> Scores:
-    """Of every probe, refused or not. One with no ink scores lowest."""
+    """Returns every probe's score, refused or not. One with no ink scores lowest."""
     scores = [trial.probe.score for trial in trials_of(writers, signer)]
     return np.array([-np.inf if score is None else score for score in scores])
-
-
-def wrong_outcome(signer: Signer) -> Outcome:
-    return Outcome.REJECTED if signer is Signer.GENUINE else Outcome.ACCEPTED
 
 
 def _one_threshold(
@@ -165,28 +157,19 @@ def _eer(pairs: Sequence[tuple[Scores, Scores]]) -> float | None:
 
 
 def _policy_rates(
-    writers: Sequence[WriterTrials], signer: Signer, risk: Risk, profile: Profile
+    templates: Sequence[TemplateTrials], signer: Signer, risk: Risk, profile: Profile
 ) -> PolicyRates:
-    def error_rate(counts: list[Counter[Outcome]]) -> float | None:
-        total = sum(count.total() for count in counts)
-        return sum(count[wrong_outcome(signer)] for count in counts) / total if total else None
-
     def outcomes(template: TemplateTrials, looks: int) -> Counter[Outcome]:
-        policy, trials = template.tier(profile).policy(risk), template.trials[signer]
-        return Counter(play_visit(each.looks[:looks], policy)[0].outcome for each in usable(trials))
+        policy = profile.tier(template.weight, template.allowance).policy(risk)
+        trials = usable(template.trials[signer])
+        return Counter(play_visit(each.looks[:looks], policy)[0].outcome for each in trials)
 
     def shares(counts: list[Counter[Outcome]]) -> dict[Outcome, float]:
         total = sum(counts, Counter[Outcome]())
         return {outcome: total[outcome] / total.total() for outcome in JUDGED}
 
-    new = [each for writer in writers for each in writer.templates if each.kind is Kind.NEW]
-    first, second, whole = ([outcomes(each, looks) for each in new] for looks in (1, 2, MAX_LOOKS))
-    return PolicyRates(
-        risk,
-        signer,
-        sum(count.total() for count in first),
-        shares(first),
-        shares(second),
-        shares(whole),
-        bootstrap_interval(whole, error_rate),
-    )
+    error = Outcome.REJECTED if signer is Signer.GENUINE else Outcome.ACCEPTED
+    first, second, whole = ([outcomes(each, n) for each in templates] for n in (1, 2, MAX_LOOKS))
+    ends = bootstrap_interval(whole, lambda drawn: shares(drawn)[error] if any(drawn) else None)
+    captures = sum(count.total() for count in first)
+    return PolicyRates(risk, signer, captures, shares(first), shares(second), shares(whole), ends)

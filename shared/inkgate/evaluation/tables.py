@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from inkgate.evaluation.summary import JUDGED, Interval, Summary, WriterRates
-from inkgate.evaluation.trials import Signer
-from inkgate.evaluation.visits import VisitRates
+from inkgate.evaluation.trials import Kind, Signer
 from inkgate.signature.profile import Profile, Tier
 from inkgate.vocabulary import Risk
 
@@ -39,11 +38,15 @@ class Table:
 
 
 def percent(share: float | None) -> str:
-    """Small rates get a second decimal, since 0.1% is a limit that matters."""
+    """Formats a share. Small ones get a second decimal, since 0.1% is a limit that matters."""
     if share is None:
         return MISSING
     decimals = 0 if share in (0, 1) else 2 if share < 0.01 else 1
     return f"{share:.{decimals}%}"
+
+
+def number(figure: float | None, decimals: int = 2) -> str:
+    return MISSING if figure is None else f"{figure:.{decimals}f}"
 
 
 def interval(ends: Interval) -> str:
@@ -65,69 +68,54 @@ def headline(summary: Summary) -> str:
 
 
 def summary_tables(summary: Summary) -> list[Table]:
-    return [
-        visit_table(summary),
-        _eer_table(summary),
-        policy_table(summary),
-        _failure_table(summary),
-    ]
+    return [make(summary) for make in (visit_table, _eer_table, _policy_table, _failure_table)]
 
 
 def visit_table(summary: Summary) -> Table:
-    rows: list[tuple[str, str, VisitRates]] = [(Risk.MINIMAL, "new", summary.minimal_risk)]
-    rows += [(risk, *each) for risk, kinds in summary.visits.items() for each in kinds.items()]
-    rows += [(risk, "new, unattended", rates) for risk, rates in summary.unattended.items()]
-    return Table(
-        "Whole visits",
-        [
-            *("Risk", "Customer", "Genuine accepted", "Genuine rejected"),
-            *("Forgers accepted", "Before a lock", "Others accepted", "Looks"),
-        ],
-        [
-            [
-                risk,
-                kind,
-                percent(rates.genuine_accepted),
-                percent(rates.genuine_rejected),
-                percent(rates.skilled_accepted),
-                percent(rates.skilled_accepted_before_lock),
-                percent(rates.others_accepted),
-                f"{rates.signatures_per_visit:.2f}" if rates.signatures_per_visit else MISSING,
-            ]
-            for risk, kind, rates in rows
-        ],
-        "Looks are the signatures that a genuine visit takes. "
-        "Each writer counts once. A returning customer's template has learned from half of their "
-        "later signatures, and so has a migrated one's, which began with one specimen.",
+    kinds = [
+        (Risk.MINIMAL, "new", summary.minimal_risk),
+        *((Risk.LOW, kind, getattr(summary, kind)) for kind in Kind),
+        *((Risk.HIGH, kind, rates) for kind, rates in summary.high_risk.items()),
+        *((risk, "new, unattended", rates) for risk, rates in summary.unattended.items()),
+    ]
+    shares = {
+        "Genuine accepted": "genuine_accepted",
+        "Genuine rejected": "genuine_rejected",
+        "Forgers accepted": "skilled_accepted",
+        "Before a lock": "skilled_accepted_before_lock",
+        "Others accepted": "others_accepted",
+    }
+    rows = [
+        [risk, kind.replace("_", " "), *cells, number(rates.signatures_per_visit)]
+        for risk, kind, rates in kinds
+        for cells in [[percent(getattr(rates, name)) for name in shares.values()]]
+    ]
+    note = (
+        "Looks are the signatures that a genuine visit takes. Each writer counts once. Returning "
+        "customers, and migrated ones, who began with one specimen, spent half of their later "
+        "signatures on earlier visits. Additions are the referred ones that operators confirmed."
     )
+    return Table("Whole visits", ["Risk", "Customer", *shares, "Looks"], rows, note)
 
 
 def _eer_table(summary: Summary) -> Table:
-    figures = {
-        Signer.SKILLED: (
-            summary.skilled_eer,
-            summary.skilled_eer_interval,
-            summary.skilled_eer_per_writer,
-        ),
-        Signer.RANDOM: (
-            summary.random_eer,
-            summary.random_eer_interval,
-            summary.random_eer_per_writer,
-        ),
-    }
+    def row(who: Signer) -> list[str]:
+        one, ends, each = (
+            getattr(summary, f"{who}_eer{kind}") for kind in ("", "_interval", "_per_writer")
+        )
+        probes = f"{summary.probes[who]:,}"
+        return [SIGNERS[who], probes, percent(one), interval(ends), percent(each)]
+
     return Table(
         "Equal error rate",
         ["Against", "Probes", "One threshold", "95% interval", "Per writer (optimistic)"],
-        [
-            [SIGNERS[who], f"{summary.probes[who]:,}", percent(one), interval(ends), percent(each)]
-            for who, (one, ends, each) in figures.items()
-        ],
+        [row(Signer.SKILLED), row(Signer.RANDOM)],
         "Forgers have practised the signature; others sign their own names. "
         "Per writer picks each threshold after seeing the test scores, which no deployment can.",
     )
 
 
-def policy_table(summary: Summary) -> Table:
+def _policy_table(summary: Summary) -> Table:
     return Table(
         "New customers' outcomes at first look, then over the whole visit",
         ["Risk", "Who", "Accepted", "Referred", "Rejected", "Errors, 95%"],
@@ -163,15 +151,12 @@ def _failure_table(summary: Summary) -> Table:
 
 
 def profile_table(profile: Profile, before: Profile) -> Table:
-    """Each threshold of a new profile, beside the one that it replaces."""
+    """Returns each threshold of a new profile, beside the one that it replaces."""
 
     def thresholds(tier: Tier, risk: Risk) -> list[str]:
         policy = tier.policy(risk)
-        by_look = ", ".join(f"{each:.2f}" for each in policy.accept)
-        return [
-            by_look,
-            *(f"{each:.2f}" for each in (policy.for_one_look, policy.reject, tier.learn_from)),
-        ]
+        single = policy.for_one_look, policy.reject, tier.learn_from
+        return [", ".join(map(number, policy.accept)), *map(number, single)]
 
     def changes(tier: Tier, risk: Risk) -> Iterator[str]:
         old = thresholds(before.tier(tier.references), risk)
@@ -192,18 +177,10 @@ def profile_table(profile: Profile, before: Profile) -> Table:
 
 def worst_writers_table(writers: Sequence[WriterRates]) -> Table:
     worst = sorted(writers, key=lambda w: (w.skilled_eer or 0, w.random_eer or 0), reverse=True)
-    return Table(
-        "The worst writers",
-        ["Writer", "Skilled EER", "Random EER", "Slant", "Variability"],
-        [
-            [
-                writer.writer,
-                percent(writer.skilled_eer),
-                percent(writer.random_eer),
-                MISSING if writer.slant is None else f"{writer.slant:.1f}",
-                MISSING if writer.variability is None else f"{writer.variability:.3f}",
-            ]
-            for writer in worst[:WORST_WRITERS]
-        ],
-        "Each at that writer's own best threshold.",
-    )
+    rows = [
+        [w.writer, percent(w.skilled_eer), percent(w.random_eer), *measures]
+        for w in worst[:WORST_WRITERS]
+        for measures in [(number(w.slant, 1), number(w.variability, 3))]
+    ]
+    columns = ["Writer", "Skilled EER", "Random EER", "Slant", "Variability"]
+    return Table("The worst writers", columns, rows, "Each at that writer's own best threshold.")

@@ -1,36 +1,40 @@
 """Enrols each writer of a corpus and tries genuine signatures, forgeries and other writers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
 from inkgate.errors import Refusal
 from inkgate.evaluation.corpus import Corpus, WriterFiles
-from inkgate.evaluation.files import BadFile, bad_files
-from inkgate.evaluation.habits import Kind, after_visits
+from inkgate.evaluation.histories import after_visits
 from inkgate.evaluation.parallel import Progress, in_parallel, quietly
-from inkgate.rules.finding import Finding
+from inkgate.rules.finding import invalid
 from inkgate.rules.looks import MAX_LOOKS, Look
 from inkgate.runtime.folders import inspect_path, printable
-from inkgate.signature.inspection import Inspection
 from inkgate.signature.judging import Description, Judge, Probe, describe
-from inkgate.signature.profile import Profile, Tier
-from inkgate.vocabulary import DEFAULT_REFERENCES, MIN_REFERENCES, MatcherName, Outcome, Reason
+from inkgate.signature.profile import Profile
+from inkgate.vocabulary import (
+    DEFAULT_REFERENCES,
+    MIN_REFERENCES,
+    InvalidCapture,
+    MatcherName,
+    Origin,
+    Reason,
+)
 
 # Every writer meets the same panel of others' signatures, so time grows only with the corpus.
 # With 20 writers this is enough tries to show a false-accept rate of one in a thousand.
 PANEL_SIZE = 200
-# Each of a writer's other templates meets this many of the panel's hands, for one visit's worth.
-HANDS = 16
+# A writer's other templates meet about this share of it, since strangers take longest to judge.
+PART_OF_PANEL = 0.25
 
 Item = TypeVar("Item")
-Panel = Mapping[str, Mapping[Path, Description]]  # by writer
 
 
 class Signer(StrEnum):
@@ -39,50 +43,59 @@ class Signer(StrEnum):
     RANDOM = "random"  # another writer's own signature
 
 
+class Kind(StrEnum):
+    """A kind of customer. The three returning ones are tested on the same signatures."""
+
+    NEW = "new"
+    WITHOUT_LEARNING = "returning_without_learning"
+    WITHOUT_ADDITIONS = "returning_without_additions"
+    RETURNING = "returning"
+    MIGRATED = "migrated"  # began with one specimen
+
+
 @dataclass(frozen=True)
 class Protocol:
-    profile: Profile
-    """Its thresholds decide what returning customers' templates learn."""
+    profile: Profile  # its thresholds decide what returning customers' templates learn
     references: int = DEFAULT_REFERENCES
-    seed: int | None = None
-    """Draws the references at random. Without it they are the first in numeric order."""
-    every_tier: bool = False
-    """Also enrols from fewer references, so that each tier's thresholds can be set."""
+    seed: int | None = None  # draws the references at random, and not the first in order
+    every_tier: bool = False  # also enrols from fewer references, to set each tier's thresholds
     panel: int = PANEL_SIZE
 
 
 @dataclass(frozen=True)
 class Trial:
     probe: Probe
-    looks: Sequence[Look]
-    """What a visit that begins here has to offer: this, and the same hand's next usable ones."""
-    slant: float | None
-    quality: int | None
+    slant: float | None = None
+    quality: int | None = None
+    looks: Sequence[Look] = ()  # of a visit that begins here: this and the signer's next ones
 
 
 @dataclass(frozen=True)
 class TemplateTrials:
     kind: Kind | None
     references: int
+    weight: int
     allowance: float
     trials: Mapping[Signer, Sequence[Trial]]
 
-    def tier(self, profile: Profile) -> Tier:
-        return profile.tier(self.references, self.allowance)
+    def tested_on(self, part: slice) -> Self:
+        """Returns the same template with only some of its genuine probes."""
+        genuine = as_visits(self.trials[Signer.GENUINE][part])
+        return replace(self, trials={**self.trials, Signer.GENUINE: genuine})
 
 
 @dataclass(frozen=True)
 class WriterTrials:
     name: str
-    trials: Mapping[Signer, Sequence[Trial]]
-    """Against the template as it was enrolled."""
-    templates: Sequence[TemplateTrials]
-    """That one and the writer's others."""
-    enrolled: bool
-    """False if a kiosk would have asked for more samples. The writer is scored all the same."""
+    templates: Sequence[TemplateTrials]  # the first is the one that was enrolled
+    enrolled: bool  # False if a kiosk would have asked for more samples. It is scored all the same
     slant: float | None
     variability: float | None
-    bad_files: Sequence[BadFile]
+    bad_files: Mapping[str, InvalidCapture]
+
+    @property
+    def trials(self) -> Mapping[Signer, Sequence[Trial]]:
+        return self.templates[0].trials
 
 
 @dataclass(frozen=True)
@@ -97,20 +110,24 @@ class Run:
 
     @property
     def left_out(self) -> list[str]:
-        """Writers with no genuine signature beyond their references."""
+        """The writers with no genuine signature beyond their references."""
         return [writer.name for writer in self.writers if not writer.trials[Signer.GENUINE]]
 
-    def problems(self) -> list[str]:
-        """Whatever in the corpus could not take part, by name."""
-        bad = (file for writer in self.writers for file in writer.bad_files)
-        return [
-            *(f"{file.file} is invalid ({file.reason}). {file.detail}" for file in bad),
-            *(
-                f"{printable(file)} is in no writer's genuine or forged folder, and was not read."
-                for file in self.corpus.strays
-            ),
-            *(f"writer {name} has too few genuine signatures to test." for name in self.left_out),
-        ]
+    @property
+    def bad_files(self) -> dict[str, InvalidCapture]:
+        return {file: fault for each in self.writers for file, fault in each.bad_files.items()}
+
+    def templates(self, kind: Kind | None) -> list[TemplateTrials]:
+        return [each for writer in self.tested for each in writer.templates if each.kind is kind]
+
+    def problems(self) -> Iterator[str]:
+        """Names whatever in the corpus could not take part."""
+        for path, fault in self.bad_files.items():
+            yield f"{path} is invalid ({fault.reason}). {fault.detail}"
+        for file in self.corpus.strays:
+            yield f"{printable(file)} is in no writer's genuine or forged folder, and was not read."
+        for name in self.left_out:
+            yield f"writer {name} has too few genuine signatures to test."
 
 
 def run_trials(corpus: Corpus, protocol: Protocol, progress: Progress = quietly) -> Run:
@@ -119,17 +136,19 @@ def run_trials(corpus: Corpus, protocol: Protocol, progress: Progress = quietly)
             f"No chosen writer in {corpus.name} has more than {protocol.references} genuine "
             "signatures, so none is left to test. Add signatures, or lower --references."
         )
-    chosen = _panel_files(corpus.writers, protocol.panel)
-    work = partial(_describe_files, protocol.profile.matcher)
-    described = in_parallel(work, list(chosen.values()), "Reading", progress)
-    try_writer = partial(_try_writer, protocol, dict(zip(chosen, described, strict=True)))
+    # At least a visit's worth from each member, so that other writers get every look too.
+    members = evenly(corpus.writers, protocol.panel // MAX_LOOKS)
+    files = [evenly(writer.genuine, protocol.panel // len(members)) for writer in members]
+    described = in_parallel(partial(_read, protocol.profile.matcher), files, "Reading", progress)
+    panel = {writer.name: own for writer, own in zip(members, described, strict=True)}
+    try_writer = partial(_try_writer, protocol, panel)
     return Run(corpus, protocol, in_parallel(try_writer, corpus.writers, "Comparing", progress))
 
 
 def split_references(
     genuine: Sequence[Item], count: int, seed: int | None, writer: str
 ) -> tuple[list[Item], list[Item]]:
-    """The references and the probes. A writer's draw does not depend on who else is tested."""
+    """Returns the references and the probes. A draw does not depend on who else is tested."""
     chosen = list(range(min(count, len(genuine))))
     if seed is not None:
         chosen = Random(ascii((seed, writer))).sample(range(len(genuine)), len(chosen))
@@ -141,91 +160,78 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
     return [items[int(index)] for index in np.linspace(0, len(items) - 1, min(len(items), most))]
 
 
-def _panel_files(writers: Sequence[WriterFiles], size: int) -> dict[str, list[Path]]:
-    """At least a visit's worth from each writer in it, so that other writers get every look too."""
-    members = evenly(writers, size // MAX_LOOKS)
-    return {writer.name: evenly(writer.genuine, size // len(members)) for writer in members}
-
-
-def _describe_files(matcher: MatcherName, files: Sequence[Path]) -> dict[Path, Description]:
-    return {file: describe(inspect_path(file), matcher) for file in files}
-
-
-def _try_writer(protocol: Protocol, panel: Panel, writer: WriterFiles) -> WriterTrials:
-    known = panel.get(writer.name, {})
-    unread = [file for file in writer.genuine + writer.forged if file not in known]
-    own = {**known, **_describe_files(protocol.profile.matcher, unread)}
-    signed = [own[file] for file in writer.genuine]
-    references, genuine = split_references(signed, protocol.references, protocol.seed, writer.name)
-    inks = [reference.inspection.ink for reference in references if reference.inspection.ink]
-    judge = Judge(references, protocol.profile.slant_limit) if inks else None
-    others = [list(files.values()) for name, files in panel.items() if name != writer.name]
-    forged = [own[file] for file in writer.forged]
-    trials = _try_all(judge, genuine, forged, others)
-    templates = (
-        [TemplateTrials(Kind.NEW, judge.references, judge.allowance, trials)] if judge else []
-    )
-    few = [probes[:MAX_LOOKS] for probes in evenly(others, HANDS)]
-    further = _other_templates(protocol, judge, genuine) if judge and genuine else ()
-    for kind, other, probes in further:
-        tried = _try_all(other, probes, forged, few)
-        templates.append(TemplateTrials(kind, other.references, other.allowance, tried))
-    return WriterTrials(
-        printable(writer.name),
-        trials,
-        templates,
-        enrolled=_would_enrol([reference.inspection for reference in references]),
-        slant=judge.own_slant if judge else None,
-        variability=judge.variability if judge else None,
-        bad_files=bad_files((file, own[file].inspection) for file in sorted(own)),
-    )
-
-
-def _other_templates(
-    protocol: Protocol, enrolled: Judge, later: Sequence[Description]
-) -> Iterator[tuple[Kind | None, Judge, Sequence[Description]]]:
-    """Each with the genuine signatures that are left to test it."""
-    profile, signed = protocol.profile, [*enrolled.known, *later]
-    migrated = Judge(signed[:1], profile.slant_limit)
-    for kind, judge in (Kind.RETURNING, enrolled), (Kind.MIGRATED, migrated):
-        half = (judge.references + len(signed)) // 2
-        yield kind, after_visits(judge, signed[judge.references : half], profile), signed[half:]
-    for tier in profile.tiers if protocol.every_tier else ():
-        if tier.references < enrolled.references:
-            yield None, Judge(signed[: tier.references], profile.slant_limit), later
-
-
-def _try_all(
-    judge: Judge | None,
-    genuine: Sequence[Description],
-    forged: Sequence[Description],
-    others: Sequence[Sequence[Description]],
-) -> dict[Signer, list[Trial]]:
-    return {
-        Signer.GENUINE: _try(judge, genuine),
-        Signer.SKILLED: _try(judge, forged),
-        Signer.RANDOM: [trial for probes in others for trial in _try(judge, probes)],
-    }
-
-
-def _would_enrol(samples: Sequence[Inspection]) -> bool:
-    """A high Slant Measure alone does not stop an enrolment."""
-    usable = sum(not (sample.fault or sample.defect) for sample in samples)
-    return usable >= min(MIN_REFERENCES, len(samples))
-
-
-def _try(judge: Judge | None, probes: Sequence[Description]) -> list[Trial]:
-    """The probes are one hand's, in the order that they were signed."""
-    no_template = Probe(None, Finding(Outcome.INVALID, Reason.NO_ENROLMENT))
-    found = [judge.examine(probe) if judge else no_template for probe in probes]
-    return [
-        Trial(probe, looks, each.inspection.slant, each.inspection.quality)
-        for each, probe, looks in zip(probes, found, visits_from(found), strict=True)
-    ]
-
-
 def visits_from(probes: Sequence[Probe]) -> Iterator[list[Look]]:
-    """For each probe, its look and the next usable ones, going round to the first."""
+    """Yields each probe's look with the next usable ones, going round to the first."""
     for start, first in enumerate(probes):
         offered = () if first.refusal else (*probes[start:], *probes[:start])
         yield [each.look for each in offered if each.look and not each.refusal][:MAX_LOOKS]
+
+
+def as_visits(trials: Sequence[Trial]) -> list[Trial]:
+    """Gives one signer's trials their looks. They are in the order of signing."""
+    visits = visits_from([trial.probe for trial in trials])
+    return [replace(trial, looks=looks) for trial, looks in zip(trials, visits, strict=True)]
+
+
+def _read(matcher: MatcherName, files: Sequence[Path]) -> list[Description]:
+    return [describe(inspect_path(file), matcher) for file in files]
+
+
+def _try_writer(
+    protocol: Protocol, panel: Mapping[str, Sequence[Description]], writer: WriterFiles
+) -> WriterTrials:
+    profile = protocol.profile
+    signed, forged = (_read(profile.matcher, files) for files in (writer.genuine, writer.forged))
+    references, later = split_references(signed, protocol.references, protocol.seed, writer.name)
+    others = [probes for name, probes in panel.items() if name != writer.name]
+    visitors = max(2, int(protocol.panel * PART_OF_PANEL / MAX_LOOKS))
+    few = [probes[:MAX_LOOKS] for probes in evenly(others, visitors)]
+
+    def tried(kind: Kind | None, judge: Judge | None, own: Sequence[Description]) -> TemplateTrials:
+        strangers = others if kind is Kind.NEW else few
+        trials = {
+            Signer.GENUINE: _try(judge, own),
+            Signer.SKILLED: _try(judge, forged),
+            Signer.RANDOM: [trial for probes in strangers for trial in _try(judge, probes)],
+        }
+        if judge is None:
+            return TemplateTrials(kind, references=1, weight=1, allowance=0, trials=trials)
+        return TemplateTrials(kind, judge.references, judge.weight, judge.allowance, trials)
+
+    def other_templates(enrolled: Judge, new: TemplateTrials) -> Iterator[TemplateTrials]:
+        half, everything = len(later) // 2, [*enrolled.known, *later]
+        yield replace(new.tested_on(slice(half, None)), kind=Kind.WITHOUT_LEARNING)
+        judge = after_visits(enrolled, later[:half], profile, additions=True)
+        yield (returning := tried(Kind.RETURNING, judge, later[half:]))
+        if Origin.CONFIRMED in judge.origins:
+            judge = after_visits(enrolled, later[:half], profile, additions=False)
+            returning = tried(Kind.RETURNING, judge, later[half:])
+        yield replace(returning, kind=Kind.WITHOUT_ADDITIONS)
+        judge, half = Judge(everything[:1], profile.slant_limit), (1 + len(everything)) // 2
+        judge = after_visits(judge, everything[1:half], profile, additions=True)
+        yield tried(Kind.MIGRATED, judge, everything[half:])
+        for tier in profile.tiers if protocol.every_tier else ():
+            if tier.references < enrolled.references:
+                yield tried(None, Judge(everything[: tier.references], profile.slant_limit), later)
+
+    samples = [each.inspection for each in references]
+    judge = Judge(references, profile.slant_limit) if any(each.ink for each in samples) else None
+    new = tried(Kind.NEW, judge, later)
+    # A high Slant Measure alone does not stop an enrolment.
+    usable = sum(not (sample.fault or sample.defect) for sample in samples)
+    files = zip(writer.genuine + writer.forged, signed + forged, strict=True)
+    return WriterTrials(
+        printable(writer.name),
+        [new, *(other_templates(judge, new) if judge and later else ())],
+        enrolled=usable >= min(MIN_REFERENCES, len(samples)),
+        slant=judge.own_slant if judge else None,
+        variability=judge.variability if judge else None,
+        bad_files={printable(file): bad for file, each in files if (bad := each.inspection.fault)},
+    )
+
+
+def _try(judge: Judge | None, signatures: Sequence[Description]) -> list[Trial]:
+    examine = judge.examine if judge else lambda _: Probe(None, invalid(Reason.NO_ENROLMENT, ""))
+    return as_visits(
+        [Trial(examine(one), one.inspection.slant, one.inspection.quality) for one in signatures]
+    )

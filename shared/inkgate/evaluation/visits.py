@@ -1,16 +1,15 @@
 """Whole visits, played through the production rules. Each writer counts once."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from itertools import cycle, islice
 from statistics import fmean
 
 from inkgate.evaluation.trials import Signer, TemplateTrials, Trial
 from inkgate.rules import learning
-from inkgate.rules.finding import Finding
-from inkgate.rules.looks import MAX_LOOKS, Policy
+from inkgate.rules.looks import MAX_LOOKS, Look, Policy
 from inkgate.rules.tries import LOCK_AFTER, play_visit
-from inkgate.signature.profile import Profile, Tier
+from inkgate.signature.profile import Profile
 from inkgate.vocabulary import Outcome, Risk
 
 
@@ -33,37 +32,9 @@ class VisitRates:
 def visit_rates(
     templates: Sequence[TemplateTrials], profile: Profile, risk: Risk, unattended: bool = False
 ) -> VisitRates:
-    """Takes one template for each writer."""
-    pairs = [(each, each.tier(profile)) for each in templates]
-    played = {
-        signer: [
-            _visits(each.trials[signer], tier.policy(risk, unattended)) for each, tier in pairs
-        ]
-        for signer in Signer
-    }
-
-    def share(signer: Signer, outcome: Outcome) -> float | None:
-        return mean(mean(found.outcome is outcome for found, _ in own) for own in played[signer])
-
-    forged = [(usable(each.trials[Signer.SKILLED]), tier) for each, tier in pairs]
-    return VisitRates(
-        genuine_accepted=share(Signer.GENUINE, Outcome.ACCEPTED),
-        genuine_rejected=share(Signer.GENUINE, Outcome.REJECTED),
-        skilled_accepted=share(Signer.SKILLED, Outcome.ACCEPTED),
-        skilled_rejected=share(Signer.SKILLED, Outcome.REJECTED),
-        others_accepted=share(Signer.RANDOM, Outcome.ACCEPTED),
-        others_rejected=share(Signer.RANDOM, Outcome.REJECTED),
-        signatures_per_visit=mean(
-            mean(taken for _, taken in own) for own in played[Signer.GENUINE]
-        ),
-        skilled_accepted_before_lock=mean(
-            _before_lock(trials, tier.policy(risk, unattended)) for trials, tier in forged
-        ),
-        skilled_learned=mean(
-            mean(_is_learned(trial, tier, risk) for trial in trials) for trials, tier in forged
-        ),
-        references=mean(each.references for each in templates),
-    )
+    """Returns the mean rates of these templates, of which each writer has one."""
+    rates = [astuple(_rates_of(each, profile, risk, unattended)) for each in templates]
+    return VisitRates(*(mean(own[i] for own in rates) for i in range(len(fields(VisitRates)))))
 
 
 def usable(trials: Sequence[Trial]) -> list[Trial]:
@@ -75,21 +46,35 @@ def mean(figures: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def _visits(trials: Sequence[Trial], policy: Policy) -> list[tuple[Finding, int]]:
-    return [play_visit(trial.looks, policy) for trial in usable(trials)]
+def _rates_of(
+    template: TemplateTrials, profile: Profile, risk: Risk, unattended: bool
+) -> VisitRates:
+    tier = profile.tier(template.weight, template.allowance)
+    policy = tier.policy(risk, unattended)
+    genuine, skilled, others = (
+        [play_visit(trial.looks, policy) for trial in usable(template.trials[signer])]
+        for signer in Signer
+    )
+    shares = [
+        mean(finding.outcome is outcome for finding, _ in visits)
+        for visits in (genuine, skilled, others)
+        for outcome in (Outcome.ACCEPTED, Outcome.REJECTED)
+    ]
+    forged = [trial.looks[0] for trial in usable(template.trials[Signer.SKILLED])]
+    learned = (
+        learning.qualifies(look, play_visit([look], tier.policy(risk))[0], tier.learn_from)
+        for look in forged
+    )
+    taken = mean(looks for _, looks in genuine)
+    figures = [*shares, taken, _before_lock(forged, policy), mean(learned), template.references]
+    return VisitRates(*figures)
 
 
-def _before_lock(forgeries: Sequence[Trial], policy: Policy) -> float | None:
-    """A forger starts at any of them, and each try goes on from where the last one stopped."""
-    looks = [trial.looks[0] for trial in forgeries]
+def _before_lock(looks: Sequence[Look], policy: Policy) -> float | None:
+    """Returns a forger's chance over every try. Each goes on from where the last one stopped."""
     successes = []
     for start in range(len(looks)):
         offered = islice(cycle(looks), start, start + min(len(looks), MAX_LOOKS * LOCK_AFTER))
         outcomes = [play_visit(offered, policy)[0].outcome for _ in range(LOCK_AFTER)]
         successes.append(Outcome.ACCEPTED in outcomes)
     return mean(successes)
-
-
-def _is_learned(forgery: Trial, tier: Tier, risk: Risk) -> bool:
-    look = forgery.looks[0]
-    return learning.qualifies(look, play_visit([look], tier.policy(risk))[0], tier.learn_from)

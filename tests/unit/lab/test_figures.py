@@ -6,19 +6,19 @@ import pytest
 from inkgate.evaluation.calibration import calibrate
 from inkgate.evaluation.corpus import Corpus
 from inkgate.evaluation.goals import Goals
-from inkgate.evaluation.habits import Kind
 from inkgate.evaluation.papers.quality_measures import Client, Point, normalised_error
 from inkgate.evaluation.papers.signatures import Signature, WriterSignatures
 from inkgate.evaluation.papers.weighted_grids import split_writers
 from inkgate.evaluation.summary import summarise
 from inkgate.evaluation.trials import (
+    Kind,
     Protocol,
     Run,
     Signer,
     TemplateTrials,
     Trial,
     WriterTrials,
-    visits_from,
+    as_visits,
 )
 from inkgate.rules.finding import Finding
 from inkgate.rules.looks import Look, Policy
@@ -37,12 +37,11 @@ BLANK = Probe(None, Finding(Outcome.RECAPTURE, Reason.BLANK))
 def writer(genuine, skilled=(), random=(), references=5):
     def trials(scores):
         looks = [BLANK if score is None else Probe(Look(float(score))) for score in scores]
-        visits = enumerate(zip(looks, visits_from(looks), strict=True), 1)
-        return [Trial(look, visit, slant=n, quality=50) for n, (look, visit) in visits]
+        return as_visits([Trial(look, slant=n, quality=50) for n, look in enumerate(looks, 1)])
 
     by_signer = dict(zip(Signer, map(trials, (genuine, skilled, random)), strict=True))
-    templates = [TemplateTrials(Kind.NEW, references, 0, by_signer)]
-    return WriterTrials("w", by_signer, templates, True, slant=5, variability=0.1, bad_files=[])
+    templates = [TemplateTrials(Kind.NEW, references, references, 0, by_signer)]
+    return WriterTrials("w", templates, True, slant=5, variability=0.1, bad_files={})
 
 
 def run_of(*writers):

@@ -2,8 +2,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_curve
 
-from inkgate.evaluation.discards import SHARES, errors_left
-from inkgate.evaluation.rates import bootstrap_interval, equal_error_rate, error_curve
+from inkgate.evaluation.rates import (
+    DISCARDED,
+    bootstrap_interval,
+    equal_error_rate,
+    error_curve,
+    errors_left,
+)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -61,7 +66,7 @@ def test_one_writer_gives_no_interval():
 def test_discarding_by_a_perfect_measure_removes_the_errors_first():
     errors = np.array([0.0] * 8 + [1] * 2)
 
-    left = dict(zip(SHARES.round(2), errors_left(errors, np.arange(10.0)), strict=True))
+    left = dict(zip(DISCARDED.round(2), errors_left(errors, np.arange(10.0)), strict=True))
 
     assert (left[0], left[0.1], left[0.2]) == pytest.approx((0.2, 1 / 9, 0))
 
