@@ -35,19 +35,15 @@ class ErrorCurve:
     def equal_error_threshold(self) -> float:
         return float(self.thresholds[np.argmin(abs(self.false_rejects - self.false_accepts))])
 
-    def threshold_accepting(self, false_accepts: float) -> float:
-        """The lowest threshold that passes at most this share of impostors."""
-        return float(self.thresholds[self.false_accepts <= false_accepts][0])
+    def accepting(self, false_accepts: float) -> tuple[float, float]:
+        """Returns the lowest threshold that passes at most this share, and its false rejects."""
+        index = np.flatnonzero(self.false_accepts <= false_accepts)[0]
+        return float(self.thresholds[index]), float(self.false_rejects[index])
 
-    def threshold_rejecting(self, false_rejects: float) -> float:
-        """The highest threshold that fails at most this share of genuine signatures."""
-        return float(self.thresholds[self.false_rejects <= false_rejects][-1])
-
-    def false_rejects_at(self, false_accepts: float) -> float:
-        return float(self.false_rejects[self.false_accepts <= false_accepts][0])
-
-    def false_accepts_at(self, false_rejects: float) -> float:
-        return float(self.false_accepts[self.false_rejects <= false_rejects][-1])
+    def rejecting(self, false_rejects: float) -> tuple[float, float]:
+        """Returns the highest threshold that fails at most this share, and its false accepts."""
+        index = np.flatnonzero(self.false_rejects <= false_rejects)[-1]
+        return float(self.thresholds[index]), float(self.false_accepts[index])
 
 
 def error_curve(genuine: ArrayLike, impostor: ArrayLike) -> ErrorCurve:

@@ -1,10 +1,10 @@
 """The thresholds that a site decides by, and the error rates behind them."""
 
 import hashlib
+from bisect import bisect
 from importlib.resources import files
 from typing import Self
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from inkgate.rules.looks import Policy
@@ -121,4 +121,10 @@ def default_profile(matcher: MatcherName) -> Profile:
 
 
 def _share_below(score: float, quantiles: tuple[float, ...]) -> float:
-    return float(np.interp(score, sorted(quantiles), np.linspace(0, 1, len(quantiles))))
+    """Interpolates between the two quantiles that lie on either side of a score."""
+    ordered = sorted(quantiles)
+    above = bisect(ordered, score)
+    if above in (0, len(ordered)):
+        return float(above > 0)
+    low, high = ordered[above - 1 : above + 1]
+    return (above - 1 + (score - low) / (high - low)) / (len(ordered) - 1)

@@ -125,6 +125,19 @@ def test_each_tier_is_set_by_templates_of_its_own_size():
     assert (first - second, unmeasured) == (pytest.approx(3, abs=0.01), 6)
 
 
+def test_one_pair_of_look_alikes_does_not_raise_everyones_threshold():
+    usual = normal_run(writers=30)
+    strangers = run_of(*(writer([1, 2], random=[-9] * 200) for _ in range(60)))
+    alike = writer([1, 2], random=[5] * 3 + [-9] * 197)
+
+    without, among = (
+        calibrate(run_of(*usual.writers, *strangers.writers, *more), SHIPPED, GOALS).profile
+        for more in ((), (alike,))
+    )
+
+    assert among.policy().accept[0] == pytest.approx(without.policy().accept[0], abs=0.05)
+
+
 def test_a_gap_between_forgeries_and_genuine_scores_becomes_the_borderline():
     run = normal_run(writers=10, forged_mean=-7)
 

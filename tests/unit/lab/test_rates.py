@@ -8,6 +8,8 @@ from inkgate.evaluation.rates import (
     equal_error_rate,
     error_curve,
     errors_left,
+    threshold_from_tail,
+    threshold_with_margin,
 )
 
 
@@ -50,9 +52,9 @@ def test_the_eer_of_scores_counted_by_eye(genuine, impostor, expected):
 def test_an_operating_point_never_exceeds_the_rate_asked_for():
     curve = error_curve(genuine=range(5, 15), impostor=range(10))
 
-    assert (curve.threshold_accepting(0.1), curve.false_rejects_at(0.1)) == (9, 0.4)
-    assert (curve.threshold_rejecting(0.1), curve.false_accepts_at(0.1)) == (6, 0.4)
-    assert curve.threshold_accepting(0.19) == 9
+    assert curve.accepting(0.1) == (9, 0.4)
+    assert curve.rejecting(0.1) == (6, 0.4)
+    assert curve.accepting(0.19)[0] == 9
 
 
 def test_the_bootstrap_interval_of_a_mean_is_near_the_textbook_one():
@@ -73,3 +75,12 @@ def test_discarding_by_a_perfect_measure_removes_the_errors_first():
 
 def test_discarding_by_a_constant_measure_changes_nothing():
     assert errors_left(np.array([0.0] * 8 + [1] * 2), np.ones(10)) == pytest.approx(0.2)
+
+
+def test_a_rare_rate_holds_for_new_scores_even_if_the_corpus_had_none_of_the_highest():
+    draw = np.random.default_rng(0).exponential
+    lucky = [np.minimum(draw(size=40), 4.5) for _ in range(50)]
+
+    seen, tail = (fit(lucky, 0.005) for fit in (threshold_with_margin, threshold_from_tail))
+
+    assert np.exp(-tail) < 0.005 < np.exp(-seen)

@@ -17,7 +17,7 @@ class Experiments:
 
 
 def run_experiments(corpus: Corpus, seed: int | None, progress: Progress) -> Experiments:
-    """The seed draws the first paper's references. The second fixes their order."""
+    """Runs them all. The seed draws the first paper's references; the second fixes its own."""
     writers = describe_corpus(corpus, progress)
     clients = quality_measures.enrol_clients(writers, seed)
     tables = [

@@ -30,15 +30,15 @@ class Point(StrEnum):
     def threshold_and_error(self, genuine: Scores, impostor: Scores) -> tuple[float, float]:
         curve = error_curve(genuine, impostor)
         if self is Point.FIXED_FAR:
-            return curve.threshold_accepting(FIXED_ERROR), curve.false_rejects_at(FIXED_ERROR)
+            return curve.accepting(FIXED_ERROR)
         if self is Point.FIXED_FRR:
-            return curve.threshold_rejecting(FIXED_ERROR), curve.false_accepts_at(FIXED_ERROR)
+            return curve.rejecting(FIXED_ERROR)
         return curve.equal_error_threshold, curve.equal_error_rate
 
 
 @dataclass(frozen=True, eq=False)
 class Client:
-    """The paper's word for an enrolled writer."""
+    """An enrolled writer, in the paper's term."""
 
     slant: float
     variability: float
@@ -75,7 +75,7 @@ def _clients(writers: Sequence[WriterSignatures], count: int, seed: int | None) 
 
 
 def normalised_error(clients: Sequence[Client], impostor: Signer, point: Point) -> float | None:
-    """Section 3.1: each client's own threshold at the point is taken off before pooling."""
+    """Returns the pooled error, with each client's own threshold taken off first (section 3.1)."""
     genuine, forged = [], []
     for client in clients:
         own, others = client.scores[Signer.GENUINE], client.scores[impostor]

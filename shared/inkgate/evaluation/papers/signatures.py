@@ -26,7 +26,7 @@ class WriterSignatures:
 
 
 def describe_corpus(corpus: Corpus, progress: Progress) -> list[WriterSignatures]:
-    """The papers have no gate, so every file with ink takes part."""
+    """Describes every file that has ink, since the papers have no gate."""
     return in_parallel(_describe_writer, corpus.writers, "The papers' features", progress)
 
 

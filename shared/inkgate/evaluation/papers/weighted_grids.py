@@ -30,7 +30,7 @@ class Split:
 
 
 def split_writers(writers: Sequence[WriterSignatures]) -> list[Split]:
-    """In a corpus too small for the paper's split, the references give the weights too."""
+    """Splits as the paper does. If the corpus is too small, the references give the weights."""
     forged = [writer for writer in writers if writer.forged]
     typical = median([len(writer.genuine) for writer in forged] or [0])
     start = WEIGHTING if typical >= WEIGHTING + ENROLMENT + PROBES else 0
@@ -45,7 +45,7 @@ def split_writers(writers: Sequence[WriterSignatures]) -> list[Split]:
 
 
 def grid_tables(writers: Sequence[WriterSignatures]) -> list[Table]:
-    """None if no writer has forgeries, since they are all that the paper measures."""
+    """Returns the paper's tables, or none if there are no forgeries to measure."""
     splits = split_writers(writers)
     makers = _every_grid, _generic_weights, _fewer_references, _literal_rule
     return [make(splits) for make in makers if splits]
@@ -73,7 +73,7 @@ def _vote(model: Model, probe: RowProfiles) -> float:
 def _scores(
     splits: Sequence[Split], models: Sequence[Model], score: Scorer
 ) -> tuple[list[list[float]], list[list[float]]]:
-    """Genuine and forged, each by writer."""
+    """Returns the genuine scores and the forged ones, each by writer."""
     pairs = list(zip(splits, models, strict=True))
     return (
         [[score(model, probe) for probe in split.genuine] for split, model in pairs],
@@ -84,7 +84,7 @@ def _scores(
 def _eers(
     splits: Sequence[Split], models: Sequence[Model], score: Scorer = _vote
 ) -> tuple[float, float]:
-    """With one multiple of everyone's thresholds, and with the best for each writer."""
+    """Returns the EER with one multiple of everyone's thresholds, and with each writer's best."""
     genuine, forged = _scores(splits, models, score)
     pooled = equal_error_rate(np.concatenate(genuine), np.concatenate(forged))
     return pooled, fmean(map(equal_error_rate, genuine, forged))
