@@ -18,7 +18,7 @@ from inkgate.signature.profile import Profile, Tier
 from inkgate.vocabulary import Risk
 
 # These are kept whatever the goals.
-RANDOM_ACCEPTS = 0.001
+RANDOM_ACCEPTS, RANDOM_AIM = 0.001, 0.00085
 FORGERIES_LEARNED = 0.005
 FORGERIES_AT_MINIMAL_RISK = 0.2
 # Errors gather in a few writers, so many signatures from fewer than this say little of the next.
@@ -89,33 +89,39 @@ def _fit(shipped: Tier, writers: Templates, goals: Goals, unproven: Unproven) ->
     unaided = _means(writers, Signer.SKILLED, without_allowance=True)
     low = shipped.policies[Risk.LOW]
     easing, swing = _easing_and_swing(writers, low)
+    # A writer's templates meet the same probes, which count once.
+    sizes = {
+        signer: [max((len(usable(t.trials[signer])) for t in own), default=0) for own in writers]
+        for signer in Signer
+    }
+    probes = {signer: sum(each) for signer, each in sizes.items()}
 
     def shows(rate: float, signer: Signer, goal: str) -> bool:
-        # A writer's templates meet the same probes, which count once.
-        sizes = [max((len(usable(t.trials[signer])) for t in own), default=0) for own in writers]
-        if not (shown := _can_show(rate, sizes)):
+        if not (shown := _can_show(rate, sizes[signer])):
             unproven[rate, goal].append(shipped.references)
         return shown
 
-    def keeping_out(means: Means, rate: float, rare: bool = False) -> Scores:
+    def keeping_out(signer: Signer, means: Means, rate: float, rare: bool = False) -> Scores:
         """Returns the accept threshold at each look, and then for a look that stands alone."""
         threshold = threshold_from_tail if rare else threshold_with_margin
-        visits = threshold([(each + easing).max(axis=1) for each in means], rate)
-        return np.append(visits - easing, threshold([each[:, 0] for each in means], rate))
+        visits = threshold([(each + easing).max(axis=1) for each in means], rate, probes[signer])
+        alone = threshold([each[:, 0] for each in means], rate, probes[signer])
+        return np.append(visits - easing, alone)
 
-    reject = -threshold_with_margin([-each.min(axis=1) for each in genuine], goals.false_rejects)
+    worst = [-each.min(axis=1) for each in genuine]
+    reject = -threshold_with_margin(worst, goals.false_rejects, probes[Signer.GENUINE])
     if not shows(goals.false_rejects, Signer.GENUINE, "of genuine signers rejected"):
         reject = min(reject, low.reject)
     shows(RANDOM_ACCEPTS, Signer.RANDOM, "of other writers accepted")
     # Pooled, since a margin between writers would let one pair of look-alikes set every threshold.
-    strangers = [np.vstack(others)] if others else []
+    strangers_out = keeping_out(Signer.RANDOM, [np.vstack(others)] if others else [], RANDOM_AIM)
     bars = {}
     for risk, rate in {Risk.MINIMAL: FORGERIES_AT_MINIMAL_RISK, **goals.false_accepts}.items():
-        bar = keeping_out(unaided, rate, True) if risk is Risk.HIGH else keeping_out(skilled, rate)
+        high = risk is Risk.HIGH
+        bar = keeping_out(Signer.SKILLED, unaided if high else skilled, rate, rare=high)
         if not shows(rate, Signer.SKILLED, f"of skilled forgeries accepted at {risk} risk"):
             bar = np.maximum(bar, [*shipped.policy(risk).accept, shipped.policy(risk).for_one_look])
-        limit = RANDOM_ACCEPTS if risk is Risk.MINIMAL else RANDOM_ACCEPTS / 2
-        bars[risk] = np.maximum(bar, keeping_out(strangers, limit))
+        bars[risk] = np.maximum(bar, strangers_out)
     # Where forgeries stop short of the genuine scores, the gap is the borderline.
     lowest = reject + easing[-1] - np.append(easing, easing[-1])
     reject, bars[Risk.LOW] = min(reject, *bars[Risk.LOW]), np.maximum(bars[Risk.LOW], lowest)
@@ -126,13 +132,13 @@ def _fit(shipped: Tier, writers: Templates, goals: Goals, unproven: Unproven) ->
         for risk, bar in bars.items()
     }
 
-    learn_from = threshold_with_margin([each[:, 0] for each in unaided], FORGERIES_LEARNED)
+    learn_from = _rounded(keeping_out(Signer.SKILLED, unaided, FORGERIES_LEARNED))[-1]
     if not shows(FORGERIES_LEARNED, Signer.SKILLED, "of skilled forgeries learned"):
         learn_from = max(learn_from, shipped.learn_from)
     return Tier(
         references=shipped.references,
         policies=policies,
-        learn_from=max(round(learn_from, 4), policies[Risk.HIGH].accept[0]),
+        learn_from=max(learn_from, policies[Risk.HIGH].accept[0]),
         genuine_scores=_quantiles(genuine) or shipped.genuine_scores,
         forged_scores=_quantiles(skilled) or shipped.forged_scores,
     )

@@ -15,6 +15,7 @@ RESAMPLES = 500
 # Standard errors, for a one-sided 95% bound.
 MARGIN = 1.645
 TAIL = 0.05  # of the scores: enough of them to show how their upper tail falls
+TAIL_AIM = 0.4  # of a goal, since new writers' tails may be heavier
 DISCARDED = np.linspace(0, 0.5, 26)
 
 
@@ -62,10 +63,11 @@ def equal_error_rate(genuine: ArrayLike, impostor: ArrayLike) -> float:
     return error_curve(genuine, impostor).equal_error_rate
 
 
-def threshold_with_margin(writers: Sequence[Scores], rate: float) -> float:
+def threshold_with_margin(writers: Sequence[Scores], rate: float, probes: int) -> float:
     """Returns the lowest that passes at most this share, of other writers like these too.
 
-    Each writer counts once, and the margin is taken from how much the writers differ.
+    Each writer counts once, and the margin is taken from how much the writers differ. A probe
+    may have several scores, so `probes` says how many there were.
     """
     if not writers:
         return -np.inf
@@ -73,22 +75,23 @@ def threshold_with_margin(writers: Sequence[Scores], rate: float) -> float:
     passing = np.array([1 - np.searchsorted(np.sort(own), seen) / own.size for own in writers])
     bounds = passing.mean(axis=0) + MARGIN * passing.std(axis=0) / np.sqrt(len(writers))
     # One more error than was seen, since a handful understates its own spread.
-    bounds += 1 / sum(own.size for own in writers)
+    bounds += 1 / probes
     # Clear of the highest score that must fail, by more than a profile's rounding.
     return float(seen[bounds > rate][-1]) + 1e-4
 
 
-def threshold_from_tail(writers: Sequence[Scores], rate: float) -> float:
+def threshold_from_tail(writers: Sequence[Scores], rate: float, probes: int) -> float:
     """Returns a threshold for a rate so small that a corpus's own few errors may understate it.
 
-    An exponential tail, fitted by peaks over threshold, must also pass at most half of the rate.
+    An exponential tail, fitted by peaks over threshold, must also pass at most TAIL_AIM of it.
     """
     if not writers:
         return -np.inf
     scores = np.concatenate(writers)
     start = np.quantile(scores, 1 - TAIL)
     scale = (scores[scores >= start] - start).mean()
-    return max(threshold_with_margin(writers, rate), float(start + scale * np.log(2 * TAIL / rate)))
+    beyond = float(start + scale * np.log(TAIL / (TAIL_AIM * rate)))
+    return max(threshold_with_margin(writers, rate, probes), beyond)
 
 
 def bootstrap_interval(

@@ -81,6 +81,6 @@ def test_a_rare_rate_holds_for_new_scores_even_if_the_corpus_had_none_of_the_hig
     draw = np.random.default_rng(0).exponential
     lucky = [np.minimum(draw(size=40), 4.5) for _ in range(50)]
 
-    seen, tail = (fit(lucky, 0.005) for fit in (threshold_with_margin, threshold_from_tail))
+    seen, tail = (fit(lucky, 0.005, 2000) for fit in (threshold_with_margin, threshold_from_tail))
 
     assert np.exp(-tail) < 0.005 < np.exp(-seen)
