@@ -17,14 +17,14 @@ from inkgate.training.fitting import fit
 from inkgate.training.folding import folded
 from inkgate.training.lettering import Fonts
 from inkgate.training.network import Network
-from inkgate.training.pages import Press
+from inkgate.training.pages import CropSource
 
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 
 
 def test_a_few_steps_on_one_page_lower_the_loss():
     rng = np.random.default_rng(0)
-    crop = Press(Fonts(FONTS), rng).crop()
+    crop = CropSource(Fonts(FONTS), rng).crop()
     torch.manual_seed(0)
     torch.set_num_threads(1)
     first, *_, last = fit(Network(), SimpleNamespace(crop=lambda: crop), 40, rng)
@@ -41,9 +41,9 @@ def test_the_command_writes_a_network_that_the_engine_can_run(tmp_path):
 
 def test_the_folded_network_gives_the_chances_of_the_plain_one(monkeypatch):
     torch.manual_seed(0)
-    network, press = Network(), Press(Fonts(FONTS), np.random.default_rng(0))
+    network, source = Network(), CropSource(Fonts(FONTS), np.random.default_rng(0))
     torch.nn.init.normal_(network.answer.weight)
-    plain, page = quantised(network, press, 12), press.crop().seen
+    plain, page = quantised(network, source, 12), source.crop().seen
     monkeypatch.setattr(
         pen_finder, "load_network", lambda: session(folded(plain).SerializeToString())
     )
@@ -57,7 +57,7 @@ def test_the_folded_network_gives_the_chances_of_the_plain_one(monkeypatch):
 
 
 def test_the_same_seed_draws_the_same_pages():
-    one, other = (Press(Fonts(FONTS), np.random.default_rng(3)) for _ in range(2))
+    one, other = (CropSource(Fonts(FONTS), np.random.default_rng(3)) for _ in range(2))
     for _ in range(5):
         assert np.array_equal(one.crop().seen, other.crop().seen)
 

@@ -15,13 +15,13 @@ from inkgate.training.fitting import fit
 from inkgate.training.folding import folded
 from inkgate.training.lettering import Fonts
 from inkgate.training.network import Network
-from inkgate.training.pages import Press
+from inkgate.training.pages import CropSource
 
 REPORTS = 60
 CALIBRATION_CROPS = 300
 
 
-def train(fonts: Path, output: Path, steps: int = 30_000, seed: int = 0) -> None:
+def train(fonts: Path, output: Path, steps: int = 50_000, seed: int = 0) -> None:
     """Train the pen finder on pages drawn with the fonts under FONTS, and write it to OUTPUT."""
     # One thread, so that sums come out the same on every run.
     cv2.setNumThreads(1)
@@ -29,12 +29,12 @@ def train(fonts: Path, output: Path, steps: int = 30_000, seed: int = 0) -> None
     threadpool_limits(1)
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    network, press = Network(), Press(Fonts(fonts), rng)
-    losses, done = fit(network, press, steps, rng), 0
+    network, source = Network(), CropSource(Fonts(fonts), rng)
+    losses, done = fit(network, source, steps, rng), 0
     while recent := list(islice(losses, max(1, steps // REPORTS))):
         done += len(recent)
         print(f"step {done} of {steps}: loss {fmean(recent):.4f}", flush=True)
-    model = quantised(network, press, min(steps, CALIBRATION_CROPS))
+    model = quantised(network, source, min(steps, CALIBRATION_CROPS))
     output.write_bytes(folded(model).SerializeToString())
 
 

@@ -20,6 +20,12 @@ def weighted(rng: Generator, weights: Mapping[Choice, float]) -> Choice:
     return list(weights)[rng.choice(len(shares), p=shares / shares.sum())]
 
 
+def some_of(rng: Generator, chances: Mapping[Choice, float], most: int) -> list[Choice]:
+    """Takes each by its own chance, and keeps no more than `most` of those."""
+    taken = [choice for choice, chance in chances.items() if rng.random() < chance]
+    return [taken[index] for index in rng.permutation(len(taken))[:most]]
+
+
 def between(rng: Generator, low: float, high: float) -> float:
     """Log-uniform, as sizes are."""
     return float(low * (high / low) ** rng.random())

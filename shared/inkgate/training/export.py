@@ -10,14 +10,14 @@ import torch
 
 from inkgate.signature.sessions import import_runtime
 from inkgate.training.network import Network
-from inkgate.training.pages import HEIGHT, WIDTH, Press
+from inkgate.training.pages import HEIGHT, WIDTH, CropSource
 
 
 class _Samples:
     """What ONNX Runtime calls a calibration data reader."""
 
-    def __init__(self, press: Press, count: int) -> None:
-        self._crops = (press.crop() for _ in range(count))
+    def __init__(self, source: CropSource, count: int) -> None:
+        self._crops = (source.crop() for _ in range(count))
 
     def get_next(self) -> dict[str, np.ndarray] | None:
         if (crop := next(self._crops, None)) is None:
@@ -25,7 +25,7 @@ class _Samples:
         return {"darkness": crop.seen.transpose(2, 0, 1)[None] / np.float32(255)}
 
 
-def quantised(network: Network, press: Press, samples: int) -> onnx.ModelProto:
+def quantised(network: Network, source: CropSource, samples: int) -> onnx.ModelProto:
     """Weights keep to 7 of the bits, or processors without VNNI would overflow."""
     quantization = import_runtime("onnxruntime.quantization")
     sides = {2: "height", 3: "width"}
@@ -44,7 +44,7 @@ def quantised(network: Network, press: Press, samples: int) -> onnx.ModelProto:
         quantization.quantize_static(
             exact,
             rounded,
-            _Samples(press, samples),
+            _Samples(source, samples),
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,

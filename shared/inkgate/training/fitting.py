@@ -9,7 +9,7 @@ from numpy.random import Generator
 from torch.nn import functional
 
 from inkgate.training.network import Network
-from inkgate.training.pages import Crop, Press
+from inkgate.training.pages import Crop, CropSource
 
 BATCH = 8
 FRESH = 2  # new crops a step: drawing one costs as much as learning from it
@@ -18,7 +18,7 @@ RATE, DECAY = 0.004, 0.05
 WARM_UP = 100  # steps
 
 
-def fit(network: Network, press: Press, steps: int, rng: Generator) -> Iterator[float]:
+def fit(network: Network, source: CropSource, steps: int, rng: Generator) -> Iterator[float]:
     """Yields each step's loss."""
     matrices = [each for each in network.parameters() if each.ndim == 2]
     rest = [each for each in network.parameters() if each.ndim != 2]
@@ -27,9 +27,9 @@ def fit(network: Network, press: Press, steps: int, rng: Generator) -> Iterator[
         torch.optim.AdamW(rest, RATE, weight_decay=0),
     )
     schedules = [torch.optim.lr_scheduler.LambdaLR(each, _schedule(steps)) for each in optimisers]
-    recent: deque[Crop] = deque((press.crop() for _ in range(BATCH)), KEPT)
+    recent: deque[Crop] = deque((source.crop() for _ in range(BATCH)), KEPT)
     for _ in range(steps):
-        recent.extend(press.crop() for _ in range(FRESH))
+        recent.extend(source.crop() for _ in range(FRESH))
         network.zero_grad()
         loss = _loss(network, [recent[index] for index in rng.integers(len(recent), size=BATCH)])
         loss.backward()

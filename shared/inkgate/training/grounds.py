@@ -35,13 +35,14 @@ def screened_lettering(rng: Generator, fonts: Fonts) -> Grey:
 
 
 def guilloche(rng: Generator, fonts: Fonts) -> Grey:
-    """Close families of waves that cross one another."""
+    """Close families of waves that cross one another, as ripples or as a net of long curves."""
     page, weight = np.zeros((SIDE, SIDE), np.uint8), between(rng, 1, 2.6)
-    pitch = between(rng, 8, 36)
+    pitch, ripples = between(rng, 8, 36), rng.random() < 0.5
     for _ in range(rng.integers(1, 4)):
-        period, swing = between(rng, 8, 50), between(rng, 5, 30)
+        period = between(rng, 8, 50) if ripples else between(rng, 100, 400)
+        swing = between(rng, 5, 30) if ripples else period * rng.uniform(0.4, 1.2)
         wave = swing * np.sin(_ACROSS / period + _DOWN * rng.normal(0, 0.006) + rng.uniform(0, 7))
-        page = np.maximum(page, _lines(_DOWN + wave, pitch, weight))
+        page = np.maximum(page if ripples else page.T, _lines(_DOWN + wave, pitch, weight))
     return page
 
 

@@ -22,7 +22,7 @@ _HERSHEY_BASELINE, _HERSHEY_UNIT = 9, 11  # its y runs down, and a small letter 
 
 
 def handwriting(rng: Generator) -> Grey:
-    kinds = {invent_plan: 2.3, _scrawl: 2.3, _sweeps: 2, _cursive: 2, _block: 1.4, _characters: 0.7}
+    kinds = {invent_plan: 2.3, _scrawl: 2.3, _sweeps: 3, _cursive: 2, _block: 1.4, _characters: 0.7}
     kind = weighted(rng, kinds)
     plan = vary(_with_dashes(kind(rng), rng), rng, rng.uniform(0.3, 1.4))
     tremor = 0 if rng.random() < 0.8 else rng.uniform(0.01, 0.05)
@@ -80,17 +80,18 @@ def _scrawl(rng: Generator) -> Plan:
 def _sweeps(rng: Generator) -> Plan:
     """Wide flat ovals and long, nearly straight tails round a small knot, as in Persian."""
     width, flatness = rng.uniform(10, 26), rng.uniform(0.1, 0.6)
+    sway = one_of(rng, (0.3, 1))  # a quick hand draws nearly level and straight
     moves: list[Move] = [(0, 0, False)]
     for _ in range(rng.integers(2, 6)):
         here, kind = moves[-1][0], rng.random()
-        way = np.exp(1j * rng.normal(0.05, 0.15)) * (-1 if here.real > 0 else 1)
+        way = np.exp(1j * rng.normal(0.05, 0.15) * sway) * (-1 if here.real > 0 else 1)
         length = width * rng.uniform(0.5, 1)
         if kind < 0.4:
             angles = rng.uniform(0, 7) + one_of(rng, (-0.3, 0.3)) * np.arange(rng.integers(12, 24))
             oval = way * length / 2 * (np.cos(angles) + 1j * flatness * np.sin(angles))
             moves += [(point, 0, True) for point in here + (oval - oval[0])[1:]]
         elif kind < 0.8:
-            moves.append((here + way * length, rng.normal(0, 0.25), True))
+            moves.append((here + way * length, rng.normal(0, 0.25) * sway, True))
         else:
             knot = here + rng.normal(0, 1.2, (rng.integers(2, 7), 2)) @ (1, 1j)
             moves += [(point, rng.normal(0, 1.5), True) for point in knot]
@@ -171,7 +172,7 @@ def _plan(moves: Iterable[Move], rng: Generator) -> Plan:
 
 def _wandering(points: np.ndarray, rng: Generator) -> np.ndarray:
     """Slow waves, so that no line is quite straight and no curve quite round."""
-    unsteady = between(rng, 0.001, 0.016)
+    unsteady = between(rng, 0.0006, 0.016)
     for wavelength in (20, 7, 2.5):
         wave = complex(*rng.normal(0, 2 * np.pi / wavelength, 2))
         sway = complex(*rng.normal(0, wavelength * unsteady, 2))

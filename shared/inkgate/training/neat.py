@@ -33,7 +33,7 @@ def neat_handwriting(rng: Generator, fonts: Fonts) -> Grey:
 def typed_name(rng: Generator, fonts: Fonts) -> Grey:
     """The counter-example: such words unbent, in the font's own weight or as an even hairline."""
     name = _name(rng, fonts)
-    if rng.random() < 0.2:
+    if rng.random() < 0.1:
         brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(rng.integers(3, 6)),) * 2)
         name = as_grey(cv2.blur(cv2.dilate(_centre_lines(name) * np.uint8(255), brush), (2, 2)))
     scale = between(rng, 0.5, 1.8)
@@ -77,7 +77,7 @@ def _bent(line: np.ndarray, scale: float, rng: Generator) -> np.ndarray:
     height, width = line.shape
     y, x = np.mgrid[0:height:2, 0:width:2].astype(np.float32)
     places = x + 1j * y + rng.normal(0.05, 0.18) * (y - height / 2)
-    unsteady = rng.uniform(0.016, 0.036)
+    unsteady = rng.uniform(0.01, 0.033)
     for wavelength in WAVELENGTHS * 2:
         wave, sway = np.exp(1j * rng.uniform(0, 2 * np.pi, 2))
         phase = 2 * np.pi * ((x * wave.real + y * wave.imag) / wavelength + rng.random())

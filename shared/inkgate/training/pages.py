@@ -14,7 +14,7 @@ from inkgate.signature.arrays import Grey, as_grey
 from inkgate.signature.cleaning.view import as_input
 from inkgate.signature.images import in_colour
 from inkgate.training import grounds, printing
-from inkgate.training.chance import between, one_of, weighted
+from inkgate.training.chance import between, one_of, some_of, weighted
 from inkgate.training.handwriting import handwriting
 from inkgate.training.lettering import Fonts, paragraphs
 from inkgate.training.neat import neat_handwriting, typed_name
@@ -40,6 +40,25 @@ class Kind(Protocol):
     def __call__(self, rng: Generator, fonts: Fonts) -> Grey: ...
 
 
+# The chance that a page with any print on it has each kind.
+PRINTED: dict[Kind, float] = {
+    paragraphs: 0.42,
+    typed_name: 0.06,
+    printing.rules: 0.2,
+    printing.signing_line: 0.24,
+    printing.ornaments: 0.11,
+    printing.punched_holes: 0.04,
+    printing.dust: 0.06,
+    grounds.speckle: 0.05,
+    grounds.squared_paper: 0.03,
+}
+PATTERNS: dict[Kind, float] = {
+    printing.security_pattern: 0.17,
+    grounds.guilloche: 0.11,
+    grounds.screened_lettering: 0.08,
+}
+
+
 class Stock:
     """Layers of one kind, which are drawn afresh now and then."""
 
@@ -58,7 +77,7 @@ class Page:
 
     def __init__(self, rng: Generator, coloured: bool) -> None:
         self._rng, self._coloured = rng, coloured
-        self._zoom = between(rng, 0.27, 0.85)  # the network's pixels to one at 300 dpi
+        self._zoom = between(rng, 0.27, 0.78)  # the network's pixels to one at 300 dpi
         self._detail = min(rng.uniform(1, 2.2), 1.1 / self._zoom)  # the scan's to the network's
         self._angle = weighted(rng, {0.0: 7, 90.0: 1, 180.0: 0.5, 270.0: 1, rng.uniform(0, 360): 1})
         self.shape = round(HEIGHT * self._detail), round(WIDTH * self._detail)
@@ -103,7 +122,7 @@ class Page:
         )
 
 
-class Press:
+class CropSource:
     """Draws crops without end. The same generator gives the same ones."""
 
     def __init__(self, fonts: Fonts, rng: Generator) -> None:
@@ -121,10 +140,10 @@ class Press:
         mode = weighted(rng, {"colour": 4, "grey": 3.5, "black and white": 2.5})
         page, bilevel = Page(rng, mode == "colour"), mode == "black and white"
         palest = 0.8 if bilevel else 0.4
-        for _ in range(weighted(rng, {0: 1.2, 1: 6.8, 2: 2})):
-            colour = _pen_colour(rng, palest if rng.random() < 0.9 else palest / 2.5)
+        for _ in range(weighted(rng, {0: 1, 1: 7.6, 2: 1.4})):
+            colour = _pen_colour(rng, palest if rng.random() < 0.85 else palest / 2.5)
             hand = self._layer(neat_handwriting) if rng.random() < 0.36 else self._hands.take(rng)
-            page.write(page.placed(hand, tilt=one_of(rng, (3, 15)), stray=0.25), colour)
+            page.write(page.placed(hand, tilt=one_of(rng, (1.5, 4, 15)), stray=0.2), colour)
         if rng.random() < 0.78:
             self._clutter(page, palest)
         if not bilevel and rng.random() < 0.04:
@@ -133,37 +152,19 @@ class Press:
 
     def _clutter(self, page: Page, palest: float) -> None:
         rng = self._rng
-        printed = (
-            (paragraphs, 0.42),
-            (typed_name, 0.07),
-            (printing.rules, 0.22),
-            (printing.signing_line, 0.13),
-            (printing.ornaments, 0.13),
-            (printing.punched_holes, 0.05),
-            (printing.dust, 0.07),
-            (grounds.speckle, 0.05),
-            (grounds.squared_paper, 0.04),
-        )
-        for kind, chance in printed:
-            if rng.random() < chance:
-                tilt = 1 if rng.random() < 0.92 else 15
-                page.print(page.placed(self._layer(kind), tilt), _print_colour(rng, palest))
+        for kind in some_of(rng, PRINTED, most=2):
+            tilt = 1 if rng.random() < 0.92 else 15
+            page.print(page.placed(self._layer(kind), tilt), _print_colour(rng, palest))
         if rng.random() < 0.1:
             page.print(_frame(page.shape, rng), _print_colour(rng, palest))
         if rng.random() < 0.18:
             hue = one_of(rng, (0, 0, 0.62, 0.68, 0.76, rng.random())) + rng.normal(0, 0.02)
             colour = _tint(hue, rng.uniform(0.3, 0.9), rng.uniform(0.2, 0.9))
             page.print(page.placed(self._layer(printing.stamp), tilt=15), colour)
-        patterns = (
-            (printing.security_pattern, 0.2, 0.7),
-            (grounds.guilloche, 0.06, 0.8),
-            (grounds.screened_lettering, 0.09, 1),
-        )
-        for kind, chance, darkest in patterns:
-            if rng.random() < chance:
-                colour = 1 - (1 - _print_colour(rng, 0.8)) * darkest * between(rng, 0.15, 1)
-                tilt = one_of(rng, (1, 20))
-                page.print(page.placed(self._layer(kind), tilt, stray=0.1), colour)
+        for kind in some_of(rng, PATTERNS, most=1):
+            darkest = 1 if kind is grounds.screened_lettering else 0.75
+            colour = 1 - (1 - _print_colour(rng, 0.8)) * darkest * between(rng, 0.15, 1)
+            page.print(page.placed(self._layer(kind), one_of(rng, (1, 20)), stray=0.1), colour)
         if rng.random() < 0.15:
             colour = _tint(rng.random(), rng.uniform(0, 0.75), rng.uniform(0.7, 1))
             page.tint(page.placed(self._layer(printing.bands), tilt=2, stray=0.1), colour)

@@ -78,13 +78,13 @@ def ornaments(rng: Generator, fonts: Fonts) -> Grey:
 def signing_line(rng: Generator, fonts: Fonts) -> Grey:
     """One line across the middle, where the writing is: solid or dotted, often with its X."""
     page, weight = _blank(), between(rng, 1.2, 7)
-    start = complex(rng.uniform(-100, 300), SIDE / 2)
+    start = complex(rng.uniform(-100, 380), SIDE / 2)
     _draw(page, start + np.array([0, between(rng, 400, 1200)]), weight)
     if rng.random() < 0.35:
         period = weight * rng.uniform(2, 8) + 3
         page[:, np.arange(SIDE) % period > rng.uniform(0.2, 0.8) * period] = 0
-    if rng.random() < 0.4:
-        size = between(rng, 25, 80)
+    if rng.random() < 0.5:
+        size = between(rng, 25, 100)
         cross = line_of_type(one_of(rng, "XXx"), one_of(rng, fonts.latin), size)
         paste(page, cross, start.real + rng.uniform(-50, 20), start.imag - size)
     return page
@@ -114,7 +114,7 @@ def dust(rng: Generator, fonts: Fonts) -> Grey:
 def stamp(rng: Generator, fonts: Fonts) -> Grey:
     """Round, oval or square, or only lines of lettering."""
     page, face, middle = _blank(), one_of(rng, fonts.latin), complex(SIDE, SIDE) / 2
-    radius, weight, shape = rng.uniform(130, 300), between(rng, 2, 9), rng.random()
+    radius, weight, shape = rng.uniform(110, 300), between(rng, 1.2, 8), rng.random()
     size = radius * rng.uniform(0.14, 0.24)
     if shape < 0.55:
         for ring in (radius, radius - 1.4 * size, radius + 2 * weight + 3)[: rng.integers(1, 4)]:
