@@ -18,11 +18,11 @@ from statistics import fmean
 from typing import Self, TypeVar
 
 import numpy as np
+import scenes
 import typer
 from baseline import forward_pass
 from PIL import Image
 
-from inkgate.evaluation import scenes
 from inkgate.evaluation.corpus import WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.protocol.fields import parse_field

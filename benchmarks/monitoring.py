@@ -14,8 +14,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import scenes
 
-from inkgate.evaluation import scenes
 from inkgate.evaluation.corpus import WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.synthetic import as_png

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 import pytest
+import scenes
 from sqlalchemy import select
 
-from inkgate.evaluation import scenes
 from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.operations.enrolling.archives import Source
 from inkgate.operations.enrolling.enrolments import open_enrolment

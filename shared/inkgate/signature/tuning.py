@@ -62,18 +62,23 @@ RIGHT_WAY_UP = 0.0
 
 # --------------------------------------------------------------------------------------------------
 # The check for copies
-# Source: no fit. benchmarks/matcher_checks.py measures them on copies and fresh signatures.
+# Source: fitted on the tuning writers' signatures and altered copies, and on very steady synthetic
+# hands. benchmarks/copies.py measures them.
 
-# In the four corpora, repeat signatures correlate at most 0.71, and copies nearly all over 0.9.
-SAME_INK = 0.85
-COPY_SHORTLIST = 32  # bounds the cost of a long history
+COPY_SHORTLIST = 6  # fingerprints that are laid on the probe
 ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 
-SETTLING_TOLERANCES = (3.0, 1.5, 1.0)  # pixels off a stroke, in each round of settling
-NEAR_A_STROKE = 0.45  # a fit that leaves no more than this share of marks near a stroke is given up
-SHRUNK = 0.6  # of the probe's spread: marks that are closer together lie on one stroke
-WORTH_CLIMBING = 0.3  # a correlation
-CLIMBING_STEPS = 0.5, 0.5, 0.25, 0.25, 0.12  # pixels
+# How far off a pair may be in each round of the overlay, in pixels of the tracing.
+ANCHOR_TOLERANCES, ROUGH_TOLERANCES, FINE_TOLERANCES = (28, 14, 8), (8, 4), (2.5, 1.5)
+ANCHOR_WEIGHT, OVERLAY_STIFFNESS = 0.05, 0.02
+
+CLOSE = 1.3  # pixels: the spread of a copy's marks about the line
+COVERED, LEAST_COVERED = 15, 0.6  # pixels from a mark, and the share of the probe that must be
+USUAL_CLOSENESS = 0.58  # stands in for the signatures that a short history lacks
+MOST_USUAL = 0.85  # or a history that holds many copies would hide the next
+# A logistic regression on copies/check.py's signs, with a constant last.
+COPY_WEIGHTS = 37.3, -37.1, -4.3, 5.9, -4.7
+WORTH_REFINING = -4.5  # log-odds from the rough fit: 1 copy in 200 is under it, and 9 fresh in 10
 
 # --------------------------------------------------------------------------------------------------
 # Whether samples are by one hand
@@ -151,7 +156,7 @@ PER_PROPORTION, PER_LOG_HARMONICS = 4.0, 3.0
 
 # --------------------------------------------------------------------------------------------------
 # The quality gate
-# Source: no fit. benchmarks/scenes.py measures what they refuse.
+# Source: no fit. benchmarks/cleaning.py measures what they refuse.
 
 # Each limit lies between the corpora's genuine signatures and spoilt copies of them.
 SLANT_LIMIT = 23.0  # felt pens reach 21 and markers start at 28

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scenes
 
-from inkgate.evaluation import scenes
 from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.signature import ENGINE_VERSION, build_model, compare, read_scan
 from inkgate.vocabulary import MatcherName

@@ -5,9 +5,9 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
+import scenes
 from PIL import Image
 
-from inkgate.evaluation import scenes
 from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.signature import Judge, are_unfit, default_profile, describe, inspect_file, with_print
 from inkgate.vocabulary import MatcherName, Outcome, Reason

@@ -4,11 +4,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import scenes
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from inkgate.evaluation import scenes
 from inkgate.signature.gate import assess
 from inkgate.signature.picture import KEPT, REMOVED
 from inkgate.signature.reading import read_scan

@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
+import scenes
 
-from inkgate.evaluation import scenes
 from inkgate.signature.gate import assess, slant_too_high
 from inkgate.signature.ink import Ink
 from inkgate.signature.reading import read_scan

@@ -13,6 +13,7 @@ from inkgate.evaluation.synthetic.plan import invent_plan
 
 _HABITS, _SIGNATURE, _IMITATION = range(3)  # separate streams of random numbers
 FORGERS_ERROR = 4.0  # as a multiple of a usual writer's own variation
+SWAY, SWAY_WAVELENGTHS = 0.014, (16, 12, 9, 7)  # of each wavelength; in heights of a small letter
 
 
 class Writer:
@@ -30,7 +31,7 @@ class Writer:
     def sign(self, n: int) -> NDArray[np.uint8]:
         rng = self._random(_SIGNATURE, n)
         path = perform(vary(self._plan, rng, self._variation), rng, self._fluency)
-        return self._page(path, self._pen, rng)
+        return self._page(_swayed(path, rng), self._pen, rng)
 
     def imitation(self, n: int) -> NDArray[np.uint8]:
         """The right shapes, less exact, drawn more slowly and evenly, with another pen."""
@@ -45,6 +46,16 @@ class Writer:
 
     def _page(self, path: Path, pen: Pen, rng: Generator) -> NDArray[np.uint8]:
         return on_paper(draw(path, pen, self._scale * rng.uniform(0.94, 1.06)), pen, rng)
+
+
+def _swayed(path: Path, rng: Generator) -> Path:
+    """Bends the whole by slow waves. A hand that repeated its line exactly would look traced."""
+    points = path.points
+    for wavelength in SWAY_WAVELENGTHS:
+        wave, way = np.exp(2j * np.pi * rng.random(2))
+        phase = 2 * np.pi * ((path.points * wave).real / wavelength + rng.random())
+        points = points + SWAY * wavelength * way * np.sin(phase)
+    return replace(path, points=points)
 
 
 def as_png(image: NDArray[np.uint8]) -> bytes:

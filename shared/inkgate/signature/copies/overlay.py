@@ -1,102 +1,73 @@
-"""Whether marks from an earlier signature, laid on a probe, find the same ink under them."""
+"""Lays earlier signatures' marks on a probe's line, by the iterative closest point method."""
 
-from itertools import product
-
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from inkgate.signature.arrays import Floats, Grey
-from inkgate.signature.strokes import BORDER, Points, Tracing, as_vectors, squared_distances
-from inkgate.signature.tuning import (
-    CLIMBING_STEPS,
-    NEAR_A_STROKE,
-    SETTLING_TOLERANCES,
-    SHRUNK,
-    WORTH_CLIMBING,
-)
+from inkgate.signature.arrays import Floats
+from inkgate.signature.copies.fingerprints import ANCHORED, ANCHORS, Shortlist
+from inkgate.signature.strokes import SIZE, Line, Points, squared, squared_distances, trust
+from inkgate.signature.tuning import ANCHOR_TOLERANCES, ANCHOR_WEIGHT, OVERLAY_STIFFNESS
 
-_COMPASS = 0, 1, -1, 1j, -1j
-_SHIFTS, _TURNS = np.array(list(product(_COMPASS, _COMPASS)), np.complex64).T[..., None]
-_SPACING = 10  # pixels between points, roughly
+_BOTH_AXES = np.repeat(np.array([1, 1j], np.complex64), ANCHORS)
 
 
-def best_correlation(probe: Tracing, laid: Points, ink: NDArray[np.uint8]) -> float:
-    """Each row is one signature's marks, or their ink. The first row is the nearest in shape."""
-    image = probe.image.astype(np.float32)
-    on_strokes = (_darkness(image, laid) / (ink + np.float32(1))).clip(0, 1).mean(axis=1)
-    on_strokes[_spread(laid) < SHRUNK * _spread(probe.points)] = 0
-    correlations = [
-        _climb(image, _settle(probe, laid[row]), ink[row])
-        for row in {0, int(on_strokes.argmax())}
-        if on_strokes[row] > NEAR_A_STROKE
-    ]
-    return max(correlations, default=0)
+class Overlay:
+    """Each row of marks moves as one sheet, which can be stretched, seen at an angle or curled."""
+
+    def __init__(self, known: Shortlist) -> None:
+        """Starts with the anchors on their partners."""
+        self.marks = self._start = known.marks
+        self.ink = known.ink
+        self._arms = (known.marks - known.marks.mean(axis=1, keepdims=True)) / SIZE
+        self._motions = _motions(self._arms)
+        motions = np.tile(self._motions[:, ANCHORED], (1, 2, 1))
+        goals = np.tile(known.partners - known.marks[:, ANCHORED], 2)
+        votes = ANCHOR_WEIGHT * trust(known.distances - known.distances.min(axis=1, keepdims=True))
+        for tolerance in ANCHOR_TOLERANCES:
+            support = _support(squared(known.partners - self.marks[:, ANCHORED]), tolerance)
+            self._move(motions, goals, _BOTH_AXES, np.tile(votes * support, 2))
+
+    def settle(self, line: Line, tolerances: tuple[float, ...]) -> None:
+        """Moves the marks across the strokes, trusting only nearer ones in each round."""
+        for tolerance in tolerances:
+            points, normals, gaps = self.nearest(line)
+            self._move(self._motions, points - self._start, normals, _support(gaps, tolerance))
+
+    def nearest(self, line: Line) -> tuple[Points, Points, Floats]:
+        """For each mark: the line's nearest point, its normal, and the squared gap to the line."""
+        partners = squared_distances(self.marks, line.points[None]).argmin(axis=2)
+        points, normals = line.points[partners], line.normals[partners]
+        gaps = (points - self.marks) * normals.conj()
+        past_the_end = np.maximum(0, np.abs(gaps.imag) - line.reach)
+        return points, normals, gaps.real**2 + past_the_end**2
+
+    @property
+    def distortion(self) -> Floats:
+        """How far each row's marks have moved, in pixels, beyond any shift, turn and scale."""
+        moves, arms = self.marks - self.marks.mean(axis=1, keepdims=True), self._arms
+        factors = np.vecdot(arms, moves) / np.vecdot(arms, arms)
+        return np.asarray(np.sqrt(squared(moves - factors[:, None] * arms).mean(axis=1)))
+
+    def _move(self, motions: Points, goals: Points, normals: Points, weights: Floats) -> None:
+        """Weighted ridge regression, on the part of each goal that lies along its normal."""
+        terms = (motions * normals.conj()[..., None]).real
+        weighted = terms.mT * weights[:, None]
+        pulls = weighted @ (goals * normals.conj()).real[..., None]
+        amounts = np.linalg.solve(weighted @ terms + _RIDGE, pulls)
+        self.marks = self._start + (self._motions @ amounts.astype(np.complex64))[..., 0]
 
 
-def ink_at(image: Grey, points: Points) -> NDArray[np.uint8]:
-    return np.asarray(np.rint(_darkness(image.astype(np.float32), points[None])[0]), np.uint8)
+def _motions(arms: Points) -> Points:
+    """The ways in which the marks can move, along the last axis. Each comes in two directions."""
+    x, y, still = arms.real, arms.imag, np.ones_like(arms)
+    rigid = still, 1j * still, arms, 1j * arms
+    stretch = arms.conj(), 1j * arms.conj()
+    perspective, curl = (0.5 * x * arms, 0.5 * y * arms), (0.3j * x * x, 0.3 * y * y)
+    return np.stack([*rigid, *stretch, *perspective, *curl], axis=-1)
 
 
-def _settle(probe: Tracing, marks: Points) -> Points:
-    """Slides the marks, as one body, on to the middle of the strokes, if they are near them.
-
-    It is the iterative closest point method, with distances taken along the strokes' normals.
-    """
-    for tolerance in SETTLING_TOLERANCES:
-        partners = squared_distances(marks, probe.points).argmin(axis=1)
-        gaps, across = probe.points[partners] - marks, probe.normals[partners].conj()
-        off = (gaps * across).real
-        weights = 1 / (1 + (off / tolerance) ** 2 + (np.abs(gaps) / _SPACING) ** 4)
-        if weights.mean() < NEAR_A_STROKE:
-            break
-        arms = marks - marks.mean()
-        levers = arms * across
-        terms = np.array([levers.real, -levers.imag, across.real, -across.imag], float)
-        weighted = terms * weights
-        move = np.linalg.solve(weighted @ terms.T + 0.01 * np.eye(4), weighted @ off)
-        marks = marks + arms * complex(*move[:2]) + complex(*move[2:])
-    return marks
+_RIDGE = np.diag([1e-3] * 4 + [OVERLAY_STIFFNESS] * 6).astype(np.float32)
 
 
-def _climb(image: Floats, marks: Points, ink: NDArray[np.uint8]) -> float:
-    """The best correlation nearby, by a pattern search over shifts, turns and scales.
-
-    On thin strokes, half a pixel can hide an exact copy.
-    """
-    best = _correlations(image, marks[None], ink)[0]
-    if best >= WORTH_CLIMBING:
-        moves = _SHIFTS + _TURNS * (marks - marks.mean()) / _spread(marks)
-        for step in CLIMBING_STEPS:
-            tried = marks + step * moves
-            found = _correlations(image, tried, ink)
-            best, marks = found.max(), tried[found.argmax()]
-    return float(best)
-
-
-def _correlations(image: Floats, laid: Points, ink: NDArray[np.uint8]) -> Floats:
-    """For each row, Pearson's of the marks' own ink with what lies under them.
-
-    Marks beyond the probe's crop are left out. If that is over half of them, the answer is 0.
-    """
-    bottom, right = image.shape[0] - BORDER - 1, image.shape[1] - BORDER - 1
-    x, y = laid.real, laid.imag
-    inside = (x > BORDER) & (x < right) & (y > BORDER) & (y < bottom)
-    count = inside.sum(axis=1, keepdims=True, dtype=np.float32)
-    shares = inside / count.clip(1, len(ink))
-    seen, own = (each - np.vecdot(shares, each)[:, None] for each in (_darkness(image, laid), ink))
-    spreads = np.vecdot(shares, seen * seen) * np.vecdot(shares, own * own)
-    return np.asarray(
-        np.vecdot(shares, seen * own) / np.sqrt(spreads + 1) * (count[:, 0] >= len(ink) // 2)
-    )
-
-
-def _darkness(image: Floats, rows: Points) -> Floats:
-    """The image at these points, by bilinear interpolation. Past its edge there is only paper."""
-    return np.asarray(cv2.remap(image, as_vectors(rows), None, cv2.INTER_LINEAR))
-
-
-def _spread(points: Points) -> Floats:
-    """The root mean square distance from their centre, along the last axis."""
-    arms = points - points.mean(axis=-1, keepdims=True)
-    return np.asarray(np.sqrt(np.vecdot(arms, arms).real / points.shape[-1]))
+def _support(squared_gaps: Floats, tolerance: float) -> Floats:
+    """Geman and McClure's weight, which soon forgets a false pair."""
+    return np.asarray(1 / (1 + squared_gaps / tolerance**2) ** 2)

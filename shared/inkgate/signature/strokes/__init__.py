@@ -15,21 +15,31 @@ from inkgate.signature.strokes.description import References, Strokes
 from inkgate.signature.strokes.geometry import (
     as_vectors,
     axis_gap,
-    fit_similarity,
+    squared,
     squared_distances,
 )
 from inkgate.signature.strokes.orientation import orient, orient_together, turnings
 from inkgate.signature.strokes.pairing import Pairing, pair, trust
 from inkgate.signature.strokes.product import distance_table, least_distances
 from inkgate.signature.strokes.shapes import LENGTH, STEP, Shapes, compress, expand, upside_down
-from inkgate.signature.strokes.tracing import BORDER, POINTS, Points, Tracing
+from inkgate.signature.strokes.tracing import (
+    BORDER,
+    POINTS,
+    SIZE,
+    Line,
+    Points,
+    Tracing,
+    darkness_at,
+)
 
 __all__ = [
     "BORDER",
     "LENGTH",
     "POINTS",
+    "SIZE",
     "STEP",
     "Cues",
+    "Line",
     "Pairing",
     "Points",
     "References",
@@ -40,16 +50,17 @@ __all__ = [
     "as_vectors",
     "axis_gap",
     "compress",
+    "darkness_at",
     "distance_table",
     "distances",
     "expand",
-    "fit_similarity",
     "least_distances",
     "measure",
     "measure_upright",
     "orient",
     "orient_together",
     "pair",
+    "squared",
     "squared_distances",
     "trust",
     "turnings",

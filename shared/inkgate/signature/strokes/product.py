@@ -28,9 +28,8 @@ def distance_table(these: NDArray[np.uint8], those: NDArray[np.uint8]) -> Floats
 
 
 def least_distances(these: NDArray[np.uint8], groups: Sequence[NDArray[np.uint8]]) -> Floats:
-    """For each row of these, and each group of rows, the least in their `distance_table`."""
-    least = np.column_stack([_product("least", these, those) for those in groups])
-    return least + _squares(these)[:, None]
+    """For each group, and each row of these, the least in their `distance_table`."""
+    return np.array([_product("least", these, those) for those in groups]) + _squares(these)
 
 
 def _product(output: str, these: NDArray[np.uint8], those: NDArray[np.uint8]) -> Floats:

@@ -1,12 +1,13 @@
 """A signature at a standard size, and evenly spread points along its strokes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgate.signature.arrays import NEIGHBOURS, Grey, Integers, ranks
+from inkgate.signature.arrays import NEIGHBOURS, Grey, Integers, as_grey, ranks
 from inkgate.signature.ink import Ink
 
 Points = NDArray[np.complex64]  # x + iy, so that turning and scaling are one product
@@ -20,10 +21,18 @@ BORDER = 12  # pixels of paper all round, so that what lies past the edge is bla
 _LIFT = np.asarray(255 * np.linspace(0, 1, 256) ** 0.7, np.uint8)  # light strokes count for more
 _FAINTEST = 38  # 15% of the darkest ink: a fainter crest is not a stroke
 _CLEAR = 0.7  # the share of nearby edges that run one way beside a lone stroke
-_USUAL_STEP = 9.0  # pixels between points
+_USUAL_STEP, _FINE_STEP = 9.0, 3.0  # pixels between points
 _REACH = 3  # pixels round a point
 _WINDOW = np.arange(-_REACH, _REACH + 1)
 _BELL = np.outer(*[cv2.getGaussianKernel(len(_WINDOW), 1.5, cv2.CV_32F)] * 2).ravel()
+
+
+class Line(NamedTuple):
+    """The middle of the strokes, as short straight pieces."""
+
+    points: Points
+    normals: Points  # of unit length, across the stroke
+    reach: float  # pixels: how far each piece runs on from its point
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +41,22 @@ class Tracing:
     scale: float  # from the ink's pixels to the image's
     points: Points  # always POINTS of them, in the image; a few may repeat
     centre: complex  # of the points
-    normals: Points  # of unit length, across the stroke
+    line: Line  # through the points
     clear: NDArray[np.bool_]  # a lone stroke passes here, not a crossing or a sharp turn
     pressure: NDArray[np.uint8]  # each point's rank by weight of ink, and by sharpness of edge
 
     @property
     def ink_pixels(self) -> Points:
         return np.asarray((self.points - complex(BORDER, BORDER)) / self.scale, np.complex64)
+
+    def fine_line(self) -> Line:
+        """A point every few pixels, each put on its stroke's middle to a fraction of a pixel."""
+        points = _middles(*_crests(self.image), _FINE_STEP)
+        normals = _normals(_around(self.image, points)[0])
+        across = darkness_at(self.image, points[:, None] + normals[:, None] * _WINDOW)
+        peak = np.maximum(0, across - 0.6 * across[:, _REACH, None]) + 1e-3
+        middles = points + normals * (peak @ _WINDOW / peak.sum(axis=1))
+        return Line(middles.astype(np.complex64), normals, reach=0.8 * _FINE_STEP)
 
 
 def trace(ink: Ink) -> Tracing:
@@ -50,11 +68,21 @@ def trace(ink: Ink) -> Tracing:
         scale,
         points,
         centre=complex(points.sum()) / POINTS,
-        normals=np.exp(0.5j * np.angle(agreement)),
+        line=Line(points, _normals(agreement), reach=_USUAL_STEP * 2 / 3),
         clear=np.abs(agreement) > _CLEAR * pressing[:, 1],
         # Ranks say where the pen pressed harder, and nothing of how dark or wide it writes.
         pressure=ranks(pressing).astype(np.uint8),
     )
+
+
+def darkness_at(image: Grey, points: Points) -> Grey:
+    """Samples the image by bilinear interpolation. Past its edge there is only paper."""
+    places = np.ascontiguousarray(points, np.complex64).view(np.float32).reshape(1, -1, 2)
+    return as_grey(cv2.remap(image, places, None, cv2.INTER_LINEAR)).reshape(points.shape)
+
+
+def _normals(agreement: Points) -> Points:
+    return np.asarray(np.exp(0.5j * np.angle(agreement)))
 
 
 def _around(image: Grey, points: Points) -> tuple[Points, NDArray[np.float64]]:
@@ -91,12 +119,18 @@ def _standardise(ink: Ink) -> tuple[NDArray[np.uint8], float]:
 
 def _spread_points(image: NDArray[np.uint8]) -> Points:
     """The middle of the strokes' crests in each cell of a grid that gives about POINTS."""
-    level = cv2.convertScaleAbs(cv2.dilate(image, NEIGHBOURS), alpha=0.85)
-    y, x = np.divmod(np.flatnonzero((image > level) & (image > _FAINTEST)), image.shape[1])
+    x, y = _crests(image)
     step = max(2.0, _USUAL_STEP * (len(_middles(x, y, _USUAL_STEP)) / POINTS) ** 0.9)
     while len(middles := _middles(x, y, step)) > POINTS:
         step *= 1.02 * (len(middles) / POINTS) ** 0.5
     return middles[np.arange(POINTS) * len(middles) // POINTS]
+
+
+def _crests(image: Grey) -> tuple[Integers, Integers]:
+    """The columns and rows of the pixels that are nearly as dark as any neighbour."""
+    level = cv2.convertScaleAbs(cv2.dilate(image, NEIGHBOURS), alpha=0.85)
+    y, x = np.divmod(np.flatnonzero((image > level) & (image > _FAINTEST)), image.shape[1])
+    return x, y
 
 
 def _middles(x: Integers, y: Integers, step: float) -> Points:

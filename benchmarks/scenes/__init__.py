@@ -22,7 +22,7 @@ FONTS = ("DejaVu Sans", "DejaVu Serif", "STIXGeneral", "cmss10")  # these come w
 def margin(page: Grey, rng: Generator) -> Grey:
     """More paper all round."""
     side = round(max(page.shape) * rng.uniform(0.1, 0.2))
-    return np.pad(page, side, constant_values=_paper(page))
+    return np.pad(page, side, constant_values=paper_of(page))
 
 
 def signing_line(page: Grey, rng: Generator) -> Grey:
@@ -56,7 +56,7 @@ def box(page: Grey, rng: Generator) -> Grey:
 def caption(page: Grey, rng: Generator) -> Grey:
     """Printed words just above or below the signature."""
     page = margin(page, rng)
-    left, top, right, bottom = _extent(page)
+    left, top, right, bottom = ink_box(page)
     size = page.shape[1] * rng.uniform(0.035, 0.055)
     row = bottom + 0.1 * size if rng.random() < 0.7 else top - 1.3 * size
     place = rng.uniform(left / 2, (2 * left + right) / 3), row
@@ -67,7 +67,7 @@ def caption(page: Grey, rng: Generator) -> Grey:
 def typed_over(page: Grey, rng: Generator) -> Grey:
     """A typed name that the signature runs through."""
     page = margin(page, rng)
-    left, top, _, bottom = _extent(page)
+    left, top, _, bottom = ink_box(page)
     place = left * rng.uniform(0.5, 1.5), top + (bottom - top) * rng.uniform(0.7, 0.95)
     layer = _lettered(page, [place], "DejaVu Sans Mono", page.shape[1] * 0.045, rng)
     return _printed(page, layer, 0.9)
@@ -168,18 +168,18 @@ def dust(page: Grey, rng: Generator) -> Grey:
 
 
 def skew(page: Grey, rng: Generator) -> Grey:
-    return _turned(page, rng.uniform(-15, 15), _paper(page))
+    return _turned(page, rng.uniform(-15, 15), paper_of(page))
 
 
 def any_angle(page: Grey, rng: Generator) -> Grey:
-    return _turned(page, rng.uniform(0, 360), _paper(page))
+    return _turned(page, rng.uniform(0, 360), paper_of(page))
 
 
 def whole_page(page: Grey, rng: Generator) -> Grey:
     """Somewhere on an A4 page at 300 dpi."""
     spare = np.subtract((3508, 2480), page.shape)
     before = rng.integers(spare)
-    return np.pad(page, np.c_[before, spare - before], constant_values=_paper(page))
+    return np.pad(page, np.c_[before, spare - before], constant_values=paper_of(page))
 
 
 def blur(page: Grey, rng: Generator) -> Grey:
@@ -189,7 +189,7 @@ def blur(page: Grey, rng: Generator) -> Grey:
 
 def fading(page: Grey, rng: Generator) -> Grey:
     """A dying pen on grainy paper."""
-    paper = _paper(page)
+    paper = paper_of(page)
     faded = paper - (paper - page.astype(float)) * rng.uniform(0.25, 0.6)
     return _bytes(faded + rng.normal(0, rng.uniform(2, 6), page.shape))
 
@@ -213,22 +213,22 @@ def busy_counter(page: Grey, rng: Generator) -> Grey:
     return page
 
 
-def _named(*scenes: Scene) -> Mapping[str, Scene]:
+def named(*scenes: Scene) -> Mapping[str, Scene]:
     return {scene.__name__: scene for scene in scenes}
 
 
 # Cleaning should undo these.
-CLUTTER = _named(
+CLUTTER = named(
     signing_line, dotted_line, ruled_paper, box, caption, typed_over, cheque,
     stamp, highlighter, show_through, fold, desk, shadow, lid_border, streaks, dust,
     skew, any_angle, whole_page, busy_counter,
 )  # fmt: skip
 # These lose detail for good, and the quality score should say so.
-DAMAGE = _named(blur, fading, low_resolution, broad_pen)
+DAMAGE = named(blur, fading, low_resolution, broad_pen)
 
 
 def _line(page: Grey, rng: Generator, duty: float) -> Grey:
-    _, top, _, bottom = _extent(page)
+    _, top, _, bottom = ink_box(page)
     width, pen = page.shape[1], _pen(page, rng)
     row = round(top + (bottom - top) * rng.uniform(0.6, 1))
     columns = np.arange(round(width * rng.uniform(0, 0.1)), round(width * rng.uniform(0.9, 1)))
@@ -248,7 +248,7 @@ def _lettered(
     return np.asarray(layer)
 
 
-def _paper(page: Grey) -> int:
+def paper_of(page: Grey) -> int:
     return int(np.median(page))
 
 
@@ -256,8 +256,8 @@ def _pen(page: Grey, rng: Generator) -> int:
     return max(1, round(max(page.shape) * rng.uniform(0.002, 0.005)))
 
 
-def _extent(page: Grey) -> tuple[int, int, int, int]:
-    left, top, width, height = cv2.boundingRect((page < 0.8 * _paper(page)).view(np.uint8))
+def ink_box(page: Grey) -> tuple[int, int, int, int]:
+    left, top, width, height = cv2.boundingRect((page < 0.8 * paper_of(page)).view(np.uint8))
     return left, top, left + width, top + height
 
 

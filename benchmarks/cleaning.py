@@ -1,6 +1,6 @@
 """The figures in docs/scans.md: what the gate refuses, what clutter costs, what quality predicts.
 
-python benchmarks/scenes.py corpora/cedar corpora/dutch
+python benchmarks/cleaning.py corpora/cedar corpora/dutch
 """
 
 from collections import Counter
@@ -13,10 +13,10 @@ from typing import Annotated
 
 import cv2
 import numpy as np
+import scenes
 import typer
 from numpy.random import Generator
 
-from inkgate.evaluation import scenes
 from inkgate.evaluation.corpus import Corpus, WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.parallel import in_parallel, quietly
