@@ -7,6 +7,7 @@ from statistics import fmean
 from inkgate.rules.finding import Finding
 from inkgate.signature.candidates import Candidate, Candidates
 from inkgate.signature.comparison import Comparison, Enrolled, Fit
+from inkgate.signature.damage import is_spoilt
 from inkgate.signature.described import Described
 from inkgate.signature.inspection import Inspection
 from inkgate.signature.scan import Scan
@@ -70,8 +71,8 @@ def choose(enrolled: Enrolled, proposals: Proposals, earlier: Sequence[bytes] = 
     best = max(fits, key=lambda each: fits[each].likeness, default=None)
     if best is None or (not scan.crowded and fits[best].likeness < whole.likeness + CLEAR_GAIN):
         found = not scan.crowded or whole.likeness >= least
-        comparison = whole.comparison(earlier)
-        return Choice(comparison, scan, None, found, _is_doubtful(scan, enrolled))
+        doubtful = _is_doubtful(scan, enrolled) or (whole.likeness < least and is_spoilt(whole))
+        return Choice(whole.comparison(earlier), scan, None, found, doubtful)
 
     # Several attempts at the signature count by their mean, as a visit's looks do.
     score = fmean(fits[each].score for each in _attempts(fits))

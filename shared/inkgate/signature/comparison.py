@@ -14,6 +14,7 @@ from inkgate.signature.matchers.codec import pack, unpack
 from inkgate.signature.matchers.interface import Match, Model
 from inkgate.signature.matchers.strokes import as_enrolled
 from inkgate.signature.silhouettes import Silhouettes, are_whole
+from inkgate.signature.strokes import Strokes
 from inkgate.vocabulary import MatcherName, Origin
 
 _REFERENCES = "references"  # the stored part that is no matcher's
@@ -88,11 +89,16 @@ class Fit:
     def score(self) -> float:
         return self._match(self.enrolled.matcher).score
 
+    @property
+    def turned(self) -> Strokes:
+        """The probe, lying as the references do."""
+        strokes: Strokes = self._match(FINDER).probe
+        return strokes
+
     def comparison(self, earlier: Sequence[bytes] = ()) -> Comparison:
-        turned = self._match(FINDER).probe
-        replay = is_copy(turned, [self.enrolled.fingerprints, *earlier])
+        replay = is_copy(self.turned, [self.enrolled.fingerprints, *earlier])
         allowance, weight = self.enrolled.allowance, self.enrolled.weight
-        return Comparison(self.score, replay, fingerprint(turned), allowance, weight)
+        return Comparison(self.score, replay, fingerprint(self.turned), allowance, weight)
 
     def _match(self, name: MatcherName) -> Match[Any]:
         if name not in self._matches:

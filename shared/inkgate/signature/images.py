@@ -30,6 +30,12 @@ def resized(image: Pixels, scale: float) -> Pixels:
     return as_grey(cv2.resize(image, size))
 
 
+def tight(darkness: Grey) -> Grey:
+    """Crops away the bare paper all round."""
+    left, top, width, height = cv2.boundingRect(darkness)
+    return darkness[top : top + height, left : left + width].copy()
+
+
 def widened(pixels: Flags, by: int = 1) -> Flags:
     if not pixels.any():
         return pixels

@@ -81,6 +81,16 @@ COPY_WEIGHTS = 37.3, -37.1, -4.3, 5.9, -4.7
 WORTH_REFINING = -4.5  # log-odds from the rough fit: 1 copy in 200 is under it, and 9 fresh in 10
 
 # --------------------------------------------------------------------------------------------------
+# A signature that was spoilt
+# Source: chosen on the tuning writers, to excuse about 3 strangers in 100. benchmarks/copies.py
+# measures them.
+
+EXTRA_INK, PER_MISSING = 0.2, 0.32  # in logs of distances between shapes
+REPAIRED_FIT = -4.5  # a score
+FAX_SQUASH = 2  # a fax has 204 by 98 dpi
+LONG_LINE = 0.33  # of the ink's diagonal
+
+# --------------------------------------------------------------------------------------------------
 # Whether samples are by one hand
 # Source: chosen on the tuning writers.
 

@@ -6,6 +6,7 @@ import cv2
 
 from inkgate.signature.arrays import Grey, as_grey
 from inkgate.signature.cleaning.lifting import Writing
+from inkgate.signature.images import tight
 from inkgate.signature.ink import Ink
 
 INK_PIXELS = 60_000  # more detail than this did not lower the error rates
@@ -14,12 +15,7 @@ MAX_INK_SIDE = 512
 
 def finish(writing: Writing) -> Ink:
     darkness = cv2.convertScaleAbs(writing.darkness, alpha=255 / writing.pen)
-    return Ink(_tight(_at_working_size(as_grey(darkness))))
-
-
-def _tight(darkness: Grey) -> Grey:
-    left, top, width, height = cv2.boundingRect(darkness)
-    return darkness[top : top + height, left : left + width].copy()
+    return Ink(tight(_at_working_size(as_grey(darkness))))
 
 
 def _at_working_size(darkness: Grey) -> Grey:

@@ -8,6 +8,7 @@ from functools import partial
 import cv2
 import numpy as np
 import pillow_heif
+import simplejpeg
 from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 from PIL.ImageFile import ImageFile
@@ -20,6 +21,7 @@ from inkgate.vocabulary import InvalidCapture, Reason
 FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF", "HEIF")
 _WITH_PREVIEWS = ("MPO", "HEIF")  # a camera's other images are not pages
 _DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
+_CORRUPT = "Corrupt JPEG data", "Premature end"  # how libjpeg's warnings of lost pixels begin
 _DATA_URL = re.compile(rb"\W{0,8}data:[\w/+.-]*;base64,")
 # A JPEG's frame header, with a height of 0 or 65,535 that a marker after the pixels puts right.
 _HEIGHT_LEFT_OPEN = re.compile(rb"\xff[\xc0-\xc2]\x00[\x0b\x11]\x08(\x00\x00|\xff\xff)")
@@ -62,8 +64,9 @@ def _page(image: ImageFile, file: bytes) -> Pixels:
 
 def _samples(image: ImageFile, file: bytes) -> Pixels:
     codec = image.tile[0].codec_name if image.tile else None
-    # Pillow takes longer to hand a JPEG over than to decode it, and a minute for some PNM.
-    if codec in ("jpeg", "ppm", "ppm_plain"):
+    if codec == "jpeg":
+        return _jpeg(image, file)
+    if codec in ("ppm", "ppm_plain"):  # Pillow takes a minute for some of these
         return _by_opencv(image, file)
     if image.mode in _DEEP_MODES:
         samples = np.asarray(image)
@@ -72,6 +75,18 @@ def _samples(image: ImageFile, file: bytes) -> Pixels:
             page[samples == image.info["transparency"]] = 255
         return page
     return as_page(image)
+
+
+def _jpeg(image: ImageFile, file: bytes) -> Pixels:
+    """Raises ValueError for corrupt data, which Pillow and OpenCV would fill in with grey."""
+    grey = image.mode == "L"
+    try:
+        samples: Pixels = simplejpeg.decode_jpeg(file, "GRAY" if grey else "RGB", strict=True)
+    except ValueError as complaint:
+        if str(complaint).startswith(_CORRUPT):
+            raise
+        return _by_opencv(image, file)  # only its header is odd, as many cameras' are
+    return samples[..., 0] if grey else samples
 
 
 def _by_opencv(image: ImageFile, file: bytes) -> Pixels:

@@ -15,11 +15,13 @@ from inkgate.signature.strokes import (
     distances,
     measure_upright,
     orient_together,
+    pair,
     turnings,
 )
 from inkgate.signature.tuning import (
     BIAS,
     PER_LAYOUT,
+    PER_MISSING,
     PER_PRESSURE,
     PER_SHAPE,
     RIGHT_WAY_UP,
@@ -58,6 +60,16 @@ class StrokeMatcher:
 
     def allowance(self, model: Model) -> float:
         return max(0, -PER_SHAPE * (float(model["variation"]) - USUAL_VARIATION))
+
+
+def extra_ink(model: Model, probe: Strokes) -> float:
+    """How much better the references' strokes are found in the probe than its strokes in them.
+
+    It is about 0 for another writer, and higher for the right signature with more ink over it.
+    """
+    pairing = pair(References.from_arrays(model), probe)
+    forward, backward = np.log([pairing.forward.mean(), pairing.backward.mean()])
+    return float(forward - backward - PER_MISSING * (backward - model["variation"] - 1))
 
 
 def as_enrolled(model: Model, references: Sequence[Strokes]) -> list[Strokes]:
