@@ -96,7 +96,7 @@ class Candidates:
         chances, crossed = self._handwriting.chances, self._handwriting.crossed
         readings = [(chances, USUAL), (chances, LENIENT), (chances, STRICT)]
         if crossed.any() and not self._scan.crowded:  # it would cost a form more than it finds
-            readings.append((chances * ((crossed == 0) | (chances > SURE)), UNCROSSED))
+            readings.append((chances * (~crossed | (chances > SURE)), UNCROSSED))
         strokes = (pen_strokes(*reading) for reading in readings)
         return [
             candidate

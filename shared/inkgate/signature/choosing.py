@@ -14,6 +14,7 @@ from inkgate.signature.scan import Scan
 from inkgate.signature.silhouettes import are_whole
 from inkgate.signature.tuning import (
     CLEAR_GAIN,
+    FAIR_FIT,
     GOOD_FIT,
     LEAST_FIT,
     MANY_ENTRIES,
@@ -66,7 +67,8 @@ def choose(enrolled: Enrolled, proposals: Proposals, earlier: Sequence[bytes] = 
     scan, whole = proposals.scan, Fit(enrolled, proposals.whole)
     least = LEAST_FIT - THIN_EASING / len(enrolled.silhouettes)
     fits: dict[Candidate, Fit] = {}
-    if scan.crowded or whole.likeness < GOOD_FIT:
+    plain = scan.picture is None and scan.entries == 1
+    if scan.crowded or whole.likeness < (FAIR_FIT if plain else GOOD_FIT):
         fits = _fitting(enrolled, proposals, least)
     best = max(fits, key=lambda each: fits[each].likeness, default=None)
     if best is None or (not scan.crowded and fits[best].likeness < whole.likeness + CLEAR_GAIN):

@@ -13,7 +13,7 @@ from inkgate.signature.cleaning.view import View
 from inkgate.signature.images import grey_of, shrunk_to, widened
 
 PIXELS = 120_000
-WORTH_SHOWING = 0.03  # of the ink that was kept
+WORTH_SHOWING = 0.03  # of the ink
 MIN_DARKNESS = 40  # of 255, on a page with no handwriting
 # Slate and teal differ in lightness as well as hue, for colour-blind readers.
 KEPT, REMOVED = (30, 41, 59), (45, 190, 190)
@@ -23,10 +23,10 @@ _PALETTE = np.concatenate([np.linspace((255,) * 3, each, _SHADES) for each in (K
 
 def picture_of_writing(view: View, handwriting: Handwriting, writing: Writing) -> bytes | None:
     """None if next to nothing was taken away."""
+    if writing.share > 1 - WORTH_SHOWING:
+        return None
     kept = _in_place(handwriting, writing, handwriting.chances.shape)
     removed = (handwriting.chances > 0) > widened(kept > 0)
-    if np.count_nonzero(removed) < WORTH_SHOWING * np.count_nonzero(handwriting.chances):
-        return None
     left, top = (round(side * view.scale) for side in handwriting.box[:2])
     seen = grey_of(view.darkness[top:, left:][: kept.shape[0], : kept.shape[1]])
     both = kept, as_grey(cv2.resize(seen, kept.shape[::-1])) * removed

@@ -40,16 +40,22 @@ class Scan:
     packed_handwriting: bytes = b""  # for the references to choose from. Most never need to
 
     def handwriting(self) -> Handwriting:
-        images, (left, top, right, bottom), floor = msgpack.unpackb(self.packed_handwriting)
-        darkness, chances, crossed, near_blot = (
-            Ink.from_bytes(zlib.decompress(image)).darkness for image in images
-        )
+        images, bits, (left, top, right, bottom), floor = msgpack.unpackb(self.packed_handwriting)
+        darkness, chances = (Ink.from_bytes(zlib.decompress(each)).darkness for each in images)
+        flags = np.zeros((2, chances.size), bool)
+        flags[:, np.flatnonzero(chances)] = np.unpackbits(
+            np.frombuffer(bits, np.uint8), count=2 * np.count_nonzero(chances)
+        ).reshape(2, -1)
+        crossed, near_blot = flags.reshape(2, *chances.shape)
         return Handwriting(darkness, chances, crossed, near_blot, (left, top, right, bottom), floor)
 
     def with_handwriting(self, found: Handwriting) -> Self:
-        images = found.darkness, found.chances, found.crossed, found.near_blot
-        packed = [_deflated(Ink(image).to_bytes()) for image in images]
-        return replace(self, packed_handwriting=msgpack.packb([packed, found.box, found.floor]))
+        images = [_deflated(Ink(each).to_bytes()) for each in (found.darkness, found.chances)]
+        inked = found.chances > 0
+        bits = np.packbits([found.crossed[inked], found.near_blot[inked]]).tobytes()
+        return replace(
+            self, packed_handwriting=msgpack.packb([images, bits, found.box, found.floor])
+        )
 
     def of_writing(self, handwriting: Handwriting, writing: Writing) -> Self:
         """This page's scan, with that writing as its ink."""

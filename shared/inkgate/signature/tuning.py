@@ -55,7 +55,7 @@ AS_SCANNED = 0.95  # a signature that fits about as well either way is taken as 
 POOR_TURN = 0.25  # a fit that costs more is tried all the way round
 FAR_OFF = 0.87  # and must be this much better there
 TURN_PLACE_WEIGHT = 0.25**2
-TURN_SAMPLE = 160  # of the references' points: enough for one angle
+TURN_SAMPLE = 128  # of the references' points: enough for one angle
 
 # A probe that scores this is not tried at other angles: none that is askew comes near it.
 RIGHT_WAY_UP = 0.0
@@ -69,16 +69,17 @@ COPY_SHORTLIST = 6  # fingerprints that are laid on the probe
 ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 
 # How far off a pair may be in each round of the overlay, in pixels of the tracing.
-ANCHOR_TOLERANCES, ROUGH_TOLERANCES, FINE_TOLERANCES = (28, 14, 8), (8, 4), (2.5, 1.5)
+ANCHOR_TOLERANCES, ROUGH_TOLERANCES, FINE_TOLERANCES = (20, 9), (8, 4), (2.5, 1.5)
 ANCHOR_WEIGHT, OVERLAY_STIFFNESS = 0.05, 0.02
 
 CLOSE = 1.3  # pixels: the spread of a copy's marks about the line
 COVERED, LEAST_COVERED = 15, 0.6  # pixels from a mark, and the share of the probe that must be
 USUAL_CLOSENESS = 0.58  # stands in for the signatures that a short history lacks
 MOST_USUAL = 0.85  # or a history that holds many copies would hide the next
-# A logistic regression on copies/check.py's signs, with a constant last.
-COPY_WEIGHTS = 37.3, -37.1, -4.3, 5.9, -4.7
-WORTH_REFINING = -4.5  # log-odds from the rough fit: 1 copy in 200 is under it, and 9 fresh in 10
+# A logistic regression. Closeness is roughly the share of a fingerprint's marks that lie on the
+# probe's line, and greys the squared correlation of where both are light and dark.
+PER_CLOSENESS, PER_LOG_DISTORTION, PER_GREYS, COPY_BIAS = 37.2, -4.3, 5.9, -4.6
+WORTH_REFINING = -6.0  # log-odds from the rough fit
 
 # --------------------------------------------------------------------------------------------------
 # A signature that was spoilt
@@ -148,6 +149,7 @@ ENTRIES_TRIED = 3  # of a form, before the gate is left to refuse it
 # In the stroke matcher's scores. A date taken with a name costs far more than CLEAR_GAIN, and a
 # forger seldom gains as much by leaving out the word that came out worst.
 GOOD_FIT, CLEAR_GAIN = 3.0, 1.0
+FAIR_FIT = 0.0  # good enough if the writing is all in one place, and nothing was taken away
 # Anything fits from LEAST_FIT, less THIN_EASING over the number of references. That lets through
 # about 98 genuine signatures in 100, and about one in 1,000 of other writers'.
 LEAST_FIT, THIN_EASING = -1.5, 4.5

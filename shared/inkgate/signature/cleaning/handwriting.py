@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import Grey, as_grey
+from inkgate.signature.arrays import Flags, Grey, as_grey
 from inkgate.signature.cleaning.levels import Levels
 from inkgate.signature.cleaning.lighting import MIN_FLOOR, against_paper, ground_brush
 from inkgate.signature.cleaning.pen_finder import PenMap
@@ -16,7 +16,7 @@ from inkgate.signature.images import enlarged, grey_of, shrunk_to, widened, wind
 
 MIN_PIXELS = 40  # of the view: fewer are a speck or a scrap of print
 FRINGE = 0.25  # of the pen's darkness: paler pixels are paper
-MARGIN, TAIL = 40, 6  # pixels of the view: a pale stroke may run on past what was found
+MARGIN, TAIL = 24, 6  # pixels of the view: a pale stroke may run on past what was found
 BLOT, BLOT_REACH = 150, 20  # no stroke shows on a ground this dark; pixels of the view round it
 MAX_DETAIL, MAX_PIXELS = 3, 4_000_000  # of the scan's pixels: to one of the view's, and in all
 
@@ -27,8 +27,8 @@ class Handwriting:
 
     darkness: Grey  # against the paper nearby, and 0 far from any possible stroke
     chances: Grey  # that ink is a pen's, of 255, and 0 on bare paper
-    crossed: Grey  # 1 where the pen finder sees other ink as well
-    near_blot: Grey  # 1 for ink beside a dark patch
+    crossed: Flags  # where the pen finder sees other ink as well
+    near_blot: Flags  # ink beside a dark patch
     box: tuple[int, int, int, int]  # in the field's pixels: left, top, right, bottom
     floor: int  # the paper's grain is no darker than this
 
@@ -59,8 +59,7 @@ def gather(view: View, found: PenMap) -> Handwriting | None:
     darkness *= (darkness > floor) & enlarged(widened(chances > LENIENT.doubtful, TAIL), crop.shape)
 
     near_blot = inked & widened(blots, BLOT_REACH)
-    flags = crossed.view(np.uint8), near_blot.view(np.uint8)
-    return Handwriting(darkness, chances, *flags, (left, top, right, bottom), floor)
+    return Handwriting(darkness, chances, crossed, near_blot, (left, top, right, bottom), floor)
 
 
 def _surer(pen: Grey, relief: Grey) -> Grey:

@@ -25,18 +25,20 @@ class Writing:
     corner: tuple[int, int]  # its left and top in the handwriting's darkness
     pen: float  # the darkness of its dark parts
     hidden: float  # the share of the strokes that other ink crosses, or that may not be a pen's
+    share: float  # of all the ink in and round the handwriting
 
 
 def lift(handwriting: Handwriting, marks: Marks, cluster: Cluster) -> Writing | None:
     """None if the cluster does not stand out from the paper."""
     window = window_round(cluster.box, 3 * TAIL, marks.labels.shape)
     chances = handwriting.chances[window]
-    labels, own = marks.labels[window], marks.labels[window] > 0
-    own[own] = np.isin(labels[own], cluster.labels, kind="table")
+    labels, chosen = marks.labels[window], np.zeros(marks.count, bool)
+    chosen[cluster.labels] = True
+    own = chosen.take(labels)
     if np.count_nonzero(own & (chances > EVEN)) < MIN_PIXELS:
         return None
     other = (chances > 0) & ~own
-    unsure = own & ((handwriting.crossed[window] > 0) | (chances < EVEN)) & widened(other, 2)
+    unsure = own & (handwriting.crossed[window] | (chances < EVEN)) & widened(other, 2)
 
     detail = np.divide(handwriting.darkness.shape, marks.labels.shape)
     (top, bottom), (left, right) = (
@@ -63,6 +65,7 @@ def lift(handwriting: Handwriting, marks: Marks, cluster: Cluster) -> Writing | 
         corner=(left + x, top + y),
         pen=Levels(lifted, kept).quantile(PEN_QUANTILE),
         hidden=max(hidden, UNSEEN * bool(gappy)),
+        share=np.count_nonzero(own) / np.count_nonzero(handwriting.chances),
     )
 
 

@@ -45,6 +45,7 @@ class Cluster:
 @dataclass(frozen=True, eq=False)
 class Marks:
     labels: np.ndarray  # of each pixel's mark, and 0 on paper
+    count: int  # of the labels
     each: list[Cluster]
 
     @classmethod
@@ -64,7 +65,7 @@ class Marks:
         for mark in np.argsort(-np.diff(bounds), kind="stable")[:MAX_MARKS].tolist():
             outline = places[bounds[mark] : bounds[mark + 1]]
             each.append(Cluster([mark + 1], [outline], len(outline), reaches[mark]))
-        return cls(labels, each)
+        return cls(labels, count, each)
 
     @cached_property
     def whole(self) -> Cluster:

@@ -9,7 +9,7 @@ from inkgate.signature.arrays import Flags, Grey
 from inkgate.signature.images import widened
 
 PLAINLY_NOT, EVEN, SURE = 20, 128, 240  # chances of pen, of 255
-RULER = 31  # pixels
+RULER, PRINTED = 31, 0.4  # a line is so many pixels long, and this share of it is plainly print
 MIN_SURE_PIXELS = 4
 
 
@@ -42,10 +42,12 @@ def pen_strokes(chances: Grey, cut_off: CutOff) -> Flags:
 def ruled(chances: Grey) -> Flags:
     """Level or upright lines that are plainly print further along, except where strokes cross."""
     inked, lines = (chances > 0).view(np.uint8), np.zeros(chances.shape, bool)
+    if np.count_nonzero((chances > 0) & (chances < PLAINLY_NOT)) < PRINTED * RULER:
+        return lines
     for ruler in np.ones((1, RULER), np.uint8), np.ones((RULER, 1), np.uint8):
         pixels, line = _parts(cv2.morphologyEx(inked, cv2.MORPH_OPEN, ruler) > 0)
-        printed = np.bincount(line, chances.take(pixels) < PLAINLY_NOT) > 0.4 * np.bincount(line)
-        lines.put(pixels[printed[line]], True)
+        printed = np.bincount(line, chances.take(pixels) < PLAINLY_NOT) / np.bincount(line).clip(1)
+        lines.put(pixels[printed[line] > PRINTED], True)
     strokes = (chances > SURE) | (chances > EVEN) & ~widened(lines)
     crossings = cv2.morphologyEx(strokes.view(np.uint8), cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
     return np.greater(widened(lines), crossings)

@@ -27,10 +27,12 @@ def squared(points: Points) -> Floats:
 def squared_distances(these: Points, those: Points, out: Floats | None = None) -> Floats:
     """A row for each of these and a column for each of those. Leading axes are broadcast."""
     # |a - b|² = |a|² - 2 a·b + |b|², which is one product of matrices.
-    left, right = np.ones((*these.shape, 4), np.float32), np.ones((*those.shape, 4), np.float32)
-    left[..., 0], left[..., 1], left[..., 2] = these.real, these.imag, squared(these)
-    right[..., 0], right[..., 1], right[..., 3] = -2 * those.real, -2 * those.imag, squared(those)
-    return np.asarray(np.matmul(left, np.ascontiguousarray(right.mT), out=out))
+    left = np.empty((*these.shape, 4), np.float32)
+    left[..., :2], left[..., 2], left[..., 3] = as_vectors(these), squared(these), 1
+    right = np.empty((*those.shape[:-1], 4, those.shape[-1]), np.float32)
+    right[..., :2, :], right[..., 2, :] = as_vectors(-2 * those).mT, 1
+    right[..., 3, :] = squared(those)
+    return np.asarray(np.matmul(left, right, out=out))
 
 
 def fit_similarity(source: Points, target: Points, trust: Floats) -> tuple[Points, Points]:
