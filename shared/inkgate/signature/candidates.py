@@ -91,10 +91,11 @@ class Candidates:
 
     @cached_property
     def _all(self) -> list[Candidate]:
-        if not self._scan.packed_handwriting:
+        if not self._scan.place:  # it was queued before an upgrade
             return []
         chances, crossed = self._handwriting.chances, self._handwriting.crossed
-        readings = [(chances, USUAL), (chances, LENIENT), (chances, STRICT)]
+        cut_offs = (USUAL,) if self._scan.plain else (USUAL, LENIENT, STRICT)
+        readings = [(chances, cut_off) for cut_off in cut_offs]
         if crossed.any() and not self._scan.crowded:  # it would cost a form more than it finds
             readings.append((chances * (~crossed | (chances > SURE)), UNCROSSED))
         strokes = (pen_strokes(*reading) for reading in readings)

@@ -67,8 +67,7 @@ def choose(enrolled: Enrolled, proposals: Proposals, earlier: Sequence[bytes] = 
     scan, whole = proposals.scan, Fit(enrolled, proposals.whole)
     least = LEAST_FIT - THIN_EASING / len(enrolled.silhouettes)
     fits: dict[Candidate, Fit] = {}
-    plain = scan.picture is None and scan.entries == 1
-    if scan.crowded or whole.likeness < (FAIR_FIT if plain else GOOD_FIT):
+    if scan.crowded or whole.likeness < (FAIR_FIT if scan.plain else GOOD_FIT):
         fits = _fitting(enrolled, proposals, least)
     best = max(fits, key=lambda each: fits[each].likeness, default=None)
     if best is None or (not scan.crowded and fits[best].likeness < whole.likeness + CLEAR_GAIN):

@@ -31,14 +31,15 @@ def read_scan(file: bytes, field: Rectangle | None = None, page: int | None = No
     apart, crowded = entries(marks), is_a_form(marks)
     if crowded and not field:
         raise several_signatures(in_field=False)
-    scan = replace(scan.with_handwriting(handwriting), crowded=crowded, entries=len(apart))
+    scan = replace(scan, crowded=crowded, entries=len(apart))
     # The gate's measures mean nothing of a whole form, so one legible entry speaks for it.
     for entry in sorted(apart, key=is_too_large)[:ENTRIES_TRIED] if crowded else ():
         writing = lift(handwriting, marks, entry) or writing
         if not assess(scan.of_writing(handwriting, writing)).defect:
             break
     picture = picture_of_writing(view, handwriting, writing)
-    return replace(scan.of_writing(handwriting, writing), picture=picture)
+    scan = replace(scan.of_writing(handwriting, writing), picture=picture)
+    return scan if scan.plain else scan.with_handwriting(handwriting)
 
 
 def _cleaned(pages: Sequence[Page], field: Rectangle, number: int | None) -> Cleaned:

@@ -6,9 +6,11 @@ import zlib
 from dataclasses import dataclass, replace
 from typing import Self
 
+import cv2
 import msgpack
 import numpy as np
 
+from inkgate.signature.arrays import as_grey
 from inkgate.signature.cleaning.finishing import finish
 from inkgate.signature.cleaning.handwriting import Handwriting
 from inkgate.signature.cleaning.lifting import Writing
@@ -37,9 +39,16 @@ class Scan:
     place: Rectangle | None = None  # of the ink, on the page
     field: Rectangle = WHOLE_PAGE
     size: tuple[int, int] = (0, 0)  # the field's width and height, in the file's pixels
-    packed_handwriting: bytes = b""  # for the references to choose from. Most never need to
+    packed_handwriting: bytes = b""  # for the references to choose from, unless the scan is plain
+
+    @property
+    def plain(self) -> bool:
+        """Whether the writing is all in one place, and next to nothing was taken away."""
+        return self.entries == 1 and not (self.picture or self.crowded)
 
     def handwriting(self) -> Handwriting:
+        if not self.packed_handwriting:
+            return self._ink_as_handwriting()
         images, bits, (left, top, right, bottom), floor = msgpack.unpackb(self.packed_handwriting)
         darkness, chances = (Ink.from_bytes(zlib.decompress(each)).darkness for each in images)
         flags = np.zeros((2, chances.size), bool)
@@ -48,6 +57,16 @@ class Scan:
         ).reshape(2, -1)
         crossed, near_blot = flags.reshape(2, *chances.shape)
         return Handwriting(darkness, chances, crossed, near_blot, (left, top, right, bottom), floor)
+
+    def _ink_as_handwriting(self) -> Handwriting:
+        assert self.ink
+        darkness = as_grey(cv2.convertScaleAbs(self.ink.darkness, alpha=self.contrast))
+        chances, nowhere = (darkness > 0) * np.uint8(255), np.zeros(darkness.shape, bool)
+        start, stop = np.reshape(self.field, (2, 2))
+        corners = (np.reshape(self.place, (2, 2)) - start) / (stop - start) * self.size
+        left, top, right, bottom = corners.round().astype(int).ravel().tolist()
+        box, floor = (left, top, right, bottom), round(255 * self.grain)
+        return Handwriting(darkness, chances, nowhere, nowhere, box, floor)
 
     def with_handwriting(self, found: Handwriting) -> Self:
         images = [_deflated(Ink(each).to_bytes()) for each in (found.darkness, found.chances)]

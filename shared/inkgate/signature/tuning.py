@@ -65,7 +65,7 @@ RIGHT_WAY_UP = 0.0
 # Source: fitted on the tuning writers' signatures and altered copies, and on very steady synthetic
 # hands. benchmarks/copies.py measures them.
 
-COPY_SHORTLIST = 6  # fingerprints that are laid on the probe
+COPY_LONGLIST, COPY_SHORTLIST = 24, 6  # fingerprints: compared in full, and laid on the probe
 ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 
 # How far off a pair may be in each round of the overlay, in pixels of the tracing.
@@ -149,7 +149,7 @@ ENTRIES_TRIED = 3  # of a form, before the gate is left to refuse it
 # In the stroke matcher's scores. A date taken with a name costs far more than CLEAR_GAIN, and a
 # forger seldom gains as much by leaving out the word that came out worst.
 GOOD_FIT, CLEAR_GAIN = 3.0, 1.0
-FAIR_FIT = 0.0  # good enough if the writing is all in one place, and nothing was taken away
+FAIR_FIT = 0.0  # good enough on a plain slip
 # Anything fits from LEAST_FIT, less THIN_EASING over the number of references. That lets through
 # about 98 genuine signatures in 100, and about one in 1,000 of other writers'.
 LEAST_FIT, THIN_EASING = -1.5, 4.5

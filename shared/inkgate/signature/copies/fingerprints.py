@@ -14,6 +14,7 @@ from inkgate.signature.strokes import (
     POINTS,
     STEP,
     Points,
+    Shapes,
     Strokes,
     as_vectors,
     axis_gap,
@@ -24,7 +25,7 @@ from inkgate.signature.strokes import (
     least_distances,
     upside_down,
 )
-from inkgate.signature.tuning import ASKEW, COPY_SHORTLIST
+from inkgate.signature.tuning import ASKEW, COPY_LONGLIST, COPY_SHORTLIST
 
 MARKS, ANCHORS = 72, 12  # points kept, and how many of them keep their shapes too
 ANCHORED = slice(3, None, MARKS // ANCHORS)
@@ -61,15 +62,15 @@ def fingerprint(strokes: Strokes) -> bytes:
 
 
 def shortlist(probe: Strokes, fingerprints: Sequence[bytes]) -> Shortlist:
-    """Compares only the anchors' shapes, so a long history costs one product of matrices."""
+    """Compares only the anchors' shapes, and in a long history only half of them at first."""
     known = np.frombuffer(b"".join(fingerprints), _FINGERPRINT)
-    anchors = expand(known["shapes"])
     views = _views(probe, _marks(known[:COPY_SHORTLIST]))
     shapes = [way for view in views for way in (view.shapes, upside_down(view.shapes))]
-    least = least_distances(anchors.reshape(-1, LENGTH), shapes) * STEP**2
-    distances = least.reshape(len(shapes), len(known), ANCHORS)
-    # A third of the anchors may have been cut off.
-    costs = np.sort(distances)[..., : ANCHORS * 2 // 3].sum(axis=2)
+    if len(known) > 2 * COPY_LONGLIST:
+        _, costs = _compare(expand(known["shapes"][:, ::2]), shapes)
+        known = known[costs.min(axis=0).argsort(kind="stable")[:COPY_LONGLIST]]
+    anchors = expand(known["shapes"])
+    distances, costs = _compare(anchors, shapes)
     rows = costs.min(axis=0).argsort(kind="stable")[:COPY_SHORTLIST]
     ways = costs.argmin(axis=0)[rows]
 
@@ -82,6 +83,14 @@ def shortlist(probe: Strokes, fingerprints: Sequence[bytes]) -> Shortlist:
     return Shortlist(
         marks, known["ink"][rows], probe.tracing.points[nearest], distances[ways, rows]
     )
+
+
+def _compare(anchors: Shapes, ways: Sequence[Shapes]) -> tuple[Floats, Floats]:
+    """For each way up and fingerprint: each anchor's distance to the nearest shape, and a total."""
+    least = least_distances(anchors.reshape(-1, LENGTH), ways) * STEP**2
+    distances = least.reshape(len(ways), *anchors.shape[:2])
+    # A third of the anchors may have been cut off.
+    return distances, np.sort(distances)[..., : anchors.shape[1] * 2 // 3].sum(axis=2)
 
 
 def _marks(known: NDArray[np.void]) -> Points:
