@@ -12,20 +12,21 @@ import numpy as np
 
 from inkgate.signature.arrays import NEIGHBOURS, Grey, as_grey
 from inkgate.signature.comparison import Fit
-from inkgate.signature.described import Described
 from inkgate.signature.images import tight
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import FINDER
-from inkgate.signature.matchers.strokes import extra_ink
+from inkgate.signature.matchers.strokes import extra_ink, matches
+from inkgate.signature.strokes import Strokes
 from inkgate.signature.tuning import BODY, EXTRA_INK, FAX_SQUASH, LONG_LINE, REPAIRED_FIT
 
 
 def is_spoilt(fit: Fit) -> bool:
-    if extra_ink(fit.enrolled.models[FINDER], fit.turned) > EXTRA_INK:
+    model = fit.enrolled.models[FINDER]
+    if extra_ink(model, fit.turned) > EXTRA_INK:
         return True
     least = max(REPAIRED_FIT, fit.likeness + 1)
-    repaired = (Described(Ink(darkness)) for darkness in _repairs(fit))
-    return any(Fit(fit.enrolled, each).likeness > least for each in repaired)
+    repaired = (Strokes.of(Ink(darkness)) for darkness in _repairs(fit))
+    return any(next(matches(model, each)).score > least for each in repaired)
 
 
 def _repairs(fit: Fit) -> Iterator[Grey]:

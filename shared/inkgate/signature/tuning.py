@@ -86,8 +86,8 @@ WORTH_REFINING = -6.0  # log-odds from the rough fit
 # Source: chosen on the tuning writers, to excuse about 3 strangers in 100. benchmarks/copies.py
 # measures them.
 
-EXTRA_INK, PER_MISSING = 0.2, 0.32  # in logs of distances between shapes
-REPAIRED_FIT = -4.5  # a score
+EXTRA_INK, PER_MISSING = 0.22, 0.34  # in logs of distances between shapes
+REPAIRED_FIT = -4.0  # a score
 FAX_SQUASH = 2  # a fax has 204 by 98 dpi
 LONG_LINE = 0.33  # of the ink's diagonal
 

@@ -1,6 +1,6 @@
 """The stroke matcher: shapes along the pen's path, each sought in the references."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -51,15 +51,20 @@ class StrokeMatcher:
         }
 
     def match(self, model: Model, probe: Strokes) -> Match[Strokes]:
-        references = References.from_arrays(model)
-        for turned in turnings(references, probe):
-            found = Match(_score(measure_upright(references, turned), model), turned)
+        for found in matches(model, probe):
             if found.score >= RIGHT_WAY_UP:
                 break
         return found
 
     def allowance(self, model: Model) -> float:
         return max(0, -PER_SHAPE * (float(model["variation"]) - USUAL_VARIATION))
+
+
+def matches(model: Model, probe: Strokes) -> Iterator[Match[Strokes]]:
+    """Scores the probe turned a little, and then turned a long way if that fits clearly better."""
+    references = References.from_arrays(model)
+    for turned in turnings(references, probe):
+        yield Match(_score(measure_upright(references, turned), model), turned)
 
 
 def extra_ink(model: Model, probe: Strokes) -> float:
