@@ -69,7 +69,7 @@ COPY_LONGLIST, COPY_SHORTLIST = 24, 6  # fingerprints: compared in full, and lai
 ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 
 # How far off a pair may be in each round of the overlay, in pixels of the tracing.
-ANCHOR_TOLERANCES, ROUGH_TOLERANCES, FINE_TOLERANCES = (20, 9), (8, 4), (2.5, 1.5)
+ANCHOR_TOLERANCES, ROUGH_TOLERANCES, FINE_TOLERANCES = (20, 9), (6,), (3.5, 2.5, 1.5)
 ANCHOR_WEIGHT, OVERLAY_STIFFNESS = 0.05, 0.02
 
 CLOSE = 1.3  # pixels: the spread of a copy's marks about the line

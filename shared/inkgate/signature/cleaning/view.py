@@ -18,7 +18,7 @@ MIN_DIAGONAL = 260  # pixels: the pen finder needs some context, even with a bro
 MAX_ENLARGEMENT = 2.5  # of a thumbnail, so that it can be told from a blank
 PAPER_QUANTILE = 0.95
 _WIDEST_RUN = 41  # pixels: anything wider is a band or a line, not a stroke
-_ROWS = 48
+_ROWS = 32
 
 
 @dataclass(frozen=True, eq=False)
