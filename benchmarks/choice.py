@@ -25,11 +25,11 @@ from inkgate.evaluation.trials import visits_from
 from inkgate.protocol.fields import parse_field
 from inkgate.rules.tries import play_visit
 from inkgate.runtime.process import tune_process
-from inkgate.signature import Judge, default_profile, describe, inspect_file
+from inkgate.signature import Judge, default_profile, inspect_file, prepare
 from inkgate.signature.arrays import Grey, Pixels
 from inkgate.signature.decoding import pages_of
 from inkgate.signature.images import grey_of, in_colour
-from inkgate.signature.judging import Probe
+from inkgate.signature.judging import Examination
 from inkgate.signature.scan import WHOLE_PAGE
 from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Outcome, Rectangle, Risk
 
@@ -73,7 +73,7 @@ def main(
         everyone = read_corpus(folder, writers).writers
         for writer in everyone:
             first = writer.genuine[:DEFAULT_REFERENCES]
-            known = [describe(inspect_file(file.read_bytes()), PROFILE.matcher) for file in first]
+            known = [prepare(inspect_file(file.read_bytes()), PROFILE.matcher) for file in first]
             judge = Judge(known, PROFILE.slant_limit)
             others = [other.genuine[0] for other in everyone if other is not writer]
             for name, made in _cases(writer, others, cheques, each, rng):
@@ -81,7 +81,7 @@ def main(
                 for page in made:
                     file = cv2.imencode(".jpg", page.pixels[..., ::-1])[1].tobytes()
                     began = time.process_time()
-                    seen = describe(inspect_file(file, WHOLE_PAGE), PROFILE.matcher)
+                    seen = prepare(inspect_file(file, WHOLE_PAGE), PROFILE.matcher)
                     probes.append(judge.examine(seen))
                     times[name].append(time.process_time() - began)
                 tallies[name].update(_events(judge, made, probes))
@@ -119,7 +119,7 @@ def _cases(
     yield "up to 9 forgeries", [filled(writer.forged, 9) for _ in hands["forged"]]
 
 
-def _events(judge: Judge, pages: Sequence[Page], probes: Sequence[Probe]) -> Iterator[str]:
+def _events(judge: Judge, pages: Sequence[Page], probes: Sequence[Examination]) -> Iterator[str]:
     policies = judge.tier(PROFILE).policies
     for page, probe, looks in zip(pages, probes, visits_from(probes), strict=True):
         if probe.place and page.place and _overlap(probe.place, page.place) > FOUND:

@@ -25,7 +25,7 @@ from inkgate.runtime.process import tune_process
 from inkgate.signature.arrays import Grey
 from inkgate.signature.decoding import pages_of
 from inkgate.signature.images import grey_of
-from inkgate.signature.judging import Judge, describe, inspect_file
+from inkgate.signature.judging import Judge, inspect_file, prepare
 from inkgate.signature.tuning import SLANT_LIMIT
 from inkgate.vocabulary import MatcherName
 
@@ -119,11 +119,11 @@ def _writers_trials(scene: scenes.Scene | None, writer: WriterFiles) -> list[Tri
     """Clean references, and every other file as a probe in the scene."""
     rng, matcher, trials = np.random.default_rng([*writer.name.encode()]), MatcherName.STROKES, []
     references = [inspect_file(file.read_bytes()) for file in writer.genuine[:REFERENCES]]
-    judge = Judge([describe(each, matcher) for each in references], SLANT_LIMIT)
+    judge = Judge([prepare(each, matcher) for each in references], SLANT_LIMIT)
     for path in (*writer.genuine[REFERENCES:], *writer.forged):
         file = path.read_bytes()
         found = inspect_file(_jpeg(scene(grey_of(pages_of(file)[0]()), rng)) if scene else file)
-        look = judge.examine(describe(found, matcher))
+        look = judge.examine(prepare(found, matcher))
         score = -np.inf if look.score is None else look.score
         facts = bool(look.refusal), score, found.slant or 0, found.quality or 0
         trials.append(Trial(path in writer.genuine, *facts))

@@ -27,7 +27,6 @@ from inkgate.evaluation.corpus import WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.protocol.fields import parse_field
 from inkgate.rules.finding import Finding
-from inkgate.rules.pages import look_of
 from inkgate.rules.tries import play_visit
 from inkgate.runtime.process import tune_process
 from inkgate.signature import (
@@ -42,7 +41,7 @@ from inkgate.signature import (
 from inkgate.signature.cleaning.pen_finder import find_pen
 from inkgate.signature.cleaning.view import View
 from inkgate.signature.decoding import pages_of
-from inkgate.signature.gate import assess
+from inkgate.signature.gate.assessment import assess
 from inkgate.signature.profile import default_profile
 from inkgate.signature.strokes import Strokes
 from inkgate.vocabulary import DEFAULT_REFERENCES, MAX_REFERENCES, MatcherName, Rectangle
@@ -84,7 +83,7 @@ class Subject:
             return refusal
         assert seen.scan
         choice = search(PROFILE.matcher, self.model, seen.scan, self.earlier)
-        look = look_of(choice, self.references)
+        look = choice.look()
         return play_visit([look], PROFILE.policy(self.references))[0]
 
 

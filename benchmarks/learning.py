@@ -18,8 +18,8 @@ from inkgate.evaluation.trials import visits_from
 from inkgate.rules.tries import play_visit
 from inkgate.runtime.folders import inspect_path
 from inkgate.runtime.process import tune_process
-from inkgate.signature import Description, Judge, default_profile, describe
-from inkgate.signature.judging import Probe
+from inkgate.signature import Judge, PreparedScan, default_profile, prepare
+from inkgate.signature.judging import Examination
 from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Origin, Outcome
 
 PROFILE = default_profile(MatcherName.STROKES)
@@ -27,7 +27,7 @@ PROFILE = default_profile(MatcherName.STROKES)
 
 @dataclass(frozen=True)
 class Writer:
-    forged: list[Description]
+    forged: list[PreparedScan]
     enrolled: Judge
 
 
@@ -42,9 +42,9 @@ def main(folders: list[Path], writers: Half = Half.HELD_OUT) -> None:
     print(*learned_forgeries(everyone), sep="\n")
 
 
-def described(files: Sequence[Path]) -> list[Description]:
-    found = (describe(inspect_path(file), PROFILE.matcher) for file in files)
-    return [each for each in found if each.proposals]
+def described(files: Sequence[Path]) -> list[PreparedScan]:
+    found = (prepare(inspect_path(file), PROFILE.matcher) for file in files)
+    return [each for each in found if each.readings]
 
 
 def learned_forgeries(writers: Sequence[Writer]) -> Iterator[str]:
@@ -80,9 +80,9 @@ def learned_forgeries(writers: Sequence[Writer]) -> Iterator[str]:
         yield f"{name}: {fmean(each):.1%} of forgers' visits accepted, over {len(each)} writers"
 
 
-def accepted(judge: Judge, signatures: Sequence[Description]) -> float:
+def accepted(judge: Judge, signatures: Sequence[PreparedScan]) -> float:
     """Returns the share of visits that pass. One begins at each signature, with no gate."""
-    probes = [Probe(judge.examine(each).look) for each in signatures]
+    probes = [Examination(judge.examine(each).look) for each in signatures]
     policy = PROFILE.policy(judge.weight)
     outcomes = [play_visit(looks, policy)[0].outcome for looks in visits_from(probes)]
     return outcomes.count(Outcome.ACCEPTED) / len(outcomes)

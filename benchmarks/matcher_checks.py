@@ -25,9 +25,9 @@ from inkgate.runtime.process import tune_process
 from inkgate.signature.comparison import compare
 from inkgate.signature.decoding import pages_of
 from inkgate.signature.ink import Ink
-from inkgate.signature.judging import Probe, inspect_file
+from inkgate.signature.judging import Examination, inspect_file
 from inkgate.signature.profile import default_profile
-from inkgate.signature.samples import is_duplicate, strangers
+from inkgate.signature.samples.agreement import is_duplicate, strangers
 from inkgate.signature.template import build_model
 from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName, Outcome
 
@@ -132,7 +132,7 @@ def without_greys(subjects: Sequence[Subject]) -> Iterator[str]:
     for subject in subjects:
         for kind, model in {"grey": subject.model, "black and white": subject.faxed}.items():
             for signer, inks in {"genuine": subject.genuine, "forged": subject.forged}.items():
-                probes = [Probe(Look(score)) for score in _scores(model, inks)]
+                probes = [Examination(Look(score)) for score in _scores(model, inks)]
                 if found := [play_visit(looks, POLICY)[0] for looks in visits_from(probes)]:
                     accepted = fmean(each.outcome is Outcome.ACCEPTED for each in found)
                     shares[kind, signer].append(accepted)

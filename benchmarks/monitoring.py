@@ -28,8 +28,8 @@ from inkgate.rules.station_health import (
     usual_ranges,
 )
 from inkgate.runtime.process import tune_process
-from inkgate.signature.gate import assess
-from inkgate.signature.judging import Judge, describe, inspect_file
+from inkgate.signature.gate.assessment import assess
+from inkgate.signature.judging import Judge, inspect_file, prepare
 from inkgate.signature.profile import default_profile
 from inkgate.signature.reading import read_scan
 from inkgate.vocabulary import DEFAULT_REFERENCES, MatcherName
@@ -44,14 +44,14 @@ PROFILE = default_profile(MatcherName.STROKES)
 @cache
 def judge_for(writer: WriterFiles) -> Judge:
     files = writer.genuine[:DEFAULT_REFERENCES]
-    known = [describe(inspect_file(file.read_bytes()), PROFILE.matcher) for file in files]
+    known = [prepare(inspect_file(file.read_bytes()), PROFILE.matcher) for file in files]
     return Judge(known, PROFILE.slant_limit)
 
 
 @cache
 def observe(writer: WriterFiles, scan: bytes) -> tuple[bool, Reading | None]:
     found = inspect_file(scan)
-    finding = judge_for(writer).examine(describe(found, PROFILE.matcher))
+    finding = judge_for(writer).examine(prepare(found, PROFILE.matcher))
     verdict = finding.finding(PROFILE.policy())
     measures = assess(read_scan(scan)) if found.ink else None
     reading = Reading(measures.slant, measures.contrast, measures.softness) if measures else None

@@ -50,7 +50,7 @@ def at_an_angle(page: Grey, rng: Generator) -> Grey:
 def curled(page: Grey, rng: Generator) -> Grey:
     """On paper that does not lie flat."""
     page = margin(page, rng)
-    y, x = np.indices(page.shape, np.float32)
+    y, x = np.mgrid[: page.shape[0], : page.shape[1]]
     bow = rng.choice([-0.02, 0.02]) * page.shape[1] * np.cos(np.pi * (x / page.shape[1] - 0.5))
     return _moved(page, x, y + bow)
 

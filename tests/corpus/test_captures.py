@@ -1,14 +1,14 @@
 import csv
 
 from inkgate.runtime.folders import files_in
-from inkgate.signature.judging import Judge, describe, inspect_file
+from inkgate.signature.judging import Judge, inspect_file, prepare
 from inkgate.signature.profile import default_profile
 from inkgate.signature.tuning import SLANT_LIMIT
 from inkgate.vocabulary import MatcherName
 
 
 def described(file):
-    return describe(inspect_file(file.read_bytes()), MatcherName.STROKES)
+    return prepare(inspect_file(file.read_bytes()), MatcherName.STROKES)
 
 
 def test_every_capture_gets_its_expected_outcome_and_reason(captures):

@@ -5,7 +5,7 @@ from functools import cache
 
 from inkgate.protocol.fields import parse_field
 from inkgate.runtime.folders import files_in
-from inkgate.signature import Judge, default_profile, describe, inspect_file
+from inkgate.signature import Judge, default_profile, inspect_file, prepare
 from inkgate.vocabulary import MatcherName, Outcome
 
 PROFILE = default_profile(MatcherName.STROKES)
@@ -14,13 +14,13 @@ PROFILE = default_profile(MatcherName.STROKES)
 @cache
 def described(file, field=None, sample=False):
     found = inspect_file(file.read_bytes(), parse_field(field), sample=sample)
-    return describe(found, PROFILE.matcher)
+    return prepare(found, PROFILE.matcher)
 
 
 @cache
 def judge_by(folder):
     references = [described(file, sample=True) for file in files_in(folder)]
-    inked = any(each.proposals for each in references)
+    inked = any(each.readings for each in references)
     return Judge(references, PROFILE.slant_limit) if inked else None
 
 

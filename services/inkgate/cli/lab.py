@@ -189,7 +189,7 @@ def explain(
     from inkgate.evaluation.explanation import explanation_png
     from inkgate.protocol.fields import parse_field
     from inkgate.runtime.folders import inspect_path, printable
-    from inkgate.signature import Judge, default_profile, describe
+    from inkgate.signature import Judge, default_profile, prepare
 
     profile = start_engine(matcher)
     known = read_references(references, reference_field, profile)
@@ -200,7 +200,7 @@ def explain(
         shown = f" {output} shows what was taken away." if cleaning else ""
         cause = found.fault or "It has no handwriting."
         raise Refusal(f"{printable(probe)} has no ink to draw. {cause}{shown}")
-    judge, description = Judge(known, profile.slant_limit), describe(found, profile.matcher)
+    judge, description = Judge(known, profile.slant_limit), prepare(found, profile.matcher)
     look, chosen = judge.examine(description), judge.choose(description).scan
     finding = look.finding(judge.tier(profile).policy(risk_in_force(risk)))
     title = f"{str(finding).capitalize()}: {profile.matcher} score {look.score:.3f}"

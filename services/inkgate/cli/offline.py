@@ -14,7 +14,7 @@ from inkgate.vocabulary import MAX_REFERENCES, MIN_REFERENCES, MatcherName, Risk
 
 if TYPE_CHECKING:
     from inkgate.rules.finding import Finding
-    from inkgate.signature import Description, Profile
+    from inkgate.signature import PreparedScan, Profile
 
 _RECTANGLE = "LEFT,TOP,RIGHT,BOTTOM"
 
@@ -57,7 +57,7 @@ def compare(
     start_readers()
     from inkgate.protocol.fields import parse_field
     from inkgate.runtime.folders import inspect_path
-    from inkgate.signature import Judge, describe
+    from inkgate.signature import Judge, prepare
 
     profile, rectangle = start_engine(matcher), parse_field(field)
     known = read_references(references, reference_field, profile)
@@ -65,7 +65,7 @@ def compare(
     policy = judge.tier(profile).policy(risk_in_force(risk))
     for file in probes:
         found = inspect_path(Path(file), rectangle)
-        look = judge.examine(describe(found, profile.matcher))
+        look = judge.examine(prepare(found, profile.matcher))
         _report(file, look.finding(policy), {"score": look.score}, as_json, place=look.place)
 
 
@@ -91,12 +91,12 @@ def risk_in_force(asked: Risk) -> Risk:
     return Risk.highest(asked, Settings().risk_floor)
 
 
-def read_references(folder: Path, field: str | None, profile: "Profile") -> list["Description"]:
+def read_references(folder: Path, field: str | None, profile: "Profile") -> list["PreparedScan"]:
     """Those with ink. One that the gate would refuse is used, with a warning."""
     from inkgate.protocol.fields import parse_field
     from inkgate.rules.pages import NAME_THE_FIELD
     from inkgate.runtime.folders import files_in, inspect_path, printable
-    from inkgate.signature import describe, with_print
+    from inkgate.signature import prepare, with_print
 
     references, faults = [], []
     for file in files_in(folder):
@@ -107,7 +107,7 @@ def read_references(folder: Path, field: str | None, profile: "Profile") -> list
         if found.fault:
             faults.append(found.fault.detail)
         if found.ink:
-            references.append(describe(found, profile.matcher))
+            references.append(prepare(found, profile.matcher))
         if len(references) > MAX_REFERENCES:
             raise Refusal(f"{folder} holds over {MAX_REFERENCES} references. Take some out.")
     if not references:

@@ -7,7 +7,6 @@ from inkgate.protocol.codec import decode
 from inkgate.protocol.messages import Ticket, Usable
 from inkgate.protocol.topology import Send
 from inkgate.rules.finding import Evidence, Finding, referred
-from inkgate.rules.pages import look_of
 from inkgate.rules.replays import FingerprintKind, fingerprint_kind
 from inkgate.rules.tries import verify
 from inkgate.runtime.link import Delivery
@@ -62,7 +61,7 @@ class Verifier:
 
     def _judge(self, ticket: Ticket, choice: Choice, work: Work, subject: Subject) -> Finding:
         found = choice.comparison
-        look = look_of(choice, found.weight, ticket.risk, subject.unfit)
+        look = choice.look(ticket.risk, subject.unfit)
         settings, tier = self.store.settings, self.profile.tier(found.weight, found.allowance)
         arrival = replace(arrival_of(work, ticket, subject), references=found.weight)
         done = verify(

@@ -11,11 +11,11 @@ from matplotlib.patches import Rectangle
 from PIL import Image
 
 from inkgate.evaluation.charts import PALETTE, SLATE
-from inkgate.signature.drawing import departures_picture, ink_picture
+from inkgate.signature.gate.slant import DIRECTIONS, preprocess, slant_map, slant_measure
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import grid
 from inkgate.signature.matchers.row_profiles import normalise
-from inkgate.signature.slant import DIRECTIONS, preprocess, slant_map, slant_measure
+from inkgate.signature.pictures.drawing import departures_picture, ink_picture
 
 FOR, AGAINST = PALETTE[:2]
 REFERENCES_SHOWN = 5

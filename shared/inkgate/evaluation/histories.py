@@ -8,12 +8,12 @@ from inkgate.rules import learning, references
 from inkgate.rules.looks import SIGN_AGAIN
 from inkgate.rules.tries import Tries, verify
 from inkgate.rules.visits import UNRECORDED, Visit
-from inkgate.signature import Description, Judge, Profile, distances_to_nearest
+from inkgate.signature import Judge, PreparedScan, Profile, distances_to_nearest
 from inkgate.vocabulary import MAX_REFERENCES, Origin, Review
 
 
 def after_visits(
-    judge: Judge, signatures: Sequence[Description], profile: Profile, additions: bool
+    judge: Judge, signatures: Sequence[PreparedScan], profile: Profile, additions: bool
 ) -> Judge:
     """Returns the template after undisputed visits, a month apart, that use up the signatures.
 
@@ -29,7 +29,7 @@ def after_visits(
     return judge
 
 
-def with_reference(judge: Judge, signed: Description, origin: Origin) -> Judge:
+def with_reference(judge: Judge, signed: PreparedScan, origin: Origin) -> Judge:
     if not references.has_room(judge.origins):
         return judge
     known, origins = [*judge.known, judge.as_reference(signed)], [*judge.origins, origin]
@@ -41,7 +41,7 @@ def with_reference(judge: Judge, signed: Description, origin: Origin) -> Judge:
 
 
 def _next_visit(
-    judge: Judge, waiting: deque[tuple[int, Description]], profile: Profile
+    judge: Judge, waiting: deque[tuple[int, PreparedScan]], profile: Profile
 ) -> Visit | None:
     """Takes as many signatures as the rules ask for. Returns None if no score ended the visit."""
     tier, tries, current = judge.tier(profile), Tries(), list[Visit]()

@@ -17,7 +17,7 @@ from inkgate.evaluation.parallel import Progress, in_parallel, quietly
 from inkgate.rules.finding import invalid
 from inkgate.rules.looks import MAX_LOOKS, Look
 from inkgate.runtime.folders import inspect_path, printable
-from inkgate.signature.judging import Description, Judge, Probe, describe
+from inkgate.signature.judging import Examination, Judge, PreparedScan, prepare
 from inkgate.signature.profile import Profile
 from inkgate.vocabulary import (
     DEFAULT_REFERENCES,
@@ -64,7 +64,7 @@ class Protocol:
 
 @dataclass(frozen=True)
 class Trial:
-    probe: Probe
+    probe: Examination
     slant: float | None = None
     quality: int | None = None
     looks: Sequence[Look] = ()  # of a visit that begins here: this and the signer's next ones
@@ -160,7 +160,7 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
     return [items[int(index)] for index in np.linspace(0, len(items) - 1, min(len(items), most))]
 
 
-def visits_from(probes: Sequence[Probe]) -> Iterator[list[Look]]:
+def visits_from(probes: Sequence[Examination]) -> Iterator[list[Look]]:
     """Yields each probe's look with the next usable ones, going round to the first."""
     for start, first in enumerate(probes):
         offered = () if first.refusal else (*probes[start:], *probes[:start])
@@ -173,12 +173,12 @@ def as_visits(trials: Sequence[Trial]) -> list[Trial]:
     return [replace(trial, looks=looks) for trial, looks in zip(trials, visits, strict=True)]
 
 
-def _read(matcher: MatcherName, files: Sequence[Path]) -> list[Description]:
-    return [describe(inspect_path(file), matcher) for file in files]
+def _read(matcher: MatcherName, files: Sequence[Path]) -> list[PreparedScan]:
+    return [prepare(inspect_path(file), matcher) for file in files]
 
 
 def _try_writer(
-    protocol: Protocol, panel: Mapping[str, Sequence[Description]], writer: WriterFiles
+    protocol: Protocol, panel: Mapping[str, Sequence[PreparedScan]], writer: WriterFiles
 ) -> WriterTrials:
     profile = protocol.profile
     signed, forged = (_read(profile.matcher, files) for files in (writer.genuine, writer.forged))
@@ -187,7 +187,9 @@ def _try_writer(
     visitors = max(2, int(protocol.panel * PART_OF_PANEL / MAX_LOOKS))
     few = [probes[:MAX_LOOKS] for probes in evenly(others, visitors)]
 
-    def tried(kind: Kind | None, judge: Judge | None, own: Sequence[Description]) -> TemplateTrials:
+    def tried(
+        kind: Kind | None, judge: Judge | None, own: Sequence[PreparedScan]
+    ) -> TemplateTrials:
         strangers = others if kind is Kind.NEW else few
         trials = {
             Signer.GENUINE: _try(judge, own),
@@ -230,8 +232,10 @@ def _try_writer(
     )
 
 
-def _try(judge: Judge | None, signatures: Sequence[Description]) -> list[Trial]:
-    examine = judge.examine if judge else lambda _: Probe(None, invalid(Reason.NO_ENROLMENT, ""))
+def _try(judge: Judge | None, signatures: Sequence[PreparedScan]) -> list[Trial]:
+    examine = (
+        judge.examine if judge else lambda _: Examination(None, invalid(Reason.NO_ENROLMENT, ""))
+    )
     return as_visits(
         [Trial(examine(one), one.inspection.slant, one.inspection.quality) for one in signatures]
     )

@@ -3,20 +3,18 @@
 The product uses only these names. The lab, which studies the engine, also reaches inside.
 """
 
-from inkgate.signature.alignment import align
-from inkgate.signature.choosing import Choice, search
+from inkgate.signature.choosing.choice import Choice, search
 from inkgate.signature.cleaning.pen_finder import load_network
 from inkgate.signature.comparison import Comparison, compare
-from inkgate.signature.drawing import ink_png, marked_png
-from inkgate.signature.fitness import are_unfit
-from inkgate.signature.gate import slant_too_high
+from inkgate.signature.gate.assessment import slant_too_high
+from inkgate.signature.gate.inspection import Inspection
 from inkgate.signature.ink import Ink
-from inkgate.signature.inspection import Inspection
-from inkgate.signature.judging import Description, Judge, describe, inspect_file
+from inkgate.signature.judging import Judge, PreparedScan, inspect_file, prepare
+from inkgate.signature.pictures.alignment import align
+from inkgate.signature.pictures.drawing import ink_png, marked_png
 from inkgate.signature.profile import Profile, default_profile
 from inkgate.signature.reading import read_scan
-from inkgate.signature.repeats import with_print
-from inkgate.signature.samples import (
+from inkgate.signature.samples.agreement import (
     distances_to_nearest,
     fingerprint_of,
     is_copy_of,
@@ -24,6 +22,8 @@ from inkgate.signature.samples import (
     split_by_writer,
     strangers,
 )
+from inkgate.signature.samples.fitness import are_unfit
+from inkgate.signature.samples.repeats import with_print
 from inkgate.signature.scan import Scan
 from inkgate.signature.template import (
     ENGINE_VERSION,
@@ -37,10 +37,10 @@ __all__ = [
     "ENGINE_VERSION",
     "Choice",
     "Comparison",
-    "Description",
     "Ink",
     "Inspection",
     "Judge",
+    "PreparedScan",
     "Profile",
     "Scan",
     "Template",
@@ -50,7 +50,6 @@ __all__ = [
     "build_template",
     "compare",
     "default_profile",
-    "describe",
     "distances_to_nearest",
     "fingerprint_of",
     "grid_weights_of",
@@ -60,6 +59,7 @@ __all__ = [
     "is_duplicate",
     "load_network",
     "marked_png",
+    "prepare",
     "read_scan",
     "search",
     "slant_too_high",

@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from inkgate.signature.choosing.silhouettes import Silhouettes, are_whole
 from inkgate.signature.copies import fingerprint, is_copy
-from inkgate.signature.described import Described
+from inkgate.signature.features import InkFeatures
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import FINDER, MATCHERS
 from inkgate.signature.matchers.codec import pack, unpack
 from inkgate.signature.matchers.interface import Match, Model
 from inkgate.signature.matchers.strokes import as_enrolled
-from inkgate.signature.silhouettes import Silhouettes, are_whole
 from inkgate.signature.strokes import Strokes
 from inkgate.vocabulary import MatcherName, Origin
 
@@ -40,7 +40,7 @@ class Enrolled:
 
     @classmethod
     def of(
-        cls, matcher: MatcherName, references: Sequence[Described], origins: Sequence[Origin] = ()
+        cls, matcher: MatcherName, references: Sequence[InkFeatures], origins: Sequence[Origin] = ()
     ) -> Self:
         silhouettes = np.vstack([each.silhouette for each in references])
         whole = are_whole(silhouettes)
@@ -77,7 +77,7 @@ class Fit:
     """One probe against one subject. Each matcher runs when it is first needed."""
 
     enrolled: Enrolled
-    probe: Described
+    probe: InkFeatures
     _matches: dict[MatcherName, Match[Any]] = field(default_factory=dict)
 
     @property
@@ -111,4 +111,4 @@ def compare(
     matcher: MatcherName, model: bytes, probe: Ink, earlier: Sequence[bytes] = ()
 ) -> Comparison:
     """Scores ink that is known to be the signature alone. `search` finds it in a scan first."""
-    return Fit(Enrolled.from_bytes(matcher, model), Described(probe)).comparison(earlier)
+    return Fit(Enrolled.from_bytes(matcher, model), InkFeatures(probe)).comparison(earlier)

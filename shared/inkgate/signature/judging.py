@@ -8,11 +8,10 @@ from dataclasses import dataclass
 
 from inkgate.rules.finding import Finding
 from inkgate.rules.looks import Look, Policy
-from inkgate.rules.pages import look_of
 from inkgate.rules.tries import play_visit
-from inkgate.signature.choosing import Choice, Proposals, choose
+from inkgate.signature.choosing.choice import Choice, Readings, choose
 from inkgate.signature.comparison import Enrolled
-from inkgate.signature.inspection import Inspection
+from inkgate.signature.gate.inspection import Inspection
 from inkgate.signature.profile import Profile, Tier
 from inkgate.signature.reading import read_scan
 from inkgate.signature.scan import Scan
@@ -34,21 +33,21 @@ def inspect_file(
 
 
 @dataclass(frozen=True)
-class Description:
+class PreparedScan:
     """A file described once, to be a reference or a probe any number of times."""
 
     inspection: Inspection
     matcher: MatcherName
-    proposals: Proposals | None  # None if it has no ink
+    readings: Readings | None  # None if it has no ink
 
 
-def describe(inspection: Inspection, matcher: MatcherName) -> Description:
+def prepare(inspection: Inspection, matcher: MatcherName) -> PreparedScan:
     scan = inspection.scan
-    return Description(inspection, matcher, Proposals(scan) if scan and scan.ink else None)
+    return PreparedScan(inspection, matcher, Readings(scan) if scan and scan.ink else None)
 
 
 @dataclass(frozen=True)
-class Probe:
+class Examination:
     """All that is known of a probe before a policy is applied. It has a look or a refusal."""
 
     look: Look | None
@@ -68,10 +67,10 @@ class Judge:
     """One subject's references. Those with no ink are left out, and at least one must remain."""
 
     def __init__(
-        self, references: Sequence[Description], slant_limit: float, origins: Sequence[Origin] = ()
+        self, references: Sequence[PreparedScan], slant_limit: float, origins: Sequence[Origin] = ()
     ) -> None:
-        inked = [reference for reference in references if reference.proposals]
-        wholes = [reference.proposals.whole for reference in inked if reference.proposals]
+        inked = [reference for reference in references if reference.readings]
+        wholes = [reference.readings.whole for reference in inked if reference.readings]
         self._wholes, self._enrolled = wholes, Enrolled.of(inked[0].matcher, wholes, origins)
         self.allowance, self.inks = self._enrolled.allowance, [one.ink for one in wholes]
         self.known, self.references, self.slant_limit = inked, len(inked), slant_limit
@@ -85,21 +84,21 @@ class Judge:
     def tier(self, profile: Profile) -> Tier:
         return profile.tier(self.weight, self.allowance)
 
-    def as_reference(self, probe: Description) -> Description:
+    def as_reference(self, probe: PreparedScan) -> PreparedScan:
         """What the verifier would keep of it: only the writing that was scored."""
         chosen = self.choose(probe).inspection
-        return describe(chosen, probe.matcher) if chosen else probe
+        return prepare(chosen, probe.matcher) if chosen else probe
 
-    def choose(self, probe: Description) -> Choice:
+    def choose(self, probe: PreparedScan) -> Choice:
         """Of a probe that has ink."""
-        assert probe.proposals
-        return choose(self._enrolled, probe.proposals)
+        assert probe.readings
+        return choose(self._enrolled, probe.readings)
 
-    def examine(self, probe: Description) -> Probe:
+    def examine(self, probe: PreparedScan) -> Examination:
         """A probe that the gate refuses is still scored, so that error rates can count it."""
         refusal = probe.inspection.refusal(self.slant_limit, self.own_slant)
-        if not probe.proposals:
-            return Probe(None, refusal)
+        if not probe.readings:
+            return Examination(None, refusal)
         choice = self.choose(probe)
         refusal = refusal or choice.refusal(self.slant_limit, self.own_slant)
-        return Probe(look_of(choice, self.weight), refusal, choice.place)
+        return Examination(choice.look(), refusal, choice.place)

@@ -9,9 +9,9 @@ from inkgate.signature.arrays import Pixels
 from inkgate.signature.cleaning import Cleaned, clean
 from inkgate.signature.cleaning.lifting import lift
 from inkgate.signature.decoding import Page, limits, pages_of
-from inkgate.signature.gate import assess
+from inkgate.signature.gate.assessment import assess
 from inkgate.signature.layout import entries, is_a_form, is_too_large
-from inkgate.signature.picture import picture_of_page, picture_of_writing
+from inkgate.signature.pictures.removed import picture_of_page, picture_of_writing
 from inkgate.signature.scan import WHOLE_PAGE, Scan
 from inkgate.signature.tuning import ENTRIES_TRIED, SHOW_THROUGH
 from inkgate.vocabulary import InvalidCapture, Reason, Rectangle

@@ -59,7 +59,7 @@ class Scan:
         return Handwriting(darkness, chances, crossed, near_blot, (left, top, right, bottom), floor)
 
     def _ink_as_handwriting(self) -> Handwriting:
-        assert self.ink
+        assert self.ink and self.place
         darkness = as_grey(cv2.convertScaleAbs(self.ink.darkness, alpha=self.contrast))
         chances, nowhere = (darkness > 0) * np.uint8(255), np.zeros(darkness.shape, bool)
         start, stop = np.reshape(self.field, (2, 2))

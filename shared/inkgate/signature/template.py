@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from inkgate.signature.comparison import Enrolled
-from inkgate.signature.described import Described, reference_of
+from inkgate.signature.features import InkFeatures, reference_of
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import MATCHERS
 from inkgate.signature.matchers.grid import grid_weights
@@ -29,8 +29,8 @@ def build_template(
     matcher: MatcherName, references: Sequence[Ink], origins: Sequence[Origin] = ()
 ) -> Template:
     model = build_model(matcher, references, origins)
-    described = [reference_of(ink) for ink in references]
-    return Template(own_slant(described), variability_of(described, origins), matcher, model)
+    features = [reference_of(ink) for ink in references]
+    return Template(own_slant(features), variability_of(features, origins), matcher, model)
 
 
 def build_model(
@@ -40,21 +40,21 @@ def build_model(
     return Enrolled.of(matcher, [reference_of(ink) for ink in references], origins).to_bytes()
 
 
-def own_slant(references: Sequence[Described]) -> float:
+def own_slant(references: Sequence[InkFeatures]) -> float:
     return median(each.slant for each in references)
 
 
-def variability_of(references: Sequence[Described], origins: Sequence[Origin] = ()) -> float:
+def variability_of(references: Sequence[InkFeatures], origins: Sequence[Origin] = ()) -> float:
     return variability_measure(_papers_model(MatcherName.MORPHOLOGY, references, origins))
 
 
 def grid_weights_of(references: Sequence[Ink], origins: Sequence[Origin] = ()) -> list[list[int]]:
-    described = [reference_of(ink) for ink in references]
-    return grid_weights(_papers_model(MatcherName.GRID, described, origins))
+    features = [reference_of(ink) for ink in references]
+    return grid_weights(_papers_model(MatcherName.GRID, features, origins))
 
 
 def _papers_model(
-    name: MatcherName, references: Sequence[Described], origins: Sequence[Origin]
+    name: MatcherName, references: Sequence[InkFeatures], origins: Sequence[Origin]
 ) -> Model:
     return MATCHERS[name].enrol(
         [each.features(name) for each in without_learned(references, origins)]

@@ -22,7 +22,7 @@ from inkgate.evaluation.trials import (
 )
 from inkgate.rules.finding import Finding
 from inkgate.rules.looks import Look, Policy
-from inkgate.signature.judging import Probe
+from inkgate.signature.judging import Examination
 from inkgate.signature.profile import default_profile
 from inkgate.vocabulary import MatcherName, Outcome, Reason, Risk
 
@@ -31,12 +31,12 @@ POLICIES = {Risk.LOW: Policy((6, 6, 5.5), 4), Risk.HIGH: Policy((8, 8, 8), 4)}
 TIER = GRID.tier(1).model_copy(update={"policies": POLICIES, "learn_from": 9})
 SHIPPED = GRID.model_copy(update={"tiers": (TIER,), "slant_limit": 25})
 GOALS = Goals({Risk.LOW: 0.05, Risk.HIGH: 0.01}, false_rejects=0.03, recaptures=0.1)
-BLANK = Probe(None, Finding(Outcome.RECAPTURE, Reason.BLANK))
+BLANK = Examination(None, Finding(Outcome.RECAPTURE, Reason.BLANK))
 
 
 def writer(genuine, skilled=(), random=(), references=5):
     def trials(scores):
-        looks = [BLANK if score is None else Probe(Look(float(score))) for score in scores]
+        looks = [BLANK if score is None else Examination(Look(float(score))) for score in scores]
         return as_visits([Trial(look, slant=n, quality=50) for n, look in enumerate(looks, 1)])
 
     by_signer = dict(zip(Signer, map(trials, (genuine, skilled, random)), strict=True))

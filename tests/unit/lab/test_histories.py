@@ -5,7 +5,7 @@ import pytest
 from inkgate.evaluation.histories import after_visits
 from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.rules.looks import Policy
-from inkgate.signature import Judge, default_profile, describe, inspect_file
+from inkgate.signature import Judge, default_profile, inspect_file, prepare
 from inkgate.vocabulary import MatcherName, Origin, Risk
 
 SHIPPED = default_profile(MatcherName.STROKES)
@@ -14,7 +14,7 @@ NEVER, ALWAYS = 1e6, -1e6
 
 @pytest.fixture(scope="module")
 def signed():
-    return [describe(inspect_file(as_png(Writer(1).sign(n))), SHIPPED.matcher) for n in range(12)]
+    return [prepare(inspect_file(as_png(Writer(1).sign(n))), SHIPPED.matcher) for n in range(12)]
 
 
 def profile(accept, learn_from):

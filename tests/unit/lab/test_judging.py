@@ -7,11 +7,11 @@ from inkgate.evaluation.trials import visits_from
 from inkgate.rules.finding import Finding, recapture
 from inkgate.rules.looks import Look, Policy
 from inkgate.rules.tries import play_visit
-from inkgate.signature import drawing
-from inkgate.signature.alignment import align
 from inkgate.signature.comparison import compare
 from inkgate.signature.ink import Ink
-from inkgate.signature.judging import Inspection, Judge, Probe, describe, inspect_file
+from inkgate.signature.judging import Examination, Inspection, Judge, inspect_file, prepare
+from inkgate.signature.pictures import drawing
+from inkgate.signature.pictures.alignment import align
 from inkgate.signature.template import build_template
 from inkgate.vocabulary import Concern, MatcherName, Outcome, Reason
 
@@ -24,7 +24,7 @@ def signed():
 
 
 def judge_of(inspections, matcher=MatcherName.GRID):
-    return Judge([describe(each, matcher) for each in inspections], slant_limit=32)
+    return Judge([prepare(each, matcher) for each in inspections], slant_limit=32)
 
 
 def colours(png):
@@ -37,7 +37,7 @@ def test_the_serverless_path_scores_as_the_verifier_does(signed, matcher):
     template = build_template(matcher, [reference.ink for reference in references])
     judge = judge_of(references, matcher)
 
-    look = judge.examine(describe(probe, matcher))
+    look = judge.examine(prepare(probe, matcher))
 
     assert look.score == compare(matcher, template.model, probe.ink).score
     assert judge.own_slant == template.slant
@@ -45,7 +45,7 @@ def test_the_serverless_path_scores_as_the_verifier_does(signed, matcher):
 
 
 def test_a_borderline_probe_of_few_references_is_referred_for_that_reason(signed):
-    look = judge_of(signed[:2]).examine(describe(signed[3], MatcherName.GRID))
+    look = judge_of(signed[:2]).examine(prepare(signed[3], MatcherName.GRID))
 
     assert look.finding(Policy((9,), -9)) == Finding(
         Outcome.REFERRED, concern=Concern.FEW_REFERENCES
@@ -63,13 +63,13 @@ def test_slant_is_refused_only_above_both_the_limit_and_the_persons_own_level():
 @pytest.mark.parametrize(
     ("first", "second", "outcome"),
     [
-        (Probe(Look(5)), None, Outcome.REFERRED),
-        (Probe(Look(5)), Probe(Look(9)), Outcome.ACCEPTED),
-        (Probe(Look(5)), Probe(Look(1)), Outcome.REJECTED),
-        (Probe(Look(5)), Probe(Look(9, replay=True)), Outcome.REFERRED),
-        (Probe(Look(3)), Probe(Look(99)), Outcome.REJECTED),
-        (Probe(Look(7)), Probe(Look(0, replay=True)), Outcome.ACCEPTED),
-        (Probe(Look(9), Finding(Outcome.RECAPTURE, Reason.FAINT)), None, Outcome.RECAPTURE),
+        (Examination(Look(5)), None, Outcome.REFERRED),
+        (Examination(Look(5)), Examination(Look(9)), Outcome.ACCEPTED),
+        (Examination(Look(5)), Examination(Look(1)), Outcome.REJECTED),
+        (Examination(Look(5)), Examination(Look(9, replay=True)), Outcome.REFERRED),
+        (Examination(Look(3)), Examination(Look(99)), Outcome.REJECTED),
+        (Examination(Look(7)), Examination(Look(0, replay=True)), Outcome.ACCEPTED),
+        (Examination(Look(9), Finding(Outcome.RECAPTURE, Reason.FAINT)), None, Outcome.RECAPTURE),
     ],
 )
 def test_only_a_borderline_probe_gets_a_second_look(first, second, outcome):

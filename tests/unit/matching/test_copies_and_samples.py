@@ -6,7 +6,7 @@ from inkgate.evaluation.synthetic.pen import MARGIN
 from inkgate.signature import Ink
 from inkgate.signature.comparison import compare
 from inkgate.signature.copies import fingerprint
-from inkgate.signature.samples import is_duplicate, strangers
+from inkgate.signature.samples.agreement import is_duplicate, strangers
 from inkgate.signature.strokes import Strokes
 from inkgate.signature.template import build_model
 from inkgate.vocabulary import MatcherName

@@ -9,7 +9,7 @@ import scenes
 from PIL import Image
 
 from inkgate.evaluation.synthetic import Writer, as_png
-from inkgate.signature import Judge, are_unfit, default_profile, describe, inspect_file, with_print
+from inkgate.signature import Judge, are_unfit, default_profile, inspect_file, prepare, with_print
 from inkgate.vocabulary import MatcherName, Outcome, Reason
 from support import cheques
 from unit.scans.pages import OVERPRINTED, TURNED, beside, resized, tight
@@ -20,7 +20,7 @@ CUSTOMER, STRANGER = Writer(0), Writer(1)
 
 
 def described(page, field=None):
-    return describe(inspect_file(as_png(page), field), STROKES)
+    return prepare(inspect_file(as_png(page), field), STROKES)
 
 
 @cache
@@ -119,7 +119,7 @@ def test_the_gate_prompts_on_the_signature_that_was_found_on_a_cheque():
 @pytest.mark.parametrize("matcher", [MatcherName.GRID, MatcherName.MORPHOLOGY])
 def test_the_papers_matchers_score_the_signature_that_was_found(matcher):
     def seen(page, field=None):
-        return describe(inspect_file(as_png(page), field), matcher)
+        return prepare(inspect_file(as_png(page), field), matcher)
 
     theirs = Judge([seen(CUSTOMER.sign(n)) for n in range(5)], 23)
     page = cheques.cheque(CUSTOMER.sign(5), filled_in_by=0)

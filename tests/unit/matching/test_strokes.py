@@ -9,8 +9,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from inkgate.rules.looks import decide
 from inkgate.signature.comparison import compare
-from inkgate.signature.departures import departures
 from inkgate.signature.ink import Ink
+from inkgate.signature.pictures.departures import departures
 from inkgate.signature.profile import default_profile
 from inkgate.signature.template import build_model
 from inkgate.vocabulary import MatcherName, Outcome

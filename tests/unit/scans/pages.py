@@ -11,7 +11,7 @@ from PIL import Image
 from inkgate.evaluation.synthetic import Writer
 from inkgate.evaluation.synthetic.hand import Path
 from inkgate.evaluation.synthetic.pen import Pen, draw, on_paper
-from inkgate.signature.gate import assess
+from inkgate.signature.gate.assessment import assess
 from inkgate.signature.reading import read_scan
 
 WRITERS = (1, 2, 3)

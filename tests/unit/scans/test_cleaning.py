@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from inkgate.signature.gate import assess
-from inkgate.signature.picture import KEPT, REMOVED
+from inkgate.signature.gate.assessment import assess
+from inkgate.signature.pictures.removed import KEPT, REMOVED
 from inkgate.signature.reading import read_scan
 from inkgate.signature.scan import Scan
 from inkgate.vocabulary import InvalidCapture, Reason, Rectangle

@@ -12,7 +12,7 @@ from PIL import Image
 from PIL.ExifTags import Base as Tag
 
 from inkgate.signature.decoding import pages_of
-from inkgate.signature.gate import assess
+from inkgate.signature.gate.assessment import assess
 from inkgate.signature.images import grey_of
 from inkgate.signature.reading import read_scan
 from inkgate.signature.scan import Scan

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 import scenes
 
-from inkgate.signature.gate import assess, slant_too_high
+from inkgate.signature.gate.assessment import assess, slant_too_high
+from inkgate.signature.gate.slant import erosion_counts, preprocess, slant_map, slant_measure
 from inkgate.signature.ink import Ink
 from inkgate.signature.reading import read_scan
 from inkgate.signature.scan import Scan
-from inkgate.signature.slant import erosion_counts, preprocess, slant_map, slant_measure
 from inkgate.signature.tuning import SLANT_LIMIT
 from inkgate.vocabulary import Reason
 from unit.scans.pages import WRITERS, defect_of, ink_of, paper, resized, saved, signed, tight

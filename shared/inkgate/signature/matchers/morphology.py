@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgate.signature.arrays import as_grey
+from inkgate.signature.gate.slant import erosion_counts, preprocess, structuring_element
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers.interface import Match, Model, without_learned
-from inkgate.signature.slant import erosion_counts, preprocess, structuring_element
 from inkgate.signature.tuning import LEAST_DEVIATION, LINE_LENGTH, TYPICAL_DEVIATION
 from inkgate.vocabulary import Origin
 

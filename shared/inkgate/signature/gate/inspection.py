@@ -5,7 +5,7 @@ from typing import Self
 
 from inkgate.rules.finding import Finding, invalid, recapture
 from inkgate.rules.pages import fault_of_sample
-from inkgate.signature.gate import assess, slant_too_high
+from inkgate.signature.gate.assessment import assess, slant_too_high
 from inkgate.signature.ink import Ink
 from inkgate.signature.scan import Scan
 from inkgate.vocabulary import InvalidCapture, Reason

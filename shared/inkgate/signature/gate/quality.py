@@ -2,7 +2,7 @@
 
 import math
 
-from inkgate.signature.measures import Shape
+from inkgate.signature.gate.measures import Shape
 from inkgate.signature.scan import Scan
 from inkgate.signature.tuning import PER_DENSITY, PER_LOG_TRAVEL, PER_NOISE, PER_SLANT, QUALITY_BASE
 

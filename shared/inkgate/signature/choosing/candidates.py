@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from inkgate.signature.choosing.silhouettes import Silhouettes, silhouettes_of, unlikeness
 from inkgate.signature.cleaning.finishing import finish
 from inkgate.signature.cleaning.handwriting import MIN_PIXELS, Handwriting
 from inkgate.signature.cleaning.lifting import lift
@@ -13,9 +14,8 @@ from inkgate.signature.cleaning.marks import Cluster, Marks
 from inkgate.signature.cleaning.strokes import LENIENT, STRICT, SURE, USUAL, CutOff, pen_strokes
 from inkgate.signature.ink import Ink
 from inkgate.signature.layout import is_too_large
-from inkgate.signature.picture import picture_of_choice
+from inkgate.signature.pictures.removed import picture_of_choice
 from inkgate.signature.scan import Scan
-from inkgate.signature.silhouettes import Silhouettes, silhouettes_of, unlikeness
 from inkgate.signature.tuning import (
     MOST_UNLIKE,
     NARROWEST_GAP,

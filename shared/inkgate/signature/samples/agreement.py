@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgate.signature.copies import is_copy
-from inkgate.signature.described import reference_of
+from inkgate.signature.features import reference_of
 from inkgate.signature.ink import Ink
 from inkgate.signature.strokes import References, Strokes, distances, measure, orient_together
 from inkgate.signature.tuning import (

@@ -1,17 +1,18 @@
-"""The references decide which of a scan's handwriting is the signature."""
+"""Scores a scan's readings against the references, and chooses one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
 from inkgate.rules.finding import Finding
-from inkgate.signature.candidates import Candidate, Candidates
+from inkgate.rules.looks import Look
+from inkgate.signature.choosing.candidates import Candidate, Candidates
+from inkgate.signature.choosing.damage import is_spoilt
+from inkgate.signature.choosing.silhouettes import are_whole
 from inkgate.signature.comparison import Comparison, Enrolled, Fit
-from inkgate.signature.damage import is_spoilt
-from inkgate.signature.described import Described
-from inkgate.signature.inspection import Inspection
+from inkgate.signature.features import InkFeatures
+from inkgate.signature.gate.inspection import Inspection
 from inkgate.signature.scan import Scan
-from inkgate.signature.silhouettes import are_whole
 from inkgate.signature.tuning import (
     CLEAR_GAIN,
     FAIR_FIT,
@@ -21,23 +22,23 @@ from inkgate.signature.tuning import (
     PARTLY_HIDDEN,
     THIN_EASING,
 )
-from inkgate.vocabulary import MatcherName, Rectangle
+from inkgate.vocabulary import MatcherName, Rectangle, Risk
 
 
-class Proposals:
+class Readings:
     """One scan's readings. Each is described once, however many templates ask for it."""
 
     def __init__(self, scan: Scan) -> None:
         assert scan.ink
-        self.scan, self.whole = scan, Described(scan.ink)
+        self.scan, self.whole = scan, InkFeatures(scan.ink)
         self.candidates = Candidates(scan)
-        self._described: dict[Candidate, Described | None] = {}
+        self._features: dict[Candidate, InkFeatures | None] = {}
 
-    def described(self, candidate: Candidate) -> Described | None:
-        if candidate not in self._described:
+    def features(self, candidate: Candidate) -> InkFeatures | None:
+        if candidate not in self._features:
             ink = self.candidates.ink_of(candidate)
-            self._described[candidate] = Described(ink) if ink else None
-        return self._described[candidate]
+            self._features[candidate] = InkFeatures(ink) if ink else None
+        return self._features[candidate]
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,13 @@ class Choice:
     def place(self) -> Rectangle | None:
         return self.scan.place if self.found else None
 
+    def look(self, risk: Risk = Risk.LOW, unfit: bool = False) -> Look:
+        """What the rules need to know of it."""
+        seen = self.comparison
+        return Look(
+            seen.score, risk, seen.weight, seen.replay, self.doubtful, unfit, not self.found
+        )
+
     def refusal(self, slant_limit: float, own_slant: float | None) -> Finding | None:
         """The gate's rules apply again if it measured other writing than the references chose."""
         return self.inspection.refusal(slant_limit, own_slant) if self.inspection else None
@@ -59,16 +67,16 @@ class Choice:
 
 def search(matcher: MatcherName, model: bytes, scan: Scan, earlier: Sequence[bytes] = ()) -> Choice:
     """Finds the signature in a scan that has ink, and scores it."""
-    return choose(Enrolled.from_bytes(matcher, model), Proposals(scan), earlier)
+    return choose(Enrolled.from_bytes(matcher, model), Readings(scan), earlier)
 
 
-def choose(enrolled: Enrolled, proposals: Proposals, earlier: Sequence[bytes] = ()) -> Choice:
+def choose(enrolled: Enrolled, readings: Readings, earlier: Sequence[bytes] = ()) -> Choice:
     """Scores all the handwriting, and tries other readings only if that fits poorly."""
-    scan, whole = proposals.scan, Fit(enrolled, proposals.whole)
+    scan, whole = readings.scan, Fit(enrolled, readings.whole)
     least = LEAST_FIT - THIN_EASING / len(enrolled.silhouettes)
     fits: dict[Candidate, Fit] = {}
     if scan.crowded or whole.likeness < (FAIR_FIT if scan.plain else GOOD_FIT):
-        fits = _fitting(enrolled, proposals, least)
+        fits = _fitting(enrolled, readings, least)
     best = max(fits, key=lambda each: fits[each].likeness, default=None)
     if best is None or (not scan.crowded and fits[best].likeness < whole.likeness + CLEAR_GAIN):
         found = not scan.crowded or whole.likeness >= least
@@ -78,15 +86,15 @@ def choose(enrolled: Enrolled, proposals: Proposals, earlier: Sequence[bytes] = 
     # Several attempts at the signature count by their mean, as a visit's looks do.
     score = fmean(fits[each].score for each in _attempts(fits))
     comparison = replace(fits[best].comparison(earlier), score=score)
-    part = proposals.candidates.scan_of(best)
+    part = readings.candidates.scan_of(best)
     return Choice(comparison, part, Inspection.of(part), True, _is_doubtful(part, enrolled))
 
 
-def _fitting(enrolled: Enrolled, proposals: Proposals, least: float) -> dict[Candidate, Fit]:
+def _fitting(enrolled: Enrolled, readings: Readings, least: float) -> dict[Candidate, Fit]:
     fits = {
-        candidate: Fit(enrolled, described)
-        for candidate in proposals.candidates.shortlist(enrolled.silhouettes)
-        if (described := proposals.described(candidate))
+        candidate: Fit(enrolled, features)
+        for candidate in readings.candidates.shortlist(enrolled.silhouettes)
+        if (features := readings.features(candidate))
     }
     return {candidate: fit for candidate, fit in fits.items() if fit.likeness >= least}
 

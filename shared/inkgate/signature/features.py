@@ -3,16 +3,16 @@
 from functools import cached_property, lru_cache
 from typing import Any
 
+from inkgate.signature.choosing.silhouettes import Silhouettes, silhouette_of
 from inkgate.signature.copies import fingerprint
+from inkgate.signature.gate.slant import slant_measure
 from inkgate.signature.ink import Ink
 from inkgate.signature.matchers import FINDER, MATCHERS
-from inkgate.signature.silhouettes import Silhouettes, silhouette_of
-from inkgate.signature.slant import slant_measure
 from inkgate.signature.strokes import Strokes
 from inkgate.vocabulary import MAX_REFERENCES, MatcherName
 
 
-class Described:
+class InkFeatures:
     """Ink that can be a reference or a probe any number of times."""
 
     def __init__(self, ink: Ink) -> None:
@@ -39,7 +39,7 @@ class Described:
         return slant_measure(self.ink)
 
 
-def reference_of(ink: Ink) -> Described:
+def reference_of(ink: Ink) -> InkFeatures:
     """Describes a reference or a sample, unless the same ink was one of the last few.
 
     Enrolling, importing and learning each check the same few signatures several times and then
@@ -49,5 +49,5 @@ def reference_of(ink: Ink) -> Described:
 
 
 @lru_cache(2 * MAX_REFERENCES)  # about 15 MB
-def _remembered(ink: bytes) -> Described:
-    return Described(Ink.from_bytes(ink))
+def _remembered(ink: bytes) -> InkFeatures:
+    return InkFeatures(Ink.from_bytes(ink))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgate.signature.described import reference_of
+from inkgate.signature.features import reference_of
 from inkgate.signature.ink import Ink
 from inkgate.signature.strokes import Pairing, References, Strokes, orient, orient_together, pair
 from inkgate.signature.tuning import FAMILIAR, FOREIGN

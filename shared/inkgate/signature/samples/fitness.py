@@ -12,7 +12,7 @@ from inkgate.signature.cleaning.pen_finder import find_pen
 from inkgate.signature.cleaning.strokes import STRICT, pen_strokes
 from inkgate.signature.cleaning.view import View
 from inkgate.signature.ink import Ink
-from inkgate.signature.repeats import with_print
+from inkgate.signature.samples.repeats import with_print
 from inkgate.signature.tuning import (
     DOT,
     MANY_MARKS,

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from inkgate.signature.gate.measures import Shape, is_mere_mark, measure, severed
+from inkgate.signature.gate.quality import quality
+from inkgate.signature.gate.slant import slant_measure
 from inkgate.signature.ink import Ink
-from inkgate.signature.measures import Shape, is_mere_mark, measure, severed
-from inkgate.signature.quality import quality
 from inkgate.signature.scan import Scan
-from inkgate.signature.slant import slant_measure
 from inkgate.signature.tuning import (
     DASH_CROSSINGS,
     FEW_CROSSINGS,

@@ -55,5 +55,5 @@ def _without_long_lines(darkness: Grey) -> Grey | None:
     # Closing joins up the strokes that the lines crossed, and what stays tiny is their fringe.
     joined = cv2.morphologyEx(rest, cv2.MORPH_CLOSE, np.ones((brush + 2,) * 2, np.uint8))
     _, labels, sizes, _ = cv2.connectedComponentsWithStats(joined)
-    kept = (sizes[:, cv2.CC_STAT_AREA] > 2 * brush**2)[labels] & (joined > 0)
+    kept = (sizes[:, cv2.CC_STAT_AREA] > 2 * brush**2).take(np.asarray(labels, int)) & (joined > 0)
     return tight(darkness * kept) if np.count_nonzero(kept) > body.sum() / 5 else None

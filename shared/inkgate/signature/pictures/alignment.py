@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgate.signature.departures import amounts_of
-from inkgate.signature.described import reference_of
+from inkgate.signature.features import reference_of
 from inkgate.signature.ink import Ink
+from inkgate.signature.pictures.departures import amounts_of
 from inkgate.signature.strokes import Points, References, Strokes, orient, orient_together, pair
 
 # In pixels: about twice what a page shows before it is zoomed.

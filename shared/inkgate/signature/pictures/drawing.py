@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from inkgate.signature.alignment import AlignedProbe
-from inkgate.signature.departures import departures
 from inkgate.signature.ink import Ink
+from inkgate.signature.pictures.alignment import AlignedProbe
+from inkgate.signature.pictures.departures import departures
 
 Picture = NDArray[np.uint8]
 

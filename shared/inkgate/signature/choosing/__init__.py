@@ -1,0 +1,1 @@
+"""The references decide which of a scan's handwriting is the signature."""

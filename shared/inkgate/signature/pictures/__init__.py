@@ -1,0 +1,1 @@
+"""Pictures of signatures, for operators to look at."""

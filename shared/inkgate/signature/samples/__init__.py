@@ -1,0 +1,1 @@
+"""Checks on signatures before they become references."""
