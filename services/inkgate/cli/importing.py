@@ -98,7 +98,7 @@ def _outlook(specimens: Counter[int]) -> str:
     return (
         f"Subjects with one specimen: {one}, with two: {two}, with more: "
         f"{specimens.total() - one - two}. Expect about {referred / specimens.total():.0%} of "
-        "their first visits to be referred at one look, and fewer where they can sign again."
+        "their first visits to be referred on one signature, and fewer where they can sign again."
     )
 
 

@@ -100,25 +100,19 @@ def report_charts(report: Report) -> list[Chart]:
         Series("Referred", "main", None, referred),
         Series("Forgers passing", "second", None, forgers),
     )
-
-    days, first, last = (
-        {each.day: each for each in report.drift},
-        report.drift[0].day,
-        report.drift[-1].day,
-    )
+    days = {each.day: each for each in report.drift}
+    first, last = min(days), max(days)
     calendar = [days.get(first + timedelta(days=n)) for n in range((last - first).days + 1)]
-    drift = [
-        Series(label, style, None, [getattr(day, name, None) for day in calendar])
-        for label, style, name in (
-            ("Median", "main", "median"),
-            ("Lowest tenth", "second", "lowest_tenth"),
-        )
-    ]
+    drift = (
+        Series("Median", "main", None, [day.median if day else None for day in calendar]),
+        Series(
+            "Lowest tenth", "second", None, [day.lowest_tenth if day else None for day in calendar]
+        ),
+    )
+    ends = [str(day) for day in sorted({first, last})]
     return [
         Chart("By the threshold for acceptance", ".0%", 0.1, trade, scores),
-        Chart(
-            "First scores, by day", "g", 0.1, drift, [str(each) for each in sorted({first, last})]
-        ),
+        Chart("First scores, by day", "g", 0.1, drift, ends),
     ]
 
 

@@ -74,7 +74,7 @@ class Verifier:
             inf if settings.learning_wait is None else tier.learn_from,
         )
 
-        save_tries(work, subject, done.tries, "a later look")
+        save_tries(work, subject, done.tries, "a later signature")
         if kind := fingerprint_kind(look, done.finding, done.visit or arrival):
             keep_fingerprints(work, subject, {ticket.decision_id: found.fingerprint}, kind)
         if kind is FingerprintKind.ACCEPTED and done.visit and len(done.visit.looks) > 1:

@@ -7,9 +7,7 @@ from sqlalchemy import false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from inkgate.store.columns import Table
-from inkgate.vocabulary import (
-    Risk,
-)
+from inkgate.vocabulary import Risk
 
 
 class Role(StrEnum):
