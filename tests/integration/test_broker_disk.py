@@ -1,6 +1,7 @@
 """What a copy of RabbitMQ's folder holds, and how large it grows."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -77,17 +78,21 @@ def test_a_plain_capture_and_a_dropped_dead_letter_leave_the_disk_with_a_sweep(s
     eventually(lambda: not found(on_disk, *secrets), 10)
 
 
-def test_pages_sent_one_at_a_time_do_not_pile_up(stack, on_disk):
+def test_large_pages_push_all_earlier_ones_off_the_disk_with_no_sweep(stack, on_disk):
     def size():
         return sum(on_disk(lambda file: file.stat().st_size))
 
-    before, page, sizes = size(), raw.capture("s", os.urandom(11_000_000)), []
+    def pages_left_after_another():
+        station.ask(page)
+        time.sleep(0.6)  # a queue cuts its log at most once a second
+        return round((size() - before) / len(page))
+
+    before, page = size(), raw.capture("s", os.urandom(11_000_000))
     with raw.RawStation(stack.new_station()) as station:
-        for _ in range(21):
-            station.ask(page)
-            sizes.append(size())
-    # The log is cut after about 12 pages, and a few more on a busy machine. Uncut, it holds all 21.
-    assert max(sizes) - before < 19 * len(page)
+        for _ in range(2):
+            pages_left_after_another()
+            # It takes up to five more. Left to itself, the broker would keep over twenty.
+            assert any(pages_left_after_another() <= 1 for _ in range(9))
 
 
 def test_a_client_with_a_retired_key_is_given_the_new_one(stack, tmp_path):
