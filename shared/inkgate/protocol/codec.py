@@ -16,8 +16,8 @@ M = TypeVar("M", bound=Message)
 
 VERSION = 1
 
-# Without these, a megabyte of empty maps unpacks to 73 MB. No message comes near either.
-_MAX_KEYS = 32
+# Without these, a megabyte of empty maps unpacks to 73 MB. An event has the most keys, about 40.
+_MAX_KEYS = 64
 _MAX_CONTAINERS = 16
 _REASON_BY_KEY = {"subject": Reason.BAD_SUBJECT, "field": Reason.BAD_FIELD}
 
