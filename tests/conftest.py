@@ -54,6 +54,12 @@ def pages():
     return folder_named_by("INKGATE_TEST_PAGES")
 
 
+@pytest.fixture(scope="session")
+def devices():
+    """A folder of altered copies and damaged signatures, with its expected.tsv."""
+    return folder_named_by("INKGATE_TEST_DEVICES")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a running stack go to one process, so that it is started once."""

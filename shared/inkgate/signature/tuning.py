@@ -47,7 +47,7 @@ FAIRNESS = 0.6  # at 0 every reference has equal weight, whatever its likeness
 
 # --------------------------------------------------------------------------------------------------
 # Turning a probe upright
-# Source: no fit. benchmarks/matcher_checks.py measures them on turned scans.
+# Source: no fit. benchmarks/cleaning.py measures them on turned scans.
 
 SWAY = math.radians(25)  # 15 degrees of feed, and a writer's own sway on top
 NEGLIGIBLE_TURN = math.radians(4)  # turning by less measured no better

@@ -1,12 +1,14 @@
 import cv2
+import numpy as np
 import pytest
+from scenes import altering
 
 from inkgate.evaluation.synthetic import Writer
 from inkgate.evaluation.synthetic.pen import MARGIN
 from inkgate.signature import Ink
 from inkgate.signature.comparison import compare
 from inkgate.signature.copies import fingerprint
-from inkgate.signature.samples.agreement import is_duplicate, strangers
+from inkgate.signature.samples.agreement import fingerprint_of, is_duplicate, strangers
 from inkgate.signature.strokes import Strokes
 from inkgate.signature.template import build_model
 from inkgate.vocabulary import MatcherName
@@ -37,6 +39,24 @@ def test_a_copy_of_a_reference_or_an_earlier_probe_is_a_replay(kind, models, wri
     assert compare(name, models[name], of_reference).replay
     assert compare(name, models[name], of_probe, earlier).replay
     assert not compare(name, models[name], of_probe).replay
+
+
+@pytest.mark.parametrize("kind", altering.COPIES)
+def test_an_altered_copy_is_a_replay_though_its_reference_is_remembered_twice(
+    kind, models, references, writer, ink_of
+):
+    name, earlier = MatcherName.STROKES, [fingerprint(Strokes.of(ink)) for ink in references]
+    copy = altering.COPIES[kind](writer.sign(2), np.random.default_rng(0))
+    assert compare(name, models[name], ink_of(copy), earlier).replay
+
+
+def test_a_traced_copy_is_found_in_a_long_history_by_the_same_hand(ink_of):
+    writer, name = Writer(0), MatcherName.STROKES
+    inks = [ink_of(writer.sign(n)) for n in range(70)]
+    model, earlier = build_model(name, inks[:5]), [fingerprint_of(ink) for ink in inks[5:]]
+    traced = altering.traced(writer.sign(40), np.random.default_rng(0))
+    assert compare(name, model, ink_of(traced), earlier).replay
+    assert not compare(name, model, ink_of(writer.sign(70)), earlier).replay
 
 
 @pytest.mark.parametrize("name", MatcherName)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import scenes
 from PIL import Image
+from scenes.altering import MISHAPS
 
 from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.signature import Judge, are_unfit, default_profile, inspect_file, prepare, with_print
@@ -63,6 +64,18 @@ def test_clutter_lets_the_customer_in_and_no_stranger(scene, seed):
     excusable = Outcome.REFERRED if scene in ("stamp", "fold") else None
     assert finding(own).outcome in (Outcome.ACCEPTED, excusable)
     assert finding(other).outcome is not Outcome.ACCEPTED
+
+
+@pytest.mark.parametrize("mishap", MISHAPS)
+def test_the_customers_own_signature_is_not_rejected_for_a_mishap(mishap):
+    spoilt = MISHAPS[mishap](CUSTOMER.sign(5), np.random.default_rng(0))
+    assert finding(spoilt).outcome is not Outcome.REJECTED
+
+
+@pytest.mark.parametrize("mishap", ["mirrored", "squashed"])
+def test_a_mishap_does_not_excuse_a_stranger(mishap):
+    spoilt = MISHAPS[mishap](STRANGER.sign(0), np.random.default_rng(0))
+    assert finding(spoilt).outcome is Outcome.REJECTED
 
 
 def test_a_cheque_that_nobody_wrote_on_is_blank():

@@ -164,8 +164,7 @@ def test_a_dithered_scan_is_read(form):
 @pytest.mark.parametrize("page", [signed(), paper(50, 50)])
 def test_a_scan_crosses_the_broker_small_and_whole(page):
     scan = read_scan(saved(page))
-    # Its ink, and again with the pen finder's chances for the references to choose from.
-    assert len(scan.to_bytes()) < 2 * 16_000
+    assert len(scan.to_bytes()) < 16_000
     arrived = Scan.from_bytes(scan.to_bytes())
     assert assess(arrived) == assess(scan)
     assert replace(arrived, ink=None) == replace(scan, ink=None)

@@ -291,6 +291,19 @@ def test_half_a_file_is_unreadable(kind):
     assert reason_for(file[: len(file) // 2]) is Reason.UNREADABLE
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_that_was_cut_and_then_closed_is_unreadable(mode, progressive):
+    file = saved(IMAGE.convert(mode), "JPEG", progressive=progressive)
+    assert reason_for(file[: len(file) // 2] + b"\xff\xd9") is Reason.UNREADABLE
+
+
+def test_a_jpeg_with_only_an_odd_header_is_read():
+    file = saved(IMAGE, "JPEG")
+    odd = file.replace(b"JFIF\0\1", b"JFIF\0\2")
+    assert read_scan(odd).ink.to_bytes() == read_scan(file).ink.to_bytes()
+
+
 @pytest.mark.parametrize("file", [b"", b"Dear Sir,", b"%PDF-1.7", b"P2 3 3 255 1 2"])
 def test_what_is_no_image_is_unreadable(file):
     assert reason_for(file) is Reason.UNREADABLE
