@@ -16,7 +16,7 @@ NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def as_grey(image: MatLike) -> Grey:
-    """OpenCV's annotations forget that bytes in give bytes out."""
+    """Types an image as bytes, since OpenCV's annotations forget that bytes in give bytes out."""
     return cast(Grey, image)
 
 

@@ -13,7 +13,7 @@ from inkgate.vocabulary import MAX_REFERENCES, MatcherName
 
 
 class InkFeatures:
-    """Ink that can be a reference or a probe any number of times."""
+    """Ink with its features, so that it can be a reference or a probe any number of times."""
 
     def __init__(self, ink: Ink) -> None:
         self.ink = ink
@@ -27,7 +27,7 @@ class InkFeatures:
 
     @cached_property
     def fingerprint(self) -> bytes:
-        """As it was scanned."""
+        """The fingerprint of the ink as it was scanned, without any turn."""
         return fingerprint(self.strokes)
 
     @cached_property

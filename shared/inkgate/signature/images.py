@@ -23,7 +23,7 @@ def shrunk_to(image: Pixels, pixels: int) -> Pixels:
 
 
 def resized(image: Pixels, scale: float) -> Pixels:
-    """Halving is fast, and linear sampling misses no pixel down to half size."""
+    """Scales an image. Halving is fast, and linear sampling misses no pixel down to half size."""
     size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
     while image.shape[1] > 2 * size[0] and image.shape[0] > 2 * size[1]:
         image = as_grey(cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2)))

@@ -25,7 +25,7 @@ def inspect_file(
     read: Callable[[bytes, Rectangle | None], Scan] = read_scan,
     sample: bool = False,
 ) -> Inspection:
-    """A `sample` is to become a reference."""
+    """Reads a file and applies the gate. A `sample` is to become a reference."""
     try:
         return Inspection.of(read(file, field), sample)
     except InvalidCapture as fault:
@@ -48,7 +48,7 @@ def prepare(inspection: Inspection, matcher: MatcherName) -> PreparedScan:
 
 @dataclass(frozen=True)
 class Examination:
-    """All that is known of a probe before a policy is applied. It has a look or a refusal."""
+    """What is known of a probe before a policy is applied: its score, or why it was refused."""
 
     look: Look | None
     refusal: Finding | None = None
@@ -59,12 +59,12 @@ class Examination:
         return self.look.score if self.look else None
 
     def finding(self, policy: Policy) -> Finding:
-        """Of a visit with no other signature to offer."""
+        """Returns the finding of a visit that has only this signature."""
         return self.refusal or play_visit([self.look] if self.look else [], policy)[0]
 
 
 class Judge:
-    """One subject's references. Those with no ink are left out, and at least one must remain."""
+    """Examines probes against one subject's references, of which at least one must have ink."""
 
     def __init__(
         self, references: Sequence[PreparedScan], slant_limit: float, origins: Sequence[Origin] = ()
@@ -85,17 +85,17 @@ class Judge:
         return profile.tier(self.weight, self.allowance)
 
     def as_reference(self, probe: PreparedScan) -> PreparedScan:
-        """What the verifier would keep of it: only the writing that was scored."""
+        """Returns only the writing that was scored, which is what the verifier would keep."""
         chosen = self.choose(probe).inspection
         return prepare(chosen, probe.matcher) if chosen else probe
 
     def choose(self, probe: PreparedScan) -> Choice:
-        """Of a probe that has ink."""
+        """Finds the signature in a probe that has ink."""
         assert probe.readings
         return choose(self._enrolled, probe.readings)
 
     def examine(self, probe: PreparedScan) -> Examination:
-        """A probe that the gate refuses is still scored, so that error rates can count it."""
+        """Scores a probe, even one that the gate refuses, so that error rates can count it."""
         refusal = probe.inspection.refusal(self.slant_limit, self.own_slant)
         if not probe.readings:
             return Examination(None, refusal)

@@ -7,7 +7,7 @@ from inkgate.signature.tuning import A_WORD, ENTRY_GAP, MAX_DROP, MAX_INK, MAX_R
 
 
 def entries(marks: Marks) -> list[Cluster]:
-    """The clusters that stand well apart, as a form's entries do. The one with most ink first."""
+    """Returns the clusters that stand well apart, as a form's entries do, the largest first."""
     waiting, found = [marks.whole], []
     while waiting:
         cluster = waiting.pop()
@@ -20,7 +20,7 @@ def entries(marks: Marks) -> list[Cluster]:
 
 
 def is_a_form(marks: Marks) -> bool:
-    """Longer than any name, with more ink than any, or in entries that are spread over a page."""
+    """Whether the writing is longer or heavier than any name, or is spread over a page."""
     apart = entries(marks)
     together = reduce(Cluster.joined, apart)
     extents, drop = together.extents, together.box[3] - sum(each.box[3] for each in apart)
@@ -33,5 +33,5 @@ def is_a_form(marks: Marks) -> bool:
 
 
 def is_too_large(cluster: Cluster) -> bool:
-    """To be one signature among others."""
+    """Whether the cluster is too large to be one signature among other writing."""
     return cluster.ink > MAX_INK or max(cluster.extents) > MAX_SPAN * 2 / 3

@@ -4,21 +4,24 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from inkgate.rules.pages import several_signatures
 from inkgate.signature.arrays import Pixels
 from inkgate.signature.cleaning import Cleaned, clean
 from inkgate.signature.cleaning.lifting import lift
+from inkgate.signature.cleaning.strokes import STRICT
 from inkgate.signature.decoding import Page, limits, pages_of
 from inkgate.signature.gate.assessment import assess
 from inkgate.signature.layout import entries, is_a_form, is_too_large
 from inkgate.signature.pictures.removed import picture_of_page, picture_of_writing
 from inkgate.signature.scan import WHOLE_PAGE, Scan
-from inkgate.signature.tuning import ENTRIES_TRIED, SHOW_THROUGH
+from inkgate.signature.tuning import ENTRIES_TRIED, PLAIN, SHOW_THROUGH
 from inkgate.vocabulary import InvalidCapture, Reason, Rectangle
 
 
 def read_scan(file: bytes, field: Rectangle | None = None, page: int | None = None) -> Scan:
-    """Raises InvalidCapture, and nothing else, when the file is at fault. Pages count from 1.
+    """Decodes and cleans a file. Pages count from 1. A fault in the file raises InvalidCapture.
 
     The field is trusted to lie on the page: protocol/fields.py checks it wherever one comes in.
     """
@@ -39,7 +42,10 @@ def read_scan(file: bytes, field: Rectangle | None = None, page: int | None = No
             break
     picture = picture_of_writing(view, handwriting, writing)
     scan = replace(scan.of_writing(handwriting, writing), picture=picture)
-    return scan if scan.plain else scan.with_handwriting(handwriting)
+    likely = np.count_nonzero(handwriting.chances > STRICT.likely)
+    alone = len(apart) == 1 and not (crowded or picture)
+    plain = alone and likely > PLAIN * np.count_nonzero(handwriting.chances)
+    return scan if plain else scan.with_handwriting(handwriting)
 
 
 def _cleaned(pages: Sequence[Page], field: Rectangle, number: int | None) -> Cleaned:

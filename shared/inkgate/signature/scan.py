@@ -43,11 +43,11 @@ class Scan:
 
     @property
     def plain(self) -> bool:
-        """Whether the writing is all in one place, and next to nothing was taken away."""
-        return self.entries == 1 and not (self.picture or self.crowded)
+        """Whether its ink is all in one place, plainly a pen's, and all that there was."""
+        return not self.packed_handwriting
 
     def handwriting(self) -> Handwriting:
-        if not self.packed_handwriting:
+        if self.plain:
             return self._ink_as_handwriting()
         images, bits, (left, top, right, bottom), floor = msgpack.unpackb(self.packed_handwriting)
         darkness, chances = (Ink.from_bytes(zlib.decompress(each)).darkness for each in images)
@@ -107,7 +107,7 @@ class Scan:
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
-        """Also reads one that was queued before an upgrade.
+        """Reads a scan, including one that was queued before an upgrade.
 
         That may end after its facts or its ink. Engine 3 listed the field's other pieces where
         `crowded` now stands, and had no layout.
@@ -131,6 +131,6 @@ class Scan:
 
 
 def _deflated(image: bytes) -> bytes:
-    """Runs of paper are all that repeats in one, and seeking only those is three times as fast."""
+    """Compresses only runs, which is three times as fast. Little else repeats in an image."""
     deflater = zlib.compressobj(1, strategy=zlib.Z_RLE)
     return deflater.compress(image) + deflater.flush()

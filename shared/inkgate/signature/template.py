@@ -36,7 +36,7 @@ def build_template(
 def build_model(
     matcher: MatcherName, references: Sequence[Ink], origins: Sequence[Origin] = ()
 ) -> bytes:
-    """What `compare` and `search` take. Without origins, every reference has full weight."""
+    """Builds the model that `compare` and `search` take. Without origins, weights are equal."""
     return Enrolled.of(matcher, [reference_of(ink) for ink in references], origins).to_bytes()
 
 

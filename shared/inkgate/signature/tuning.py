@@ -139,6 +139,7 @@ MAX_INK = 16_000
 A_WORD = 500  # of ink, which is counted along the strokes' edges
 MINOR = 0.1  # of the largest entry's ink: an entry with less is a tick or a scrap
 
+PLAIN = 0.95  # of a slip's ink: if this much is kept and likely a pen's, it has no other reading
 SHOW_THROUGH = 0.3  # of the front's contrast: paler writing on the back is the front's
 ENTRIES_TRIED = 3  # of a form, before the gate is left to refuse it
 
@@ -155,6 +156,7 @@ FAIR_FIT = 0.0  # good enough on a plain slip
 LEAST_FIT, THIN_EASING = -1.5, 4.5
 MANY_ENTRIES = 3
 
+PALEST_SHADE, DARKEST_SHADE = 0.55, 1.15  # of the pen's darkness, for ink that is in doubt
 SAME_CLUSTER = 0.96  # two clusters that share this much of their ink, and of their box, are one
 NARROWEST_GAP, WIDEST_GAP = 4, 60  # pixels of the view: no cluster is cut at a narrower one
 # In the silhouettes' log-odds. A signature stands clear of other writing. On the tuning writers'

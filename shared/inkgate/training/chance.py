@@ -27,12 +27,12 @@ def some_of(rng: Generator, chances: Mapping[Choice, float], most: int) -> list[
 
 
 def between(rng: Generator, low: float, high: float) -> float:
-    """Log-uniform, as sizes are."""
+    """Draws a log-uniform number, as sizes are."""
     return float(low * (high / low) ** rng.random())
 
 
 def noise(rng: Generator, shape: Sequence[int], grain: float) -> NDArray[np.float32]:
-    """Of about unit spread, and smooth over `grain` pixels."""
+    """Draws noise of about unit spread, which is smooth over `grain` pixels."""
     height, width = shape[:2]
     coarse = rng.standard_normal((int(height / grain) + 2, int(width / grain) + 2), np.float32)
     return np.asarray(cv2.resize(coarse, (width, height)), np.float32) * np.float32(1.4)

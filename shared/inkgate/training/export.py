@@ -26,7 +26,7 @@ class _Samples:
 
 
 def quantised(network: Network, source: CropSource, samples: int) -> onnx.ModelProto:
-    """Weights keep to 7 of the bits, or processors without VNNI would overflow."""
+    """Rounds the network to bytes. Weights keep to 7 bits, or processors without VNNI overflow."""
     quantization = import_runtime("onnxruntime.quantization")
     sides = {2: "height", 3: "width"}
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):

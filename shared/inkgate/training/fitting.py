@@ -18,13 +18,15 @@ RATE, DECAY = 0.004, 0.05
 WARM_UP = 100  # steps
 
 
-def fit(network: Network, source: CropSource, steps: int, rng: Generator) -> Iterator[float]:
-    """Yields each step's loss."""
+def fit(
+    network: Network, source: CropSource, steps: int, rng: Generator, rate: float = RATE
+) -> Iterator[float]:
+    """Trains the network, and yields each step's loss."""
     matrices = [each for each in network.parameters() if each.ndim == 2]
     rest = [each for each in network.parameters() if each.ndim != 2]
     optimisers = (
-        torch.optim.Muon(matrices, RATE, DECAY, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(rest, RATE, weight_decay=0),
+        torch.optim.Muon(matrices, rate, DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(rest, rate, weight_decay=0),
     )
     schedules = [torch.optim.lr_scheduler.LambdaLR(each, _schedule(steps)) for each in optimisers]
     recent: deque[Crop] = deque((source.crop() for _ in range(BATCH)), KEPT)
@@ -39,7 +41,7 @@ def fit(network: Network, source: CropSource, steps: int, rng: Generator) -> Ite
 
 
 def _schedule(steps: int) -> Callable[[int], float]:
-    """Up, level, then straight down to nothing over the last two thirds."""
+    """Returns a rate that rises, stays level, then falls to nothing over the last two thirds."""
     return lambda step: min((step + 1) / WARM_UP, 1, 1.5 * (1 - step / steps))
 
 

@@ -23,7 +23,7 @@ class _Bytes(NamedTuple):
 
 
 def folded(quantised: ModelProto) -> ModelProto:
-    """From bytes of darkness in three colours, to the chances for each block of four pixels."""
+    """Returns a graph from bytes of darkness to the chances for each block of four pixels."""
     old, new, made = _Original(quantised), _Graph(), {"darkness": _Bytes("darkness")}
     for node in old.layers:
         name, first = node.output[0], made[old.source(node.input[0])]
@@ -74,7 +74,7 @@ def _convolved(new: "_Graph", x: _Bytes, old: "_Original", node: NodeProto) -> _
 
 
 def _added(new: "_Graph", x: _Bytes, y: _Bytes, step: tuple[np.ndarray, ...]) -> _Bytes:
-    """Each row of y is added to one row of x, or to two if x has twice as many."""
+    """Adds each row of y to one row of x, or to two if x has twice as many."""
     row = new.reshape(y.name, 1, 0, 1, -1)
     shape = new.add("Mul", new.add("Shape", row), np.array([1, 1, -1, 1]))
     rows = new.add("Reshape", x.name, shape)
@@ -123,7 +123,7 @@ class _Graph:
         return output
 
     def reshape(self, name: str, *shape: int) -> str:
-        """A 0 keeps that axis as it is."""
+        """Adds a reshape, in which a 0 keeps that axis as it is."""
         return self.add("Reshape", name, np.array(shape))
 
     def model(self) -> ModelProto:

@@ -85,7 +85,7 @@ def line_of_type(text: str, face: Face, size: float) -> Grey:
 
 
 def paste(page: Grey, mark: Grey, left: float, top: float) -> None:
-    """In place. Whatever falls off the page is lost."""
+    """Lays the mark on the page, in place. Whatever falls off the page is lost."""
     x, y = int(left), int(top)
     mark = mark[max(0, -y) :, max(0, -x) :]
     under = page[max(0, y) :, max(0, x) :][: mark.shape[0], : mark.shape[1]]
@@ -110,8 +110,18 @@ def paragraphs(rng: Generator, fonts: Fonts) -> Grey:
     return worn(page, rng) if rng.random() < 0.55 else page
 
 
+def label(rng: Generator, fonts: Fonts) -> Grey:
+    """A word or a number by itself, such as a caption or a cheque's code line."""
+    face = one_of(rng, fonts.latin) if rng.random() < 0.75 else fonts.pick(rng)
+    digits = " ".join(str(rng.integers(10 ** rng.integers(1, 7))) for _ in range(3))
+    kinds = {words(rng, face, int(rng.integers(1, 4))): 6.0, one_of(rng, "Xx"): 1.0}
+    text = digits if face.alphabet == _LATIN and rng.random() < 0.25 else weighted(rng, kinds)
+    line = np.pad(line_of_type(text, face, between(rng, 22, 90)), 40)
+    return worn(line, rng) if rng.random() < 0.25 else line
+
+
 def worn(cover: Grey, rng: Generator) -> Grey:
-    """As a ribbon, a rubber stamp or a copy of a copy leaves it: swollen here and broken there."""
+    """Swells and breaks type, as a ribbon, a rubber stamp or a copy of a copy does."""
     soft = cv2.GaussianBlur(cover, (0, 0), rng.uniform(0.7, 2.2)).astype(np.float32) / 255
     uneven = rng.uniform(0.03, 0.3) * noise(rng, cover.shape, between(rng, 1.5, 5))
     uneven += rng.uniform(0, 0.2) * noise(rng, cover.shape, between(rng, 12, 80))

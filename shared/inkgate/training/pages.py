@@ -16,7 +16,7 @@ from inkgate.signature.images import in_colour
 from inkgate.training import grounds, printing
 from inkgate.training.chance import between, one_of, some_of, weighted
 from inkgate.training.handwriting import handwriting
-from inkgate.training.lettering import Fonts, paragraphs
+from inkgate.training.lettering import Fonts, label, paragraphs
 from inkgate.training.neat import neat_handwriting, typed_name
 from inkgate.training.scanning import scanned
 
@@ -27,7 +27,7 @@ REUSE = 10  # times that a layer is used, on average: drawing it costs more than
 
 @dataclass(frozen=True, eq=False)
 class Crop:
-    """Each array has its channels last."""
+    """One training example. Each array has its channels last."""
 
     seen: Grey  # the network's input
     truth: Grey  # how surely each pixel holds pen, and how surely other ink
@@ -58,6 +58,17 @@ PATTERNS: dict[Kind, float] = {
     grounds.screened_lettering: 0.08,
 }
 
+# What a sparse page has one of. Without these, whatever stands alone would be taken for a pen's.
+LONE_PRINT: dict[Kind, float] = {
+    label: 5,
+    typed_name: 0.5,
+    printing.signing_line: 2,
+    printing.rules: 1.2,
+    printing.punched_holes: 0.5,
+    printing.dust: 0.5,
+    printing.stamp: 0.8,
+}
+
 
 class Stock:
     """Layers of one kind, which are drawn afresh now and then."""
@@ -73,7 +84,7 @@ class Stock:
 
 
 class Page:
-    """Inks multiply, as filters do."""
+    """A page being drawn, with the truth about its inks. Inks multiply, as filters do."""
 
     def __init__(self, rng: Generator, coloured: bool) -> None:
         self._rng, self._coloured = rng, coloured
@@ -88,7 +99,7 @@ class Page:
         self.pen, self.other = np.zeros((2, *self.shape), np.uint8)
 
     def placed(self, layer: Grey, tilt: float, stray: float = 0.25) -> Grey:
-        """Turned by about `tilt` degrees, with its middle about `stray` of its size from ours."""
+        """Turns a layer by about `tilt` degrees, and moves it by about `stray` of its size."""
         rng = self._rng
         middle = np.array(layer.shape[::-1]) * (0.5 + stray * rng.uniform(-1, 1, 2))
         scale = self._zoom * self._detail * between(rng, 0.8, 1.25)
@@ -125,8 +136,9 @@ class Page:
 class CropSource:
     """Draws crops without end. The same generator gives the same ones."""
 
-    def __init__(self, fonts: Fonts, rng: Generator) -> None:
-        self._rng = rng
+    def __init__(self, fonts: Fonts, rng: Generator, sparse: float = 0) -> None:
+        """`sparse` is the share of pages that have one piece of print, and often no writing."""
+        self._rng, self._sparse = rng, sparse
         self._hands = Stock(handwriting)
         self._fonts = fonts
         self._stocks: dict[Kind, Stock] = {}
@@ -140,15 +152,26 @@ class CropSource:
         mode = weighted(rng, {"colour": 4, "grey": 3.5, "black and white": 2.5})
         page, bilevel = Page(rng, mode == "colour"), mode == "black and white"
         palest = 0.8 if bilevel else 0.4
-        for _ in range(weighted(rng, {0: 1, 1: 7.6, 2: 1.4})):
+        sparse = self._sparse and rng.random() < self._sparse
+        for _ in range(weighted(rng, {0: 1, 1: 1.3} if sparse else {0: 1, 1: 7.6, 2: 1.4})):
             colour = _pen_colour(rng, palest if rng.random() < 0.85 else palest / 2.5)
             hand = self._layer(neat_handwriting) if rng.random() < 0.36 else self._hands.take(rng)
             page.write(page.placed(hand, tilt=one_of(rng, (1.5, 4, 15)), stray=0.2), colour)
-        if rng.random() < 0.78:
+        if sparse:
+            self._lone_print(page, palest)
+        elif rng.random() < 0.78:
             self._clutter(page, palest)
         if not bilevel and rng.random() < 0.04:
             page.smear()
         return _crop(scanned(page.image, rng, bilevel), page)
+
+    def _lone_print(self, page: Page, palest: float) -> None:
+        rng, colour = self._rng, _print_colour(self._rng, palest)
+        if rng.random() < 0.12:
+            page.print(_frame(page.shape, rng), colour)
+        else:
+            kind, tilt = weighted(rng, LONE_PRINT), one_of(rng, (1, 1, 1, 8))
+            page.print(page.placed(self._layer(kind), tilt, stray=0.3), colour)
 
     def _clutter(self, page: Page, palest: float) -> None:
         rng = self._rng

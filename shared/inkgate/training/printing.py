@@ -91,7 +91,7 @@ def signing_line(rng: Generator, fonts: Fonts) -> Grey:
 
 
 def punched_holes(rng: Generator, fonts: Fonts) -> Grey:
-    """Each shows the lid behind it, or only the shadow along its rim."""
+    """Holes that show the lid behind them, or only the shadow along their rims."""
     page, radius = _blank(), rng.uniform(22, 48)
     for _ in range(rng.integers(2, 6)):
         hole, rim = _blank(), _anywhere(rng) + radius * np.exp(1j * _FULL_TURN)
@@ -112,7 +112,7 @@ def dust(rng: Generator, fonts: Fonts) -> Grey:
 
 
 def stamp(rng: Generator, fonts: Fonts) -> Grey:
-    """Round, oval or square, or only lines of lettering."""
+    """A stamp: round, oval or square, or only lines of lettering."""
     page, face, middle = _blank(), one_of(rng, fonts.latin), complex(SIDE, SIDE) / 2
     radius, weight, shape = rng.uniform(110, 300), between(rng, 1.2, 8), rng.random()
     size = radius * rng.uniform(0.14, 0.24)
@@ -178,7 +178,7 @@ def bands(rng: Generator, fonts: Fonts) -> Grey:
 
 
 def _crest(rng: Generator, fonts: Fonts, side: int) -> Grey:
-    """Intricate, and the same on both sides."""
+    """An intricate crest that is the same on both sides."""
     half = np.zeros((side, side // 2), np.uint8)
     for _ in range(rng.integers(4, 14)):
         face, mark = one_of(rng, fonts.symbols), np.zeros_like(half)

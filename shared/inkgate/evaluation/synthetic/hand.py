@@ -36,8 +36,11 @@ def vary(plan: Plan, rng: Generator, amount: float) -> Plan:
 
 
 def perform(plan: Plan, rng: Generator, fluency: float, tremor: float = 0) -> Path:
-    """Each move is an arc with a bell-shaped speed. In a fluent hand they overlap, which
-    rounds the corners; a slow one stops at each target and shakes on the way."""
+    """Carries out a plan.
+
+    Each move is an arc with a bell-shaped speed. In a fluent hand they overlap, which rounds the
+    corners; a slow one stops at each target and shakes on the way.
+    """
     moves, turns = np.diff(plan.targets), plan.turns[1:] + 1e-6
     time = np.arange(0, len(moves), 1 / SAMPLES_PER_MOVE)
     spans = (1 + fluency) * rng.uniform(0.93, 1.07, len(moves))

@@ -48,7 +48,7 @@ def draw(path: Path, pen: Pen, scale: float) -> NDArray[np.uint8]:
 
 
 def on_paper(cover: NDArray[np.uint8], pen: Pen, rng: Generator) -> NDArray[np.uint8]:
-    """The grain of the paper shows faintly everywhere, and breaks up the ink."""
+    """Scans the ink on paper, whose grain shows faintly everywhere and breaks up the ink."""
     grain = rng.random(cover.shape, np.float32)
     ink = cover * (pen.darkness / 255 * (1 - 0.3 * pen.response * grain))
     return np.asarray((rng.uniform(236, 254) - 3 * grain) * (1 - ink), np.uint8)

@@ -17,7 +17,7 @@ SWAY, SWAY_WAVELENGTHS = 0.014, (16, 12, 9, 7)  # of each wavelength; in heights
 
 
 class Writer:
-    """The same seed and the same `n` always give the same page, as if scanned at 300 dpi."""
+    """A synthetic writer. The same seed and `n` give the same page, as if scanned at 300 dpi."""
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
@@ -34,7 +34,7 @@ class Writer:
         return self._page(_swayed(path, rng), self._pen, rng)
 
     def imitation(self, n: int) -> NDArray[np.uint8]:
-        """The right shapes, less exact, drawn more slowly and evenly, with another pen."""
+        """Draws a forgery: the right shapes, less exact, slower and more even, with another pen."""
         rng = self._random(_IMITATION, n)
         plan = vary(self._plan, rng, FORGERS_ERROR)
         plan = replace(plan, force=np.sign(plan.force) * rng.uniform(0.7, 1, len(plan.force)))

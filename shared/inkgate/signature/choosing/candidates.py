@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
+from inkgate.signature.arrays import NEIGHBOURS, Flags, Grey, as_grey
 from inkgate.signature.choosing.silhouettes import Silhouettes, silhouettes_of, unlikeness
 from inkgate.signature.cleaning.finishing import finish
 from inkgate.signature.cleaning.handwriting import MIN_PIXELS, Handwriting
+from inkgate.signature.cleaning.levels import Levels
 from inkgate.signature.cleaning.lifting import lift
 from inkgate.signature.cleaning.marks import Cluster, Marks
 from inkgate.signature.cleaning.strokes import LENIENT, STRICT, SURE, USUAL, CutOff, pen_strokes
@@ -17,8 +20,10 @@ from inkgate.signature.layout import is_too_large
 from inkgate.signature.pictures.removed import picture_of_choice
 from inkgate.signature.scan import Scan
 from inkgate.signature.tuning import (
+    DARKEST_SHADE,
     MOST_UNLIKE,
     NARROWEST_GAP,
+    PALEST_SHADE,
     PER_LOG_CLEARANCE,
     SAME_CLUSTER,
     SHORTLIST,
@@ -49,13 +54,13 @@ class Candidate:
 
 
 class Candidates:
-    """Of one scan. Nothing is computed until it is asked for."""
+    """The candidates in one scan. Nothing is computed until it is asked for."""
 
     def __init__(self, scan: Scan) -> None:
         self._scan = scan
 
     def shortlist(self, references: Silhouettes) -> list[Candidate]:
-        """The few that are worth matching in full, the likeliest first."""
+        """Returns the few candidates that are worth matching in full, the likeliest first."""
         if not self._all:
             return []
         unlike = unlikeness(self._silhouettes, references)
@@ -75,7 +80,7 @@ class Candidates:
         return finish(writing) if writing else None
 
     def scan_of(self, candidate: Candidate) -> Scan:
-        """Of a candidate that has ink."""
+        """Returns the scan with this candidate, which must have ink, as its signature."""
         writing = lift(self._handwriting, candidate.marks, candidate.cluster)
         assert writing
         picture = picture_of_choice(self._scan.picture, self._handwriting, writing)
@@ -93,12 +98,7 @@ class Candidates:
     def _all(self) -> list[Candidate]:
         if not self._scan.place:  # it was queued before an upgrade
             return []
-        chances, crossed = self._handwriting.chances, self._handwriting.crossed
-        cut_offs = (USUAL,) if self._scan.plain else (USUAL, LENIENT, STRICT)
-        readings = [(chances, cut_off) for cut_off in cut_offs]
-        if crossed.any() and not self._scan.crowded:  # it would cost a form more than it finds
-            readings.append((chances * (~crossed | (chances > SURE)), UNCROSSED))
-        strokes = (pen_strokes(*reading) for reading in readings)
+        strokes = (pen_strokes(*each) for each in self._ways_to_read())
         return [
             candidate
             for marks in filter(None, map(Marks.of, strokes))
@@ -106,9 +106,33 @@ class Candidates:
             if not (self._scan.crowded and is_too_large(candidate.cluster))
         ]
 
+    def _ways_to_read(self) -> Iterator[tuple[Grey, CutOff]]:
+        chances, crossed = self._handwriting.chances, self._handwriting.crossed
+        yield chances, USUAL
+        if self._scan.plain:
+            return
+        yield from ((chances, LENIENT), (chances, STRICT))
+        if self._scan.crowded:  # the rest would cost a form more than they find
+            return
+        yield chances * ((chances > SURE) | _in_the_pens_shade(self._handwriting)), USUAL
+        if crossed.any():
+            yield chances * ((chances > SURE) | ~crossed), UNCROSSED
+
+
+def _in_the_pens_shade(handwriting: Handwriting) -> Flags:
+    """Finds the ink that is about as dark as the pen's.
+
+    Type is often darker than the pen, and a stamp or a fold paler.
+    """
+    size, sure = handwriting.chances.shape[::-1], handwriting.chances > SURE
+    small = cv2.resize(handwriting.darkness, size, interpolation=cv2.INTER_AREA)
+    shades = as_grey(cv2.dilate(small, NEIGHBOURS))
+    pen = Levels(shades, sure & ~handwriting.crossed).quantile(0.8)
+    return (shades > PALEST_SHADE * pen) & (shades < DARKEST_SHADE * pen)
+
 
 def _candidates(marks: Marks) -> Iterator[Candidate]:
-    """All the writing, then each cluster in it that could be a signature.
+    """Yields all the writing, then each cluster in it that could be a signature.
 
     A date may stand closer to a name than the name's own words do. So each half of a cluster is
     also tried with each half of the other.

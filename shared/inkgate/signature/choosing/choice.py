@@ -54,14 +54,14 @@ class Choice:
         return self.scan.place if self.found else None
 
     def look(self, risk: Risk = Risk.LOW, unfit: bool = False) -> Look:
-        """What the rules need to know of it."""
+        """Returns what the rules need to know of the signature."""
         seen = self.comparison
         return Look(
             seen.score, risk, seen.weight, seen.replay, self.doubtful, unfit, not self.found
         )
 
     def refusal(self, slant_limit: float, own_slant: float | None) -> Finding | None:
-        """The gate's rules apply again if it measured other writing than the references chose."""
+        """Returns the gate's refusal of the chosen writing, if the gate has not seen it yet."""
         return self.inspection.refusal(slant_limit, own_slant) if self.inspection else None
 
 
@@ -91,11 +91,12 @@ def choose(enrolled: Enrolled, readings: Readings, earlier: Sequence[bytes] = ()
 
 
 def _fitting(enrolled: Enrolled, readings: Readings, least: float) -> dict[Candidate, Fit]:
-    fits = {
-        candidate: Fit(enrolled, features)
-        for candidate in readings.candidates.shortlist(enrolled.silhouettes)
-        if (features := readings.features(candidate))
-    }
+    """Matches the likeliest candidates, but no more at a place where one already fits well."""
+    fits: dict[Candidate, Fit] = {}
+    for candidate in readings.candidates.shortlist(enrolled.silhouettes):
+        settled = (each for each, fit in fits.items() if fit.likeness >= GOOD_FIT)
+        if not any(map(candidate.overlaps, settled)) and (features := readings.features(candidate)):
+            fits[candidate] = Fit(enrolled, features)
     return {candidate: fit for candidate, fit in fits.items() if fit.likeness >= least}
 
 

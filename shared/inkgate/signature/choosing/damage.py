@@ -30,7 +30,7 @@ def is_spoilt(fit: Fit) -> bool:
 
 
 def _repairs(fit: Fit) -> Iterator[Grey]:
-    """The probe's ink with each usual mishap undone."""
+    """Yields the probe's ink with each usual mishap undone."""
     darkness = fit.probe.ink.darkness
     yield as_grey(cv2.flip(darkness, 1))
     flatter = fit.probe.silhouette[0, 0].real > fit.enrolled.silhouettes[:, 0].real.mean()

@@ -44,12 +44,12 @@ def silhouette_of(ink: Ink) -> Silhouettes:
 
 
 def are_whole(references: Silhouettes) -> bool:
-    """False if one is twice as elongated as another, as when cleaning has lost it a word."""
+    """Whether no reference seems to have lost a word: none is twice as elongated as another."""
     return bool(np.ptp(references[:, 0].real) < np.log(2))
 
 
 def unlikeness(probes: Silhouettes, references: Silhouettes) -> Floats:
-    """For each probe, in log-odds against its being by the references' writer."""
+    """Returns each probe's log-odds against being by the references' writer."""
     proportions = np.abs(probes[:, :2] - references[:, :2].mean(axis=0)).sum(axis=1)
     own, known = (each[:, 2:].reshape(-1, RINGS, HARMONICS) for each in (probes, references))
     alike = (np.einsum("prh,krh->pkh", own, known.conj()) @ _TURNS).real.max(axis=2)

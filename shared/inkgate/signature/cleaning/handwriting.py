@@ -23,7 +23,7 @@ MAX_DETAIL, MAX_PIXELS = 3, 4_000_000  # of the scan's pixels: to one of the vie
 
 @dataclass(frozen=True, eq=False)
 class Handwriting:
-    """Each image covers `box`. The first has the scan's detail, and the others the view's."""
+    """Images of the ink within `box`. The first has the scan's detail, the rest the view's."""
 
     darkness: Grey  # against the paper nearby, and 0 far from any possible stroke
     chances: Grey  # that ink is a pen's, of 255, and 0 on bare paper
@@ -34,7 +34,7 @@ class Handwriting:
 
 
 def gather(view: View, found: PenMap) -> Handwriting | None:
-    """None if no ink is surely a pen's."""
+    """Collects the ink round the pen's strokes. Returns None if no ink is surely a pen's."""
     grey = grey_of(view.darkness)
     relief = as_grey(cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, ground_brush(view.run)))
     pen = _surer(found.pen, relief)
@@ -63,7 +63,10 @@ def gather(view: View, found: PenMap) -> Handwriting | None:
 
 
 def _surer(pen: Grey, relief: Grey) -> Grey:
-    """The pen finder is never sure of faint or smeared strokes. If they are alone, they count."""
+    """Raises the chances of strokes that are faint or smeared, if nothing else is a pen's.
+
+    The pen finder is never sure of those, and the gate should say what is wrong with them.
+    """
     if np.count_nonzero(pen > USUAL.seed) > 10 * MIN_PIXELS:
         return pen
     inked = relief > max(MIN_FLOOR, relief.max() // 3)

@@ -12,6 +12,6 @@ class Levels:
         self.counts = np.bincount(image.ravel() if where is None else image[where], minlength=256)
 
     def quantile(self, share: float) -> int:
-        """By the nearest rank. It is 0 if there are no pixels."""
+        """Returns the quantile by the nearest rank, or 0 if there are no pixels."""
         below = self.counts.cumsum()
         return int((below > int(share * below[-1])).argmax())

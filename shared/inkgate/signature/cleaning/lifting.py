@@ -29,7 +29,7 @@ class Writing:
 
 
 def lift(handwriting: Handwriting, marks: Marks, cluster: Cluster) -> Writing | None:
-    """None if the cluster does not stand out from the paper."""
+    """Takes a cluster's strokes from the scan. Returns None if they are too faint."""
     window = window_round(cluster.box, 3 * TAIL, marks.labels.shape)
     chances = handwriting.chances[window]
     labels, chosen = marks.labels[window], np.zeros(marks.count, bool)
@@ -79,7 +79,7 @@ def _ink_level(levels: Levels) -> float:
 
 
 def _hidden(own: Flags, unsure: Flags, printed: Flags) -> float:
-    """By the strokes that are crossed, or by how much of their convex hull print fills."""
+    """Returns the share of the strokes that is crossed, or of their hull that is print."""
     if not printed.any():
         return 0
     outlines, _ = cv2.findContours(own.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
@@ -93,7 +93,7 @@ def _share(pixels: Flags, of: Flags) -> float:
 
 
 def _mended(darkness: Grey, crossed: Flags, detail: float) -> Grey:
-    """Where other ink crosses a stroke the grey is not the pen's, so it takes the grey nearby."""
+    """Gives crossed strokes the grey nearby, since their own is not the pen's."""
     if not crossed.any():
         return darkness
     clear = (darkness > 0) & ~crossed

@@ -13,7 +13,10 @@ MIN_FLOOR = 9  # of 255: JPEG ripples on flawless paper stay below it
 
 
 def against_paper(grey: Grey, bare: Flags, run: float) -> tuple[Grey, int]:
-    """And the darkness that the paper's own grain does not pass. `bare` is on a coarser grid."""
+    """Returns each pixel's darkness against the paper, and the darkness of the paper's own grain.
+
+    `bare` marks plain paper, on a coarser grid.
+    """
     size, bare = bare.shape[::-1], bare[::2, ::2] | ~bare[::2, ::2].any()
 
     def of_the_paper(image: Grey) -> Levels:
@@ -35,12 +38,15 @@ def against_paper(grey: Grey, bare: Flags, run: float) -> tuple[Grey, int]:
 
 
 def ground_brush(run: float) -> Grey:
-    """For morphology that leaves no stroke standing."""
+    """Returns a kernel so broad that an opening by it leaves no stroke."""
     return np.ones((round(BROADEST * run) | 1,) * 2, np.uint8)
 
 
 def _paper(grey: Grey, run: float, usual: float) -> Grey:
-    """A closing follows the edge of a shadow exactly, where a blur would leave a rim."""
+    """Estimates the paper's light under the ink.
+
+    A closing follows the edge of a shadow exactly, where a blur would leave a rim.
+    """
     closed = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, ground_brush(run))
     # At a sharp edge, the darker side's light is the safe guess.
     return np.maximum(as_grey(cv2.erode(closed, NEIGHBOURS)), np.uint8(DIMMEST * usual + 1))

@@ -20,7 +20,7 @@ BARE = 12  # of 255: paper that is no darker than this anywhere is not worth a l
 
 @dataclass(frozen=True, eq=False)
 class PenMap:
-    """For each pixel of the view. Where strokes cross print, it holds both."""
+    """The pen finder's answers for each pixel of the view. A crossing holds both kinds of ink."""
 
     pen: Grey  # the chance, of 255
     other: Grey  # the chance of any other ink

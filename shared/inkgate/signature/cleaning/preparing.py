@@ -14,8 +14,11 @@ _SURVEY_SIDE = 800
 
 
 def dark_on_light(page: Pixels) -> Pixels:
-    """A pad in dark mode, or a microfilm, has light strokes on a dark ground. A slip on a dark desk
-    has a dark ground too, but its strokes are still darker than what is round them."""
+    """Inverts a page that has light strokes.
+
+    A pad in dark mode, or a microfilm, has light strokes on a dark ground. A slip on a dark desk
+    has a dark ground too, but its strokes are still darker than what is round them.
+    """
     step = max(page.shape) // _SURVEY_SIDE + 1
     if Levels(page[:: 8 * step, :: 8 * step]).quantile(0.5) > DARK_GROUND:
         return page
@@ -26,7 +29,7 @@ def dark_on_light(page: Pixels) -> Pixels:
 
 
 def undithered(page: Pixels) -> Pixels:
-    """Lone black dots stand for greys, and a blur gives the greys back."""
+    """Blurs a dithered page, whose lone black dots stand for greys."""
     rows = grey_of(np.ascontiguousarray(page[::8])).ravel()
     if np.count_nonzero(rows + 1 > 1):  # only black and white wrap round to under 2
         return page

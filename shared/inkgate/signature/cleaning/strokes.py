@@ -14,7 +14,7 @@ MIN_SURE_PIXELS = 4
 
 
 class CutOff(NamedTuple):
-    """Chances of pen, of 255."""
+    """The chances of pen, of 255, at which ink is kept."""
 
     seed: int  # ink is kept only if it is joined to a few pixels above this
     likely: int  # pixels above this are kept
@@ -23,7 +23,7 @@ class CutOff(NamedTuple):
 
 
 # No one cut-off suits every page, so the references may choose another.
-USUAL, STRICT, LENIENT = CutOff(243, 150, 60), CutOff(243, 185, 255), CutOff(170, 50, 15)
+USUAL, STRICT, LENIENT = CutOff(240, 135, 90, 4), CutOff(230, 165, 255), CutOff(170, 60, 25)
 
 
 def pen_strokes(chances: Grey, cut_off: CutOff) -> Flags:
@@ -40,7 +40,7 @@ def pen_strokes(chances: Grey, cut_off: CutOff) -> Flags:
 
 
 def ruled(chances: Grey) -> Flags:
-    """Level or upright lines that are plainly print further along, except where strokes cross."""
+    """Finds level or upright lines that are plainly print elsewhere, but not their crossings."""
     inked, lines = (chances > 0).view(np.uint8), np.zeros(chances.shape, bool)
     if np.count_nonzero((chances > 0) & (chances < PLAINLY_NOT)) < PRINTED * RULER:
         return lines

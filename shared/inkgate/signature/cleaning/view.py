@@ -46,7 +46,7 @@ class View:
 
 
 def as_input(image: Pixels) -> Pixels:
-    """Darkness in grey or in each colour, against the brightest paper."""
+    """Returns the pen finder's input: darkness in each channel, against the brightest paper."""
     darkness = []
     for channel in map(as_grey, cv2.split(image)):
         paper = max(1, Levels(channel[::4, ::4]).quantile(PAPER_QUANTILE))
@@ -55,7 +55,7 @@ def as_input(image: Pixels) -> Pixels:
 
 
 def _usual_run(page: Pixels) -> float:
-    """Through the darker marks, along some rows and some columns, whichever is shorter."""
+    """Returns the usual width of the darker marks along rows or columns, whichever is less."""
     step = min(16, max(1, min(page.shape[:2]) // _ROWS))
     # OpenCV picks out columns several times as fast as NumPy.
     columns = cv2.resize(page, None, fx=1 / step, fy=1, interpolation=cv2.INTER_NEAREST)

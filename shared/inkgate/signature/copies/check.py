@@ -74,7 +74,10 @@ def _odds_by_line(overlay: Overlay, probe: Tracing, line: Line) -> tuple[Floats,
 
 
 def _usual(closeness: list[float]) -> float:
-    """That of the writer's other signatures. A median, as a reference has several fingerprints."""
+    """Returns the closeness of the writer's other signatures.
+
+    It is a median, since one reference can have two or three fingerprints.
+    """
     others = sorted(closeness)[:-1] + [USUAL_CLOSENESS] * (COPY_SHORTLIST - len(closeness))
     return min(median(others), MOST_USUAL)
 
@@ -85,7 +88,7 @@ def _within_crop(marks: Points, probe: Tracing) -> Flags:
 
 
 def _correlation(one: Grey, other: Grey, weights: Floats) -> float:
-    """Pearson's, with weights."""
+    """Returns Pearson's correlation, with weights."""
     shares = weights / (weights.sum() + 1e-6)
     a, b = one - shares @ one, other - shares @ other
     return float(shares @ (a * b) / np.sqrt((shares @ a**2) * (shares @ b**2) + 1))

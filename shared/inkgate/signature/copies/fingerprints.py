@@ -62,7 +62,10 @@ def fingerprint(strokes: Strokes) -> bytes:
 
 
 def shortlist(probe: Strokes, fingerprints: Sequence[bytes]) -> Shortlist:
-    """Compares only the anchors' shapes, and in a long history only half of them at first."""
+    """Picks the fingerprints whose anchors' shapes are nearest to the probe's.
+
+    A long history is first narrowed down by half of the anchors.
+    """
     known = np.frombuffer(b"".join(fingerprints), _FINGERPRINT)
     views = _views(probe, _marks(known[:COPY_SHORTLIST]))
     shapes = [way for view in views for way in (view.shapes, upside_down(view.shapes))]

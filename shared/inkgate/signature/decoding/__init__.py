@@ -19,8 +19,10 @@ _PDF_MARK_WITHIN = 1024  # bytes: readers allow a byte-order mark, or a mailer's
 
 
 def pages_of(file: bytes) -> list[Page]:
-    """At least one. Whatever is wrong with the file, now or when a page is called, is an
-    InvalidCapture."""
+    """Returns the file's pages, of which there is at least one.
+
+    Any fault in the file, now or when a page is called, raises InvalidCapture.
+    """
     limits.check_bytes(file)
     with _blaming_the_file():
         if not (pages := _reader(file)(file)):

@@ -78,7 +78,7 @@ def _samples(image: ImageFile, file: bytes) -> Pixels:
 
 
 def _jpeg(image: ImageFile, file: bytes) -> Pixels:
-    """Raises ValueError for corrupt data, which Pillow and OpenCV would fill in with grey."""
+    """Decodes a JPEG. Corrupt data raises ValueError, where Pillow and OpenCV fill in grey."""
     grey = image.mode == "L"
     try:
         samples: Pixels = simplejpeg.decode_jpeg(file, "GRAY" if grey else "RGB", strict=True)

@@ -39,7 +39,7 @@ def _render(document: pdfium.PdfDocument, index: int, masked: bool) -> Pixels:
 
 
 def _scale(page: pdfium.PdfPage, masked: bool) -> float:
-    """That of the finest layer. A page that is only a scan gives back the scan's own pixels."""
+    """Returns the finest layer's pixels to a point, so that a scan gives back its own pixels."""
     area, layers = math.prod(page.get_size()), list(_layers(page))
     scales = [scale if size > area / 2 else min(scale, FINEST_INSET) for scale, size in layers]
     written_on = pdfium.raw.FPDFPage_GetAnnotCount(page) > 0

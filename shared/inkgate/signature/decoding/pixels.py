@@ -52,7 +52,10 @@ def _array(image: Image.Image, mode: str) -> Pixels:
 
 
 def upright(page: Pixels, orientation: int | None, resolution: Sequence[float]) -> Pixels:
-    """`orientation` is Exif's tag, and `resolution` is across and down before any turn."""
+    """Turns the page upright, and makes its pixels square.
+
+    `orientation` is Exif's tag, and `resolution` is across and down before any turn.
+    """
     if math.prod(page.shape[:2]) > HALVED_OVER:
         page = as_grey(cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
     page = _square_pixels(page, *map(float, resolution))

@@ -37,7 +37,7 @@ logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # what matters is rais
 
 
 def pages(file: bytes) -> list[Callable[[], Pixels]]:
-    """Thumbnails are not pages."""
+    """Returns the file's pages, without its thumbnails."""
     listed = islice(TiffFile(io.BytesIO(file)).pages, limits.MAX_PAGES)
     frames = [frame.aspage() for frame in listed]
     sizes = [0 if each.is_reduced else each.imagewidth * each.imagelength for each in frames]

@@ -36,7 +36,7 @@ class Assessment:
     softness: float  # of the strokes' edges, which dirty glass widens
 
     def measures(self) -> dict[str, float]:
-        """Those that a decision records."""
+        """Returns the measures that a decision records."""
         return {name: value for name, value in vars(self).items() if name != "defect"}
 
 
@@ -51,12 +51,15 @@ def assess(scan: Scan) -> Assessment:
 
 
 def slant_too_high(slant: float, limit: float, own: float | None = None) -> bool:
-    """Above both the site's limit and, once enrolled, that person's own level."""
+    """Whether the slant is above the site's limit and, once enrolled, the person's own level."""
     return slant > max(limit, (own or 0) * OWN_SLANT_MARGIN)
 
 
 def _defect(scan: Scan, ink: Ink, shape: Shape, slant: float) -> Reason | None:
-    """Causes come before their effects: blur also makes ink pale, and closes up loops."""
+    """Returns the first reason not to match the scan, or None.
+
+    Causes come before their effects: blur also makes ink pale, and closes up loops.
+    """
     if scan.brightness < MIN_BRIGHTNESS:
         return Reason.TOO_DARK
     small, soft = scan.length < MIN_LENGTH, shape.softness > MAX_SOFTNESS
@@ -82,7 +85,10 @@ def _defect(scan: Scan, ink: Ink, shape: Shape, slant: float) -> Reason | None:
 
 
 def _clipped(scan: Scan, ink: Ink) -> bool:
-    """A writer who runs out of room loses little. With room to spare, the slip was misplaced."""
+    """Whether the page's edge has cut off much of the signature.
+
+    A writer who runs out of room loses little. With room to spare, the slip was misplaced.
+    """
     edges = sum(scan.touches)
     room = USUAL_FILL - scan.fill if edges == 1 else 0
     return severed(ink, scan.touches) >= max(MIN_SEVERED, MAX_SEVERED[edges] - PER_FILL * room)

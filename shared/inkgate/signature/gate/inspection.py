@@ -22,7 +22,7 @@ class Inspection:
 
     @classmethod
     def of(cls, scan: Scan, sample: bool = False) -> Self:
-        """A `sample` is to become a reference."""
+        """Inspects a scan. A `sample` is to become a reference, so it must stand alone."""
         if sample and (crowding := fault_of_sample(scan.crowded)):
             return cls(fault=crowding)
         found = assess(scan)

@@ -54,7 +54,7 @@ def _steepness(image: Grey, body: Integers, rank: int) -> float:
 
 
 def is_mere_mark(ink: Ink) -> bool:
-    """A wavy dash, or what one curve of the second degree fits: an X, a tick, an arc or a ring."""
+    """Whether the ink is a wavy dash, or fits one conic as an X, a tick, an arc or a ring does."""
     places = np.argwhere(ink.darkness > BODY)
     narrow, wide = sorted(cv2.minAreaRect(places.astype(np.int32))[1])
     if narrow < FLAT_DASH * wide:
@@ -75,7 +75,7 @@ def severed(ink: Ink, touches: Sequence[bool]) -> float:
 
 
 def _cut(darkness: Grey, mean: float) -> float:
-    """Strokes that end on the top edge, plus up to 2 for ink as thick there as in the middle."""
+    """Counts the strokes that end on the top edge, plus up to 2 if the ink is thick there."""
     edge = darkness[:2]
     if edge[0].mean() < GRAZED * mean:
         return 0

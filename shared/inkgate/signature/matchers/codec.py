@@ -17,7 +17,7 @@ def pack(models: Mapping[str, Model]) -> bytes:
 
 
 def unpack(packed: bytes) -> dict[str, Model]:
-    """The arrays are read-only."""
+    """Returns the models, whose arrays are read-only."""
     return {
         part: {
             name: np.frombuffer(body, dtype).reshape(shape)

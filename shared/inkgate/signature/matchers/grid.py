@@ -53,13 +53,13 @@ class GridMatcher:
     def enrol(
         self, references: Sequence[RowProfiles], origins: Sequence[Origin] = (), whole: bool = True
     ) -> Model:
-        """The paper advises pattern 4 with five references and pattern 2 with fewer."""
+        """Uses the paper's pattern 4 with five references, and pattern 2 with fewer."""
         references = without_learned(references, origins)
         grid = PATTERNS[4 if len(references) >= 5 else 2]
         return grid_model(references, rank_weights(references, grid))
 
     def match(self, model: Model, probe: RowProfiles) -> Match[RowProfiles]:
-        """A slip may be scanned either way up."""
+        """Scores the probe either way up, since a slip may be scanned so."""
         ways = (Match(1 / (1 + mean_ratio(model, way)), way) for way in (probe, upside_down(probe)))
         return max(ways, key=lambda match: match.score)
 
@@ -77,17 +77,13 @@ def grid_weights(model: Model) -> list[list[int]]:
 
 
 def rank_weights(signatures: Sequence[RowProfiles], grid: Grid) -> NDArray[np.intp]:
-    """1 for the cell with least ink, and so on up. One writer's signatures, or everyone's."""
+    """Ranks the cells by their ink, from 1 for the least, in any set of signatures."""
     ink: Cells = np.sum([_cells(profiles, grid).sum(axis=-1) for profiles in signatures], axis=0)
     return ranks(ink.ravel()).reshape(ink.shape) + 1
 
 
 def grid_model(references: Sequence[RowProfiles], weights: NDArray[np.intp]) -> Model:
-    """The grid is the shape of the weights.
-
-    A cell's threshold is its mean distance between references, with a typical distance counting
-    as one reference. That floors an empty cell, and is the whole rule for a lone reference.
-    """
+    """Makes a model on the grid that has the shape of the weights."""
     grid = _grid_of(weights)
     cells = np.array([_cells(profiles, grid) for profiles in references])
     count = len(cells)
@@ -100,7 +96,10 @@ def grid_model(references: Sequence[RowProfiles], weights: NDArray[np.intp]) -> 
 
 
 def with_literal_thresholds(model: Model) -> Model:
-    """The rule as printed, mean times deviation. Its units are squared, so it is only for study."""
+    """Returns the model with thresholds as printed: the mean times the deviation.
+
+    Their units are squared, so this is only for study.
+    """
     distances = _pair_distances(model["references"])
     product = distances.mean(axis=0) * distances.std(axis=0)
     return model | {"thresholds": np.maximum(product, np.finfo(np.float32).eps)}
@@ -114,12 +113,12 @@ def cell_ratios(model: Model, probe: RowProfiles) -> Cells:
 
 
 def mean_ratio(model: Model, probe: RowProfiles) -> float:
-    """The continuous form of the vote: each cell gives its margin, not just its sign."""
+    """Returns the vote in continuous form: each cell gives its margin, not just its sign."""
     return float(np.average(cell_ratios(model, probe), weights=model["weights"]))
 
 
 def cell_votes(model: Model, probe: RowProfiles, multiple: float) -> NDArray[np.intp]:
-    """1 for genuine and -1 for forged. A tie among the references is a vote against."""
+    """Returns each cell's vote: 1 for genuine, and -1 for forged or for a tie."""
     return np.where(cell_ratios(model, probe) < multiple, 1, -1)
 
 
@@ -140,7 +139,7 @@ def _grid_of(weights: NDArray[np.intp]) -> Grid:
 
 
 def _cells(profiles: RowProfiles, grid: Grid) -> Cells:
-    """Indexed by the cell's row, its column, and then down its profile."""
+    """Splits the profiles by the cell's row, its column, and then down its profile."""
     return profiles[grid.columns].reshape(grid.rows, -1, grid.columns).transpose(0, 2, 1)
 
 

@@ -28,7 +28,7 @@ _LINES = [structuring_element(turn * np.arange(-_REACH, _REACH + 1)) for turn in
 
 class MorphologyMatcher:
     def describe(self, ink: Ink) -> Vector:
-        """32 slant features, then 30 envelope ones. Shares, as raw counts follow pen width."""
+        """Returns 32 slant features and 30 envelope ones, as shares to discount pen width."""
         binary = preprocess(ink)
         parts = erosion_counts(binary), envelope_counts(binary).ravel()
         return np.concatenate([counts / max(counts.sum(), 1) for counts in parts])
@@ -36,7 +36,10 @@ class MorphologyMatcher:
     def enrol(
         self, references: Sequence[Vector], origins: Sequence[Origin] = (), whole: bool = True
     ) -> Model:
-        """A typical deviation counts as one more sample, so that few references give a sane one."""
+        """Takes the references' mean and deviation.
+
+        A typical deviation counts as one more sample, so that few references give a sane one.
+        """
         vectors = np.array(without_learned(references, origins))
         mean = vectors.mean(axis=0)
         typical = np.maximum(TYPICAL_DEVIATION * mean, LEAST_DEVIATION)

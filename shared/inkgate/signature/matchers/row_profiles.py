@@ -19,7 +19,7 @@ RowProfiles = dict[int, NDArray[np.float32]]
 
 
 def normalise(ink: Ink) -> NDArray[np.uint8]:
-    """Level, centred and GRID_WIDTH wide, with the signature's own number of rows. Ink is 1."""
+    """Returns the ink as ones: level, centred, GRID_WIDTH wide, and with its own number of rows."""
     binary = cv2.threshold(ink.darkness, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
     moments = cv2.moments(binary)
     mass = max(moments["m00"], 1)

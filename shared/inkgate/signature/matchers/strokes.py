@@ -78,7 +78,7 @@ def extra_ink(model: Model, probe: Strokes) -> float:
 
 
 def as_enrolled(model: Model, references: Sequence[Strokes]) -> list[Strokes]:
-    """The references that a model was made of, each turned as it lies there."""
+    """Turns each of a model's references to lie as it does in the model."""
     pairs = zip(references, model["angles"].tolist(), strict=True)
     return [each.turned(angle - each.angle) for each, angle in pairs]
 

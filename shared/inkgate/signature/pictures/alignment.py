@@ -34,7 +34,7 @@ class AlignedProbe:
 
 
 def align(references: Sequence[Ink], probes: Sequence[Ink]) -> tuple[list[Ink], list[AlignedProbe]]:
-    """Each is turned and sized as the stroke matcher does it. None is stretched or bent."""
+    """Lays them all on one canvas, turned and sized as the matcher does, but not stretched."""
     known = orient_together([reference_of(ink).strokes for ink in references])
     together = References.of(known)
     turned = [orient(together, Strokes.of(ink)) for ink in probes]

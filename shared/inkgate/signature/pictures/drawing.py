@@ -24,7 +24,7 @@ _SHADES: Picture = np.linspace((255, 255, 255), FAMILIAR, 256).round().astype(np
 
 
 def ink_png(ink: Ink) -> bytes:
-    """With a palette, it is under half the size of the same in full colour, and far quicker."""
+    """Draws the ink as a PNG with a palette, which is smaller and quicker than full colour."""
     image, file = Image.fromarray(_with_margin(ink.darkness).astype(np.uint8)), io.BytesIO()
     image.putpalette(_SHADES.tobytes())
     image.save(file, "PNG", compress_level=1)
@@ -36,7 +36,7 @@ def marked_png(probe: AlignedProbe) -> bytes:
 
 
 def ink_picture(ink: Ink) -> Picture:
-    """Red, green and blue, on white with a margin."""
+    """Draws the ink in red, green and blue, on white with a margin."""
     return _SHADES[_with_margin(ink.darkness).astype(np.uint8)]
 
 
@@ -45,7 +45,7 @@ def departures_picture(references: Sequence[Ink], probe: Ink) -> Picture:
 
 
 def _marked(probe: Ink, points: NDArray[np.float32]) -> Picture:
-    """Strokes unlike any reference turn vermilion, and glow so that thin ones are noticed."""
+    """Draws strokes that are unlike any reference in vermilion, with a glow for thin ones."""
     cover = _with_margin(probe.darkness) / 255
     amounts = _with_margin(_spread(points, probe))
     radius = max(1, _HALO_SHARE * max(cover.shape))
@@ -55,7 +55,7 @@ def _marked(probe: Ink, points: NDArray[np.float32]) -> Picture:
 
 
 def _spread(points: NDArray[np.float32], probe: Ink) -> NDArray[np.float32]:
-    """Each inked pixel takes the amount of the points near it."""
+    """Gives each inked pixel the amount of the points near it."""
     height, width = probe.darkness.shape
     rows = np.clip(np.rint(points[:, 1]).astype(int), 0, height - 1)
     columns = np.clip(np.rint(points[:, 0]).astype(int), 0, width - 1)

@@ -22,7 +22,7 @@ _PALETTE = np.concatenate([np.linspace((255,) * 3, each, _SHADES) for each in (K
 
 
 def picture_of_writing(view: View, handwriting: Handwriting, writing: Writing) -> bytes | None:
-    """None if next to nothing was taken away."""
+    """Draws what was kept and what was taken away. Returns None if that was next to nothing."""
     if writing.share > 1 - WORTH_SHOWING:
         return None
     kept = _in_place(handwriting, writing, handwriting.chances.shape)
@@ -34,7 +34,7 @@ def picture_of_writing(view: View, handwriting: Handwriting, writing: Writing) -
 
 
 def picture_of_choice(earlier: bytes | None, handwriting: Handwriting, writing: Writing) -> bytes:
-    """The chosen writing in a frame, among all that the earlier picture shows."""
+    """Draws the chosen writing in a frame, among all that the earlier picture shows."""
     if earlier:
         rest = np.asarray(Image.open(io.BytesIO(earlier))) % _SHADES
     else:
@@ -46,7 +46,7 @@ def picture_of_choice(earlier: bytes | None, handwriting: Handwriting, writing: 
 
 
 def picture_of_page(view: View) -> bytes | None:
-    """Of one on which nothing was kept."""
+    """Draws a page on which nothing was kept. Returns None if it is bare."""
     removed = grey_of(view.darkness)
     if (darkest := float(removed.max())) <= MIN_DARKNESS:
         return None

@@ -36,7 +36,7 @@ def is_copy_of(sample: Ink, fingerprints: Sequence[bytes]) -> bool:
 
 
 def strangers(samples: Sequence[Ink]) -> list[int]:
-    """The indices of those that are not by the hand of the rest. All, if two hands tie."""
+    """Returns the indices of samples by another hand than the rest, or all if two hands tie."""
     if len(samples) < 2:
         return []
     return _smaller_group(_distances([reference_of(ink).strokes for ink in samples]))
@@ -50,7 +50,7 @@ def distances_to_nearest(samples: Sequence[Ink]) -> list[float]:
 def split_by_writer(
     samples: Sequence[Sample], inks: Sequence[Ink]
 ) -> tuple[list[Sample], list[Sample]]:
-    """Those that agree and those that do not, for when nobody is there to sign again.
+    """Splits samples into those that agree and the rest, for when nobody can sign again.
 
     A lone stranger is a stray slip. Of two people with several each, either may be the subject.
     """
@@ -74,7 +74,10 @@ def _distances(strokes: list[Strokes]) -> NDArray[np.float64]:
 
 
 def _smaller_group(apart: NDArray[np.float64]) -> list[int]:
-    """Two samples by a stranger vouch for each other, so every split in two groups is tried."""
+    """Returns the smaller of two groups that lie too far apart, if there are such.
+
+    Two samples by a stranger vouch for each other, so every split in two groups is tried.
+    """
     count = len(apart)
     if count == 2:
         return [0, 1] if apart[0, 1] > FURTHEST_PAIR else []

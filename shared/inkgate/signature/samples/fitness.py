@@ -46,7 +46,7 @@ def _is_rows_of_words(ink: Ink) -> bool:
 
 
 def _scatter(ink: Ink) -> float:
-    """The room that it takes over the room that its words take: high for a shrunken page."""
+    """Returns the area of the ink over that of its words, which is high for a shrunken page."""
     words = cv2.dilate((ink.darkness > 0).view(np.uint8), np.ones((WORD_GAP, WORD_GAP), np.uint8))
     outlines = cv2.findContours(words, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     whole, *each = (cv2.contourArea(cv2.convexHull(o)) for o in (np.vstack(outlines), *outlines))

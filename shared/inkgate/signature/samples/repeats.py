@@ -47,7 +47,7 @@ class _Sample:
 
 
 def with_print(samples: Sequence[Ink]) -> list[int]:
-    """The places of the samples that share part of their ink exactly with another."""
+    """Returns the indices of the samples that share part of their ink exactly with another."""
     seen, shares = [_Sample.of(ink) for ink in samples], np.zeros((len(samples),) * 2)
     for one, other in combinations(range(len(seen)), 2):
         shares[one, other] = shares[other, one] = _repeated_share(seen[one], seen[other])

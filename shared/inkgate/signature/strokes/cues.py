@@ -50,7 +50,7 @@ def among_themselves(signatures: list[Strokes], weights: Sequence[float]) -> lis
 
 
 def distances(signatures: Sequence[Strokes]) -> Floats:
-    """Between the shapes of each pair, which lie the same way up. Infinite from one to itself."""
+    """Returns the distance in shape between each pair, and infinity from one to itself."""
     together = References.of(signatures)
     table = np.array([pair(together, one).forward.mean(axis=1) for one in signatures])
     np.fill_diagonal(table, np.inf)
@@ -60,8 +60,11 @@ def distances(signatures: Sequence[Strokes]) -> Floats:
 def _shape(
     references: References, probe: Strokes, pairing: Pairing, votes: Floats, shares: Floats
 ) -> float:
-    """A forger copies one sample, while a writer scatters about their mean. Strokes left out
-    show only backwards, where squaring lets a few of them tell."""
+    """Returns the log of how unlike the paired shapes are.
+
+    A forger copies one sample, while a writer scatters about their mean. Strokes left out show only
+    backwards, where squaring lets a few of them tell.
+    """
     gaps = probe.shapes - _usual(references.shapes, pairing, votes)
     forward = np.vecdot(gaps, gaps).mean() * STEP**2
     backward = np.sqrt(shares @ np.square(pairing.backward).mean(axis=1))

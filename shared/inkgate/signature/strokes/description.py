@@ -53,7 +53,7 @@ class Strokes:
 
 @dataclass(frozen=True, eq=False)
 class References:
-    """The first axis of each array is the reference, so that all are matched at once."""
+    """Several signatures' arrays, stacked along a first axis so that all are matched at once."""
 
     shapes: Shapes
     places: Points
@@ -80,7 +80,10 @@ class References:
 
 
 def _greys(ink: Ink) -> float:
-    """Resizing gives any stroke grey edges, so each pixel is judged by its darkest neighbour."""
+    """Returns how far the ink has greys, from 0 to 1.
+
+    Resizing gives any stroke grey edges, so each pixel is judged by its darkest neighbour.
+    """
     inked = ink.darkness > 0
     black = inked & (cv2.dilate(ink.darkness, NEIGHBOURS) >= _BLACK)
     share = np.count_nonzero(black) / np.count_nonzero(inked)

@@ -30,15 +30,18 @@ def orient(references: References, probe: Strokes) -> Strokes:
 
 
 def turnings(references: References, probe: Strokes) -> Iterator[Strokes]:
-    """The probe turned a little, and then a long way if that is clearly better. `orient` gives the
-    last. Trying all the way round is slow, so a caller that the first satisfies can stop there."""
+    """Yields the probe turned a little, and then a long way if that is clearly better.
+
+    Trying all the way round is slow, so a caller that the first satisfies can stop there.
+    """
     return map(probe.turned, _ever_better_angles(references, probe))
 
 
 def orient_together(signatures: Sequence[Strokes]) -> list[Strokes]:
-    """Each turned towards the one that lies most like the rest."""
+    """Turns each signature towards the one that lies most like the rest."""
     rough = np.array(_angles(signatures[0], signatures))
-    apart = np.abs(np.angle(np.exp(1j * (rough - rough[:, None]))))
+    turns = np.exp(1j * (rough - rough[:, None]))
+    apart = np.abs(turns.imag) + 2 * (turns.real < 0)  # the skew, and more for upside down
     usual = int(apart.sum(axis=1).argmin())
     angles = _angles(signatures[usual], signatures) if usual else rough.tolist()
     return [strokes.turned(angle) for strokes, angle in zip(signatures, angles, strict=True)]
@@ -54,7 +57,10 @@ def _angle(references: References, probe: Strokes) -> float:
 
 
 def _ever_better_angles(references: References, probe: Strokes) -> Iterator[float]:
-    """A forger's slope is evidence too, so a large turn is made only if it fits clearly better."""
+    """Yields a small turn, and perhaps a large one.
+
+    A forger's slope is evidence too, so a large turn is made only if it fits clearly better.
+    """
     axes = _worthwhile(axis_gap(references.places, probe.places))
     cost, angle = _best_fit(references, probe, sorted({0, _within_sway(axes)}, key=abs))
     half_turns = round(angle / math.pi) * math.pi

@@ -15,7 +15,7 @@ from inkgate.signature.tuning import ROUGH_PLACE, TRUST_SCALE, WARPED_PLACE, WOR
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """Each array has a row for each reference."""
+    """The probe's points paired with the references'. Each array has a row for each reference."""
 
     partners: NDArray[np.intp]  # for each of the probe's points, among all the references' points
     forward: Floats  # the squared distance from each of the probe's points to its partner
@@ -38,7 +38,7 @@ def trust(distances: Floats) -> Floats:
 
 
 def _rough(places: Points) -> Points:
-    """Each row in its own standard deviations, across and down."""
+    """Scales each row by its own standard deviations, across and down."""
     across, down = (
         axis * (weight / (np.sqrt(np.vecdot(axis, axis) / POINTS)[:, None] + 0.015))
         for axis, weight in zip((places.real, places.imag), ROUGH_PLACE, strict=True)

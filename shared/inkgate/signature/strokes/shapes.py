@@ -24,7 +24,7 @@ _WAVES = np.arange(DIRECTIONS)[:, None, None] - DIRECTIONS // 2
 
 
 def shapes_at(tracing: Tracing, maps: tuple[DirectionMap, ...], angle: float) -> Shapes:
-    """A row for each point, as if the signature had been turned by this angle."""
+    """Returns the shape round each point, as if the signature had been turned by this angle."""
     turn = cmath.exp(-1j * angle)
     cells = np.concatenate([_cells(each, tracing.points, turn) for each in maps], axis=1)
     turned = cells.reshape(-1, DIRECTIONS) @ _turning(angle)
@@ -41,19 +41,19 @@ def _cells(directions: DirectionMap, points: Points, turn: complex) -> Floats:
 
 
 def _in_steps(grids: Floats) -> Shapes:
-    """Each of a shape's two grids makes up half of its squared length."""
+    """Rounds the grids to bytes, each scaled to half of a shape's squared length."""
     scales = 1 / (np.sqrt(2 * (np.vecdot(grids, grids) + 1e-9)) * STEP)
     return np.asarray((grids * scales[:, None] + (_ZERO + 0.5)).clip(0, _MOST_STEPS), np.uint8)
 
 
 def upside_down(shapes: Shapes) -> Shapes:
-    """Half a turn only reverses the order of each grid's cells."""
+    """Turns shapes by half a turn, which only reverses the order of each grid's cells."""
     cells = shapes.view(f"V{DIRECTIONS}").reshape(-1, len(_GRID))
     return cells[:, ::-1].copy().view(np.uint8).reshape(shapes.shape)
 
 
 def compress(shapes: Shapes) -> NDArray[np.uint8]:
-    """Two elements to a byte."""
+    """Packs two elements into each byte."""
     steps = np.maximum(shapes, _ZERO) - _ZERO
     levels = np.minimum((steps + _STORED_STEP // 2) // _STORED_STEP, 15)
     return np.asarray(levels[..., : LENGTH // 2] << 4 | levels[..., LENGTH // 2 :])
