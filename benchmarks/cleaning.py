@@ -1,11 +1,11 @@
-"""The figures in docs/scans.md: what the gate refuses, what clutter costs, what quality predicts.
+"""The figures in docs/scans.md: what the gate refuses, and what clutter costs.
 
 python benchmarks/cleaning.py corpora/cedar corpora/dutch
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -15,14 +15,12 @@ import cv2
 import numpy as np
 import scenes
 import typer
-from numpy.random import Generator
 
 from inkgate.evaluation.corpus import Corpus, WriterFiles, read_corpus
 from inkgate.evaluation.halves import Half
 from inkgate.evaluation.parallel import in_parallel, quietly
 from inkgate.evaluation.rates import ErrorCurve, error_curve
 from inkgate.runtime.process import tune_process
-from inkgate.signature.arrays import Grey
 from inkgate.signature.decoding import pages_of
 from inkgate.signature.images import grey_of
 from inkgate.signature.judging import Judge, inspect_file, prepare
@@ -30,14 +28,11 @@ from inkgate.signature.tuning import SLANT_LIMIT
 from inkgate.vocabulary import MatcherName
 
 REFERENCES = 5
-DAMAGED_SHARES = (0.25, 0.5)
-DISCARDED = 0.1
 
 
 class Figure(StrEnum):
     GATE = "gate"
     CLUTTER = "clutter"
-    QUALITY = "quality"
 
 
 @dataclass(frozen=True)
@@ -45,8 +40,6 @@ class Trial:
     genuine: bool
     refused: bool
     score: float
-    slant: float
-    quality: int
 
 
 def main(
@@ -59,7 +52,6 @@ def main(
     reports: dict[Figure, Callable[[Corpus], Iterator[str]]] = {
         Figure.GATE: gate,
         Figure.CLUTTER: partial(clutter, names=scene or list(scenes.CLUTTER)),
-        Figure.QUALITY: quality,
     }
     for folder in folders:
         corpus = read_corpus(folder, writers)
@@ -90,26 +82,6 @@ def clutter(corpus: Corpus, names: Sequence[str]) -> Iterator[str]:
         yield f"{name}: EER {_curve(trials).equal_error_rate:.1%}, genuine refused {refused:.1%}"
 
 
-def quality(corpus: Corpus) -> Iterator[str]:
-    """False rejections at the clean probes' equal-error threshold, after the worst are dropped."""
-    clean = _trials(corpus, None)
-    threshold = _curve(clean).equal_error_threshold
-    genuine = replace(corpus, writers=tuple(replace(each, forged=()) for each in corpus.writers))
-    for share in DAMAGED_SHARES:
-        mix = _trials(genuine, partial(_damaged, share))
-        rejected = np.array([trial.score < threshold for trial in mix])
-        rankings: dict[str, list[float]] = {
-            "quality": [trial.quality for trial in mix],
-            "slant alone": [-trial.slant for trial in mix],
-            "hindsight": [trial.score for trial in mix],
-        }
-        left = (
-            f"{name} {rejected[np.argsort(ranks)[round(DISCARDED * len(mix)) :]].mean():.1%}"
-            for name, ranks in rankings.items()
-        )
-        yield f"{share:.0%} damaged: all or at random {rejected.mean():.1%}, {', '.join(left)}"
-
-
 def _trials(corpus: Corpus, scene: scenes.Scene | None) -> list[Trial]:
     writers = in_parallel(partial(_writers_trials, scene), corpus.writers, corpus.name, quietly)
     return [trial for trials in writers for trial in trials]
@@ -125,14 +97,8 @@ def _writers_trials(scene: scenes.Scene | None, writer: WriterFiles) -> list[Tri
         found = inspect_file(_jpeg(scene(grey_of(pages_of(file)[0]()), rng)) if scene else file)
         look = judge.examine(prepare(found, matcher))
         score = -np.inf if look.score is None else look.score
-        facts = bool(look.refusal), score, found.slant or 0, found.quality or 0
-        trials.append(Trial(path in writer.genuine, *facts))
+        trials.append(Trial(path in writer.genuine, bool(look.refusal), score))
     return trials
-
-
-def _damaged(share: float, page: Grey, rng: Generator) -> Grey:
-    damage = scenes.DAMAGE[rng.choice(list(scenes.DAMAGE))]
-    return damage(page, rng) if rng.random() < share else page
 
 
 def _curve(trials: Sequence[Trial]) -> ErrorCurve:
