@@ -52,7 +52,7 @@ class Scan:
         images, bits, (left, top, right, bottom), floor = msgpack.unpackb(self.packed_handwriting)
         darkness, chances = (Ink.from_bytes(zlib.decompress(each)).darkness for each in images)
         flags = np.zeros((2, chances.size), bool)
-        flags[:, np.flatnonzero(chances)] = np.unpackbits(
+        flags[:, np.flatnonzero(chances > 0)] = np.unpackbits(
             np.frombuffer(bits, np.uint8), count=2 * np.count_nonzero(chances)
         ).reshape(2, -1)
         crossed, near_blot = flags.reshape(2, *chances.shape)

@@ -59,20 +59,20 @@ class Candidates:
     def __init__(self, scan: Scan) -> None:
         self._scan = scan
 
-    def shortlist(self, references: Silhouettes) -> list[Candidate]:
-        """Returns the few candidates that are worth matching in full, the likeliest first."""
+    def shortlist(self, references: Silhouettes) -> dict[Candidate, float]:
+        """Returns the few that are worth matching, with their unlikeness, the likeliest first."""
         if not self._all:
-            return []
+            return {}
         unlike = unlikeness(self._silhouettes, references)
         clear = np.clip([each.clearance for each in self._all], NARROWEST_GAP, WIDEST_GAP)
         # On a slip the first is the scan's own ink, and another must promise as much.
         tried = [] if self._scan.crowded else self._all[:1]
         limit = min(MOST_UNLIKE, unlike[0] + SLACK) if tried else MOST_UNLIKE
-        chosen: list[Candidate] = []
+        chosen: dict[Candidate, float] = {}
         for index in np.argsort(unlike - PER_LOG_CLEARANCE * np.log(clear), kind="stable"):
             candidate, wanted = self._all[index], unlike[index] < limit and len(chosen) < SHORTLIST
-            if wanted and not any(map(candidate.is_like, tried + chosen)):
-                chosen.append(candidate)
+            if wanted and not any(map(candidate.is_like, [*tried, *chosen])):
+                chosen[candidate] = unlike[index]
         return chosen
 
     def ink_of(self, candidate: Candidate) -> Ink | None:

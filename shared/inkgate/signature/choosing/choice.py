@@ -20,6 +20,7 @@ from inkgate.signature.tuning import (
     LEAST_FIT,
     MANY_ENTRIES,
     PARTLY_HIDDEN,
+    SLACK,
     THIN_EASING,
 )
 from inkgate.vocabulary import MatcherName, Rectangle, Risk
@@ -91,11 +92,13 @@ def choose(enrolled: Enrolled, readings: Readings, earlier: Sequence[bytes] = ()
 
 
 def _fitting(enrolled: Enrolled, readings: Readings, least: float) -> dict[Candidate, Fit]:
-    """Matches the likeliest candidates, but no more at a place where one already fits well."""
+    """Matches the likeliest candidates. Once one fits well, only its rivals elsewhere are tried."""
     fits: dict[Candidate, Fit] = {}
-    for candidate in readings.candidates.shortlist(enrolled.silhouettes):
-        settled = (each for each, fit in fits.items() if fit.likeness >= GOOD_FIT)
-        if not any(map(candidate.overlaps, settled)) and (features := readings.features(candidate)):
+    shortlist = readings.candidates.shortlist(enrolled.silhouettes)
+    for candidate, unlike in shortlist.items():
+        good = (each for each, fit in fits.items() if fit.likeness >= GOOD_FIT)
+        beaten = any(candidate.overlaps(each) or unlike > shortlist[each] + SLACK for each in good)
+        if not beaten and (features := readings.features(candidate)):
             fits[candidate] = Fit(enrolled, features)
     return {candidate: fit for candidate, fit in fits.items() if fit.likeness >= least}
 

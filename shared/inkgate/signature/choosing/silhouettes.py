@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import accumulate
+from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +33,8 @@ def silhouettes_of(clusters: Sequence[Cluster]) -> Silhouettes:
     radii = np.abs(points) + np.float32(1e-3)
     rings = (radii / np.sqrt(_mean(radii**2)) / RING_WIDTH).clip(0, RINGS - 1)
     shares = (1 - np.abs(rings[:, None] - np.arange(RINGS, dtype=np.float32)[:, None])).clip(0, 1)
-    waves = np.vander((points / radii).ravel(), HARMONICS, increasing=True)
-    harmonics = shares @ waves.reshape(-1, POINTS, HARMONICS) / POINTS
+    waves = accumulate([points / radii] * (HARMONICS - 1), mul, initial=np.ones_like(points))
+    harmonics = shares @ np.stack(list(waves), axis=1).mT / POINTS
     rows = np.log(elongation), np.log(travel), harmonics.reshape(len(clusters), -1)
     return np.hstack(rows).astype(np.complex64)
 
