@@ -78,7 +78,7 @@ USUAL_CLOSENESS = 0.58  # stands in for the signatures that a short history lack
 MOST_USUAL = 0.85  # or a history that holds many copies would hide the next
 # A logistic regression. Closeness is roughly the share of a fingerprint's marks that lie on the
 # probe's line, and greys the squared correlation of where both are light and dark.
-PER_CLOSENESS, PER_LOG_DISTORTION, PER_GREYS, COPY_BIAS = 37.2, -4.3, 5.9, -4.6
+PER_CLOSENESS, PER_LOG_DISTORTION, PER_GREYS, COPY_BIAS = 37.2, -4.3, 5.9, -5.1
 WORTH_REFINING = -6.0  # log-odds from the rough fit
 
 # --------------------------------------------------------------------------------------------------
