@@ -3,7 +3,7 @@
 name: inkgate
 
 x-container: &container
-  image: inkgate:0.2.0
+  image: inkgate:0.3.0
   pull_policy: never
   read_only: true
   tmpfs: [/tmp]

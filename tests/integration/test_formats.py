@@ -10,6 +10,7 @@ from sqlalchemy import func, select, table
 
 from inkgate.monitor.stations import watch_for_silence
 from inkgate.operations.fleet.alerts import list_alerts
+from inkgate.operations.fleet.stations import describe_station
 from inkgate.operations.records.holds import list_holds
 from inkgate.operations.records.outcomes import find_outcomes
 from inkgate.operations.reviewing.attesting import dispute
@@ -22,6 +23,7 @@ from inkgate.protocol.sealing import unsealed
 from inkgate.runtime.settings import Settings
 from inkgate.store.columns import Table
 from inkgate.store.schema import prepare_store
+from inkgate.store.subjects import load_enrolment
 from inkgate.store.vault import Vault
 from inkgate.vocabulary import Review
 from support.counter import ADMIN, Counter
@@ -53,6 +55,8 @@ def assert_opens_whole(settings, folder):
     assert {alert.reason for alert in list_alerts(store, ADMIN)} == {"blank", "locked"}
     if int(folder.name) >= 2:
         assert_has_what_format_2_added(store)
+    if int(folder.name) >= 3:
+        assert_has_what_format_3_added(store)
     counter = Counter(store)
     assert counter.verify("enrolled", (folder / "used.png").read_bytes()).outcome == "referred"
     assert counter.verify("enrolled", (folder / "fresh.png").read_bytes()).outcome == "accepted"
@@ -70,6 +74,21 @@ def assert_has_what_format_2_added(store):
     assert case_of(store, ADMIN, waiting.id).ink is not None
 
 
+def assert_has_what_format_3_added(store):
+    disputed, trial, abandoned, waiting = (
+        find_outcomes(store, ADMIN, transaction=name)[0]
+        for name in ("disputed", "trial", "abandoned", "waiting")
+    )
+    assert (disputed.attestation, disputed.unattended) == ("disputed", True)
+    assert len(on_file(store, ADMIN, "cheques").references) == 3
+    assert (trial.outcome, trial.shadow_outcome) == ("referred", "accepted")
+    assert (abandoned.visit_result, waiting.look) == ("abandoned", 2)
+    sorter, pilot = (describe_station(store, ADMIN, name) for name in ("sorter", "pilot"))
+    assert (sorter.unattended, sorter.shadow, pilot.shadow) == (True, False, True)
+    with store.read() as work:
+        assert load_enrolment(work, "enrolling").have == 1
+
+
 def copy_of(folder, servers, data_dir):
     shutil.copy(folder / "record.sqlite3", data_dir)
     return Settings(data_dir=data_dir, key_file=folder / "test.key", **servers.stores("sqlite"))
@@ -85,6 +104,17 @@ def test_each_released_backup_opens(folder, servers, database, tmp_path):
 @each_format
 def test_each_released_store_opens(folder, servers, tmp_path):
     assert_opens_whole(copy_of(folder, servers, tmp_path), folder)
+
+
+@pytest.mark.parametrize("journal", sorted(FORMATS.glob("*/journal")), ids=lambda f: f.parent.name)
+def test_each_released_journal_repeats_a_dispute_made_after_its_backup(journal, servers, tmp_path):
+    (tmp_path / "revocations").mkdir()
+    shutil.copy(journal, tmp_path / "revocations")
+    key_file = journal.with_name("test.key")
+    settings = Settings(data_dir=tmp_path, key_file=key_file, **servers.stores("sqlite"))
+    assert restore(settings, ADMIN, journal.with_name("backup")).repeated == {"disputed a visit": 1}
+    (later,) = find_outcomes(prepare_store(settings), ADMIN, transaction="disputed later")
+    assert later.attestation == "disputed"
 
 
 @pytest.mark.parametrize("file", sorted(FORMATS.glob("*/*.sealed")), ids=lambda f: f.parent.name)
