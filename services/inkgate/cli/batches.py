@@ -66,7 +66,8 @@ def verify_manifest(
             sys.stdout.flush()
         outcomes[reply.outcome] += 1
         earlier += decided_before
-    stderr.print(f"{len(rows)} rows: {', '.join(f'{n} {each}' for each, n in outcomes.items())}.")
+    counts = ", ".join(f"{n} {each}" for each, n in outcomes.items())
+    stderr.print(f"{len(rows)} {'row' if len(rows) == 1 else 'rows'}: {counts}.")
     if earlier:
         stderr.print(f"{earlier} of them had been decided before, and were not judged again.")
     return outcomes.keys() <= set(_DECIDED)

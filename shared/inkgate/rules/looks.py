@@ -104,10 +104,13 @@ def could_change(policy: Policy, scores: Sequence[float]) -> bool:
 def judge(looks: Sequence[Look], policy: Policy) -> Finding:
     scores = [look.score for look in looks]
     outcome = decide(policy, scores)
-    excused = outcome is Outcome.REJECTED and any(look.doubtful for look in looks)
-    if outcome is not Outcome.REFERRED and not excused:
+    excused = any(look.doubtful for look in looks) and min(scores) < policy.reject
+    if outcome is Outcome.ACCEPTED or (outcome is Outcome.REJECTED and not excused):
         return Finding(outcome)
-    return SIGN_AGAIN if could_change(policy, scores) else borderline(looks[-1])
+    # An excused visit can only be referred, but its operator should have one clear signature.
+    spoilt = scores[-1] < policy.reject and len(scores) < len(policy.accept)
+    again = spoilt if excused else could_change(policy, scores)
+    return SIGN_AGAIN if again else borderline(looks[-1])
 
 
 def borderline(last: Look) -> Finding:

@@ -103,3 +103,10 @@ def test_an_unsafe_profile_is_refused_with_the_cause(policies, cause):
     }
     with pytest.raises(ValidationError, match=cause):
         changed(policies=fields)
+
+
+def test_after_a_spoilt_signature_one_clear_one_is_enough_for_the_operator():
+    policy, spoilt, clear = Policy((3, 2, 1), -5, swing=9), Look(-19, doubtful=True), Look(7)
+    assert judge([spoilt], policy) == judge([spoilt, spoilt], policy) == SIGN_AGAIN
+    assert judge([spoilt, clear], policy).outcome is Outcome.REFERRED
+    assert judge([spoilt] * 3, policy).outcome is Outcome.REFERRED
