@@ -15,6 +15,7 @@ from inkgate.signature.matchers.codec import pack, unpack
 from inkgate.signature.matchers.interface import Match, Model
 from inkgate.signature.matchers.strokes import as_enrolled
 from inkgate.signature.strokes import Strokes
+from inkgate.signature.tuning import LEAST_FIT
 from inkgate.vocabulary import MatcherName, Origin
 
 _REFERENCES = "references"  # the stored part that is no matcher's
@@ -96,7 +97,8 @@ class Fit:
         return strokes
 
     def comparison(self, earlier: Sequence[bytes] = ()) -> Comparison:
-        replay = is_copy(self.turned, [self.enrolled.fingerprints, *earlier])
+        known = [self.enrolled.fingerprints, *earlier]
+        replay = is_copy(self.turned, known, foreign=self.likeness < LEAST_FIT)
         allowance, weight = self.enrolled.allowance, self.enrolled.weight
         return Comparison(self.score, replay, fingerprint(self.turned), allowance, weight)
 

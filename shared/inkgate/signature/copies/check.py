@@ -39,21 +39,24 @@ from inkgate.signature.tuning import (
 )
 
 
-def is_copy(probe: Strokes, fingerprints: Sequence[bytes]) -> bool:
-    return bool(fingerprints) and copy_odds(probe, fingerprints) > 0
+def is_copy(probe: Strokes, fingerprints: Sequence[bytes], foreign: bool = False) -> bool:
+    """Whether the probe is a copy of one of them. A `foreign` one is unlike the references."""
+    # A stranger's second signature stands out from the customer's as a copy of their first would.
+    least = USUAL_CLOSENESS if foreign else 0
+    return bool(fingerprints) and copy_odds(probe, fingerprints, least) > 0
 
 
-def copy_odds(probe: Strokes, fingerprints: Sequence[bytes]) -> float:
+def copy_odds(probe: Strokes, fingerprints: Sequence[bytes], least_usual: float = 0) -> float:
     """The log-odds that the probe is a copy of one of them. Most need only a rough fit."""
     overlay, tracing = Overlay(shortlist(probe, fingerprints)), probe.tracing
     overlay.settle(tracing.line, ROUGH_TOLERANCES)
-    odds = _odds_by_line(overlay, tracing, tracing.line)[0].max()
+    odds = _odds_by_line(overlay, tracing, tracing.line, least_usual)[0].max()
     if odds < WORTH_REFINING:
         return float(odds)
 
     line = tracing.fine_line()
     overlay.settle(line, FINE_TOLERANCES)
-    odds, on_line = _odds_by_line(overlay, tracing, line)
+    odds, on_line = _odds_by_line(overlay, tracing, line, least_usual)
     # Marks that have shrunk on to one stroke lie close too, but leave the rest bare.
     covered = squared_distances(tracing.points[None], overlay.marks).min(axis=2) < COVERED**2
     odds[covered.mean(axis=1) < LEAST_COVERED] = WORTH_REFINING - PER_GREYS
@@ -63,13 +66,15 @@ def copy_odds(probe: Strokes, fingerprints: Sequence[bytes]) -> float:
     return float(odds[best] + PER_GREYS * greys**2)
 
 
-def _odds_by_line(overlay: Overlay, probe: Tracing, line: Line) -> tuple[Floats, Floats]:
+def _odds_by_line(
+    overlay: Overlay, probe: Tracing, line: Line, least_usual: float
+) -> tuple[Floats, Floats]:
     """For each fingerprint: the log-odds, and how nearly each of its marks lies on the line."""
     on_line = np.exp(overlay.nearest(line)[2] / (-2 * CLOSE**2))
     # Up to a quarter of a copy may have been cut off.
     inside = _within_crop(overlay.marks, probe)
     closeness = np.vecdot(on_line, inside) / inside.sum(axis=1).clip(MARKS * 3 // 4)
-    odds = PER_CLOSENESS * (closeness - _usual(on_line.mean(axis=1).tolist()))
+    odds = PER_CLOSENESS * (closeness - max(least_usual, _usual(on_line.mean(axis=1).tolist())))
     return odds + PER_LOG_DISTORTION * np.log1p(overlay.distortion) + COPY_BIAS, on_line
 
 
