@@ -1,6 +1,7 @@
 """The default policy against the requirements in docs/testing.md, on held-out real writers."""
 
 from functools import cache
+from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -11,7 +12,17 @@ from inkgate.evaluation.halves import Half
 from inkgate.evaluation.rates import equal_error_rate
 from inkgate.evaluation.trials import Kind, Protocol, Signer, run_trials
 from inkgate.evaluation.visits import visit_rates
-from inkgate.signature import Ink, default_profile, inspect_file, is_duplicate, strangers
+from inkgate.signature import (
+    Ink,
+    build_model,
+    compare,
+    default_profile,
+    inspect_file,
+    is_duplicate,
+    strangers,
+)
+from inkgate.signature.cleaning import clean
+from inkgate.signature.decoding import pages_of
 from inkgate.vocabulary import MatcherName, Outcome, Risk
 
 # The forgeries of hindi are easy to tell, so it is not pooled with these.
@@ -82,6 +93,11 @@ class TestNeatHands:
     def test_at_most_1_percent_of_genuine_slips_are_refused(self, writers_of):
         assert fmean(bool(each.refusal) for each in genuine_probes(writers_of("hindi"))) <= 0.01
 
+    def test_no_reference_loses_a_word(self, corpora):
+        for writer in read_corpus(corpora / "hindi", Half.HELD_OUT).writers:
+            for file in writer.genuine[:5]:
+                assert clean(pages_of(file.read_bytes())[0]())[1][-1].share > 0.7, file
+
     def test_at_most_1_in_200_is_rejected_at_one_look(self, writers_of):
         findings = [each.finding(PROFILE.policy()) for each in genuine_probes(writers_of("hindi"))]
         assert fmean(each.outcome is Outcome.REJECTED for each in findings) <= 0.005
@@ -109,6 +125,18 @@ def test_no_fresh_signature_is_taken_for_a_replay(writers_of):
     writers = writers_of("dutch", "ssbi", "utsig")
     probes = [trial.probe for each in writers for kind in each.trials.values() for trial in kind]
     assert not any(probe.look.replay for probe in probes if probe.look)
+
+
+def test_a_stranger_who_tries_again_is_not_taken_for_a_copy(corpora):
+    def inks(writer, count):
+        return [inspect_file(file.read_bytes()).ink for file in writer.genuine[:count]]
+
+    for customer, stranger in pairwise(read_corpus(corpora / "dutch", Half.HELD_OUT).writers):
+        model, earlier = build_model(PROFILE.matcher, inks(customer, 5)), []
+        for ink in inks(stranger, 3):
+            found = compare(PROFILE.matcher, model, ink, earlier)
+            assert not found.replay, (customer.name, stranger.name)
+            earlier.append(found.fingerprint)
 
 
 def test_three_samples_by_one_writer_and_two_by_another_are_told_apart(corpora):

@@ -150,7 +150,6 @@ ENTRIES_TRIED = 3  # of a form, before the gate is left to refuse it
 # In the stroke matcher's scores. A date taken with a name costs far more than CLEAR_GAIN, and a
 # forger seldom gains as much by leaving out the word that came out worst.
 GOOD_FIT, CLEAR_GAIN = 3.0, 1.0
-FAIR_FIT = 0.0  # good enough on a plain slip
 # Anything fits from LEAST_FIT, less THIN_EASING over the number of references. That lets through
 # about 98 genuine signatures in 100, and about one in 1,000 of other writers'.
 LEAST_FIT, THIN_EASING = -1.5, 4.5
@@ -162,7 +161,7 @@ NARROWEST_GAP, WIDEST_GAP = 4, 60  # pixels of the view: no cluster is cut at a 
 # In the silhouettes' log-odds. A signature stands clear of other writing. On the tuning writers'
 # cheques the right cluster was always among the first six.
 PER_LOG_CLEARANCE, MOST_UNLIKE, SLACK = 1.2, 0.0, 1.5
-SHORTLIST = 6
+SHORTLIST, SLIP_SHORTLIST = 6, 3
 
 RING_WIDTH = 0.55  # in spreads of the ink
 # From a logistic regression on the tuning writers' signatures among a cheque's clusters.

@@ -7,14 +7,22 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from inkgate.signature.arrays import NEIGHBOURS, Flags, Grey, as_grey
+from inkgate.signature.arrays import NEIGHBOURS, Flags, as_grey
 from inkgate.signature.choosing.silhouettes import Silhouettes, silhouettes_of, unlikeness
 from inkgate.signature.cleaning.finishing import finish
 from inkgate.signature.cleaning.handwriting import MIN_PIXELS, Handwriting
 from inkgate.signature.cleaning.levels import Levels
 from inkgate.signature.cleaning.lifting import lift
 from inkgate.signature.cleaning.marks import Cluster, Marks
-from inkgate.signature.cleaning.strokes import LENIENT, STRICT, SURE, USUAL, CutOff, pen_strokes
+from inkgate.signature.cleaning.strokes import (
+    LENIENT,
+    STRICT,
+    SURE,
+    USUAL,
+    CutOff,
+    first_cut_off,
+    pen_strokes,
+)
 from inkgate.signature.ink import Ink
 from inkgate.signature.layout import is_too_large
 from inkgate.signature.pictures.removed import picture_of_choice
@@ -27,7 +35,7 @@ from inkgate.signature.tuning import (
     PER_LOG_CLEARANCE,
     SAME_CLUSTER,
     SHORTLIST,
-    SLACK,
+    SLIP_SHORTLIST,
     WIDEST_GAP,
 )
 
@@ -65,12 +73,13 @@ class Candidates:
             return {}
         unlike = unlikeness(self._silhouettes, references)
         clear = np.clip([each.clearance for each in self._all], NARROWEST_GAP, WIDEST_GAP)
-        # On a slip the first is the scan's own ink, and another must promise as much.
+        # On a slip the first is the scan's own ink, and another must promise more.
         tried = [] if self._scan.crowded else self._all[:1]
-        limit = min(MOST_UNLIKE, unlike[0] + SLACK) if tried else MOST_UNLIKE
+        limit = min(MOST_UNLIKE, unlike[0]) if tried else MOST_UNLIKE
+        most = SLIP_SHORTLIST if tried else SHORTLIST
         chosen: dict[Candidate, float] = {}
         for index in np.argsort(unlike - PER_LOG_CLEARANCE * np.log(clear), kind="stable"):
-            candidate, wanted = self._all[index], unlike[index] < limit and len(chosen) < SHORTLIST
+            candidate, wanted = self._all[index], unlike[index] < limit and len(chosen) < most
             if wanted and not any(map(candidate.is_like, [*tried, *chosen])):
                 chosen[candidate] = unlike[index]
         return chosen
@@ -98,25 +107,27 @@ class Candidates:
     def _all(self) -> list[Candidate]:
         if not self._scan.place:  # it was queued before an upgrade
             return []
-        strokes = (pen_strokes(*each) for each in self._ways_to_read())
         return [
             candidate
-            for marks in filter(None, map(Marks.of, strokes))
+            for marks in filter(None, map(Marks.of, self._strokes()))
             for candidate in _candidates(marks)
             if not (self._scan.crowded and is_too_large(candidate.cluster))
         ]
 
-    def _ways_to_read(self) -> Iterator[tuple[Grey, CutOff]]:
+    def _strokes(self) -> Iterator[Flags]:
+        """Yields the pen's strokes by each way of reading the field, the scan's own first."""
         chances, crossed = self._handwriting.chances, self._handwriting.crossed
-        yield chances, USUAL
         if self._scan.plain:
+            yield chances > 0
             return
-        yield from ((chances, LENIENT), (chances, STRICT))
+        for cut_off in dict.fromkeys([first_cut_off(chances), USUAL, LENIENT, STRICT]):
+            yield pen_strokes(chances, cut_off)
         if self._scan.crowded:  # the rest would cost a form more than they find
             return
-        yield chances * ((chances > SURE) | _in_the_pens_shade(self._handwriting)), USUAL
+        sure = chances > SURE
+        yield pen_strokes(chances * (sure | _in_the_pens_shade(self._handwriting)), USUAL)
         if crossed.any():
-            yield chances * ((chances > SURE) | ~crossed), UNCROSSED
+            yield pen_strokes(chances * (sure | ~crossed), UNCROSSED)
 
 
 def _in_the_pens_shade(handwriting: Handwriting) -> Flags:

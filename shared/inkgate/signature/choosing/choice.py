@@ -15,7 +15,6 @@ from inkgate.signature.gate.inspection import Inspection
 from inkgate.signature.scan import Scan
 from inkgate.signature.tuning import (
     CLEAR_GAIN,
-    FAIR_FIT,
     GOOD_FIT,
     LEAST_FIT,
     MANY_ENTRIES,
@@ -76,7 +75,7 @@ def choose(enrolled: Enrolled, readings: Readings, earlier: Sequence[bytes] = ()
     scan, whole = readings.scan, Fit(enrolled, readings.whole)
     least = LEAST_FIT - THIN_EASING / len(enrolled.silhouettes)
     fits: dict[Candidate, Fit] = {}
-    if scan.crowded or whole.likeness < (FAIR_FIT if scan.plain else GOOD_FIT):
+    if scan.crowded or whole.likeness < GOOD_FIT:
         fits = _fitting(enrolled, readings, least)
     best = max(fits, key=lambda each: fits[each].likeness, default=None)
     if best is None or (not scan.crowded and fits[best].likeness < whole.likeness + CLEAR_GAIN):

@@ -17,7 +17,9 @@ from inkgate.signature.tuning import BODY, PER_LOG_HARMONICS, PER_PROPORTION, RI
 Silhouettes = NDArray[np.complex64]
 
 POINTS, RINGS, HARMONICS = 384, 4, 6
-_TURNS = np.exp(1j * np.outer(np.arange(HARMONICS), np.arange(24) * np.pi / 12))
+_TURNS = np.exp(1j * np.outer(np.arange(HARMONICS), np.arange(24) * np.pi / 12)).astype(
+    np.complex64
+)
 
 
 def silhouettes_of(clusters: Sequence[Cluster]) -> Silhouettes:

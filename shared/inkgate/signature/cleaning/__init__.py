@@ -6,7 +6,7 @@ from inkgate.signature.cleaning.lifting import Writing, lift
 from inkgate.signature.cleaning.marks import Marks
 from inkgate.signature.cleaning.pen_finder import find_pen
 from inkgate.signature.cleaning.preparing import dark_on_light, undithered
-from inkgate.signature.cleaning.strokes import USUAL, pen_strokes
+from inkgate.signature.cleaning.strokes import first_cut_off, pen_strokes
 from inkgate.signature.cleaning.view import View
 
 Cleaned = tuple[View, tuple[Handwriting, Marks, Writing] | None]
@@ -18,7 +18,8 @@ def clean(page: Pixels) -> Cleaned:
     view = View.of(page)
     if not (handwriting := gather(view, find_pen(view.darkness))):
         return view, None
-    if not (marks := Marks.of(pen_strokes(handwriting.chances, USUAL))):
+    strokes = pen_strokes(handwriting.chances, first_cut_off(handwriting.chances))
+    if not (marks := Marks.of(strokes)):
         return view, None
     writing = lift(handwriting, marks, marks.without_crumbs())
     return view, (handwriting, marks, writing) if writing else None

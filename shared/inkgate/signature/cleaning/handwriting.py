@@ -10,15 +10,15 @@ from inkgate.signature.arrays import Flags, Grey, as_grey
 from inkgate.signature.cleaning.levels import Levels
 from inkgate.signature.cleaning.lighting import MIN_FLOOR, against_paper, ground_brush
 from inkgate.signature.cleaning.pen_finder import PenMap
-from inkgate.signature.cleaning.strokes import EVEN, LENIENT, USUAL, joined_to, ruled
+from inkgate.signature.cleaning.strokes import EVEN, LENIENT, first_cut_off, ruled
 from inkgate.signature.cleaning.view import View
-from inkgate.signature.images import enlarged, grey_of, shrunk_to, widened, window_round
+from inkgate.signature.images import enlarged, grey_of, resized, widened, window_round
 
 MIN_PIXELS = 40  # of the view: fewer are a speck or a scrap of print
 FRINGE = 0.25  # of the pen's darkness: paler pixels are paper
 MARGIN, TAIL = 24, 6  # pixels of the view: a pale stroke may run on past what was found
 BLOT, BLOT_REACH = 150, 20  # no stroke shows on a ground this dark; pixels of the view round it
-MAX_DETAIL, MAX_PIXELS = 3, 4_000_000  # of the scan's pixels: to one of the view's, and in all
+MAX_DETAIL, MAX_PIXELS = 8, 4_000_000  # of the scan's pixels: to one of the view's, and in all
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,9 @@ def gather(view: View, found: PenMap) -> Handwriting | None:
     """Collects the ink round the pen's strokes. Returns None if no ink is surely a pen's."""
     grey = grey_of(view.darkness)
     relief = as_grey(cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, ground_brush(view.run)))
-    pen = _surer(found.pen, relief)
-    sure, possible = ((pen > at.seed) & (relief > MIN_FLOOR) for at in (USUAL, LENIENT))
+    pen, strong = found.pen, relief > max(MIN_FLOOR, relief.max() // 3)
+    seeds = first_cut_off(np.maximum(pen, 1) * strong).seed, LENIENT.seed
+    sure, possible = ((pen > seed) & (relief > MIN_FLOOR) for seed in seeds)
     if np.count_nonzero(sure) < MIN_PIXELS:
         return None
     bounds = cv2.boundingRect(possible.view(np.uint8))
@@ -52,7 +53,8 @@ def gather(view: View, found: PenMap) -> Handwriting | None:
     corners = np.rint(to_page * (columns.start, rows.start, columns.stop, rows.stop))
     left, top, right, bottom = map(int, corners)
     crop = grey_of(view.page[top:bottom, left:right])
-    crop = shrunk_to(crop, min(MAX_PIXELS, MAX_DETAIL**2 * inked.size))
+    while crop.size > min(MAX_PIXELS, MAX_DETAIL * inked.size):
+        crop = resized(crop, 0.5)  # any other ratio would blur the strokes' edges unevenly
     run = view.run * math.sqrt(crop.size / inked.size)
     blots = grey[window] - relief[window] > BLOT
     darkness, floor = against_paper(crop, ~widened(inked | blots), run)
@@ -60,15 +62,3 @@ def gather(view: View, found: PenMap) -> Handwriting | None:
 
     near_blot = inked & widened(blots, BLOT_REACH)
     return Handwriting(darkness, chances, crossed, near_blot, (left, top, right, bottom), floor)
-
-
-def _surer(pen: Grey, relief: Grey) -> Grey:
-    """Raises the chances of strokes that are faint or smeared, if nothing else is a pen's.
-
-    The pen finder is never sure of those, and the gate should say what is wrong with them.
-    """
-    if np.count_nonzero(pen > USUAL.seed) > 10 * MIN_PIXELS:
-        return pen
-    inked = relief > max(MIN_FLOOR, relief.max() // 3)
-    usual = Levels(pen, joined_to(inked, inked, MIN_PIXELS)).quantile(0.5)
-    return as_grey(cv2.convertScaleAbs(pen, alpha=255 / usual)) if usual > LENIENT.seed else pen

@@ -30,14 +30,15 @@ class Writing:
 
 def lift(handwriting: Handwriting, marks: Marks, cluster: Cluster) -> Writing | None:
     """Takes a cluster's strokes from the scan. Returns None if they are too faint."""
-    window = window_round(cluster.box, 3 * TAIL, marks.labels.shape)
+    window = window_round(cluster.box, 2 * TAIL, marks.labels.shape)
     chances = handwriting.chances[window]
     labels, chosen = marks.labels[window], np.zeros(marks.count, bool)
     chosen[cluster.labels] = True
-    own = chosen.take(labels)
+    own = labels > 0 if chosen[1:].all() else chosen.take(labels)
     if np.count_nonzero(own & (chances > EVEN)) < MIN_PIXELS:
         return None
     other = (chances > 0) & ~own
+    other &= np.count_nonzero(other) >= MIN_PIXELS  # less is the strokes' own fringe, or dust
     unsure = own & (handwriting.crossed[window] | (chances < EVEN)) & widened(other, 2)
 
     detail = np.divide(handwriting.darkness.shape, marks.labels.shape)

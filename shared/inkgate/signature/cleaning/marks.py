@@ -57,7 +57,8 @@ class Marks:
         edge = np.flatnonzero(strokes > inner)
         edge = edge[labels.take(edge).argsort(kind="stable")]
         bounds = np.searchsorted(labels.take(edge), np.arange(1, count + 1))
-        places = (edge % strokes.shape[1] + 1j * (edge // strokes.shape[1])).astype(np.complex64)
+        places = np.empty(len(edge), np.complex64)
+        places.imag, places.real = np.divmod(edge, strokes.shape[1])
         along = (_DIRECTIONS * places).real
         reaches = np.maximum.reduceat([-along, along + 1], bounds[:-1], axis=2)
         reaches = np.ascontiguousarray(reaches.transpose(2, 0, 1))

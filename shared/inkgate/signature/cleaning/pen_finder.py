@@ -15,7 +15,7 @@ from inkgate.signature.sessions import session
 STRIDE = 16  # the network halves the image four times
 # It was trained on no smaller image, and takes neat writing in a narrow strip for type.
 LEAST_HEIGHT, LEAST_WIDTH = 160, 224
-BARE = 12  # of 255: paper that is no darker than this anywhere is not worth a look
+BARE, GRAIN = 12, 0.1  # of 255, and of the darkest ink: paler margins are not worth a look
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,8 @@ class PenMap:
 def find_pen(darkness: Pixels) -> PenMap:
     pen, other = np.zeros((2, *darkness.shape[:2]), np.uint8)
     darkest = reduce(np.maximum, cv2.split(darkness))
-    left, top, across, down = cv2.boundingRect((darkest > BARE).view(np.uint8))
+    inked = darkest > max(BARE, int(GRAIN * darkest.max()))
+    left, top, across, down = cv2.boundingRect(inked.view(np.uint8))
     if across:
         marked = np.s_[max(0, top - 8) : top + down + 8, max(0, left - 8) : left + across + 8]
         pen[marked], other[marked] = _chances(darkness[marked])

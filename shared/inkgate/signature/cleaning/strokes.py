@@ -10,6 +10,7 @@ from inkgate.signature.images import widened
 
 PLAINLY_NOT, EVEN, SURE = 20, 128, 240  # chances of pen, of 255
 RULER, PRINTED = 31, 0.4  # a line is so many pixels long, and this share of it is plainly print
+HARDLY_ANY = 0.1  # of the ink
 MIN_SURE_PIXELS = 4
 
 
@@ -24,6 +25,12 @@ class CutOff(NamedTuple):
 
 # No one cut-off suits every page, so the references may choose another.
 USUAL, STRICT, LENIENT = CutOff(240, 135, 90, 4), CutOff(230, 165, 255), CutOff(170, 60, 25)
+
+
+def first_cut_off(chances: Grey) -> CutOff:
+    """Returns the cut-off to try first. With hardly any print about, doubtful ink is the pen's."""
+    printed = np.count_nonzero((chances > 0) & (chances < PLAINLY_NOT))
+    return USUAL if printed > HARDLY_ANY * np.count_nonzero(chances) else LENIENT
 
 
 def pen_strokes(chances: Grey, cut_off: CutOff) -> Flags:
