@@ -11,7 +11,7 @@ from inkgate.signature.copies import fingerprint
 from inkgate.signature.samples.agreement import fingerprint_of, is_duplicate, strangers
 from inkgate.signature.strokes import Strokes
 from inkgate.signature.template import build_model
-from inkgate.vocabulary import MatcherName
+from inkgate.vocabulary import MatcherName, Origin
 
 COPIES = {
     "unchanged": lambda page: page,
@@ -39,6 +39,11 @@ def test_a_copy_of_a_reference_or_an_earlier_probe_is_a_replay(kind, models, wri
     assert compare(name, models[name], of_reference).replay
     assert compare(name, models[name], of_probe, earlier).replay
     assert not compare(name, models[name], of_probe).replay
+
+
+@pytest.mark.parametrize("name", MatcherName)
+def test_one_imported_specimen_makes_a_template(name, references):
+    assert build_model(name, references[:1], [Origin.IMPORTED]) == build_model(name, references[:1])
 
 
 def test_an_altered_copy_that_scores_well_is_a_replay(models, references, writer):

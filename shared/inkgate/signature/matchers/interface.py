@@ -1,7 +1,7 @@
 """What every matcher offers."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import repeat
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from numpy.typing import NDArray
@@ -42,5 +42,5 @@ class Matcher(Protocol[Features]):
 
 def without_learned(references: Sequence[Features], origins: Sequence[Origin]) -> list[Features]:
     """Leaves out the learned references, for a measure that cannot give them less weight."""
-    pairs = zip_longest(references, origins)
+    pairs = zip(references, origins or repeat(Origin.ENROLLED), strict=False)
     return [reference for reference, origin in pairs if origin is not Origin.LEARNED]
