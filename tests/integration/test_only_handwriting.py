@@ -83,7 +83,6 @@ def test_an_engine_1_template_of_whole_cheques_refers_until_enrolled_again(count
     assert counter.verify(subject, slips.genuine(8)).outcome is Outcome.ACCEPTED
 
 
-@pytest.mark.xfail(reason="a grey stamp's rings stay", raises=AssertionError, strict=True)
 def test_a_signature_under_a_grey_stamp_is_accepted_at_once(counter):
     page = scenes.stamp(CUSTOMER.sign(5), np.random.default_rng(0))
     assert counter.verify(counter.enrolled(), as_png(page)).outcome is Outcome.ACCEPTED

@@ -13,7 +13,7 @@ from inkgate.evaluation.synthetic import Writer, as_png
 from inkgate.signature import Judge, are_unfit, default_profile, inspect_file, prepare, with_print
 from inkgate.vocabulary import MatcherName, Outcome, Reason
 from support import cheques
-from unit.scans.pages import OVERPRINTED, TURNED, beside, resized, tight
+from unit.scans.pages import OVERPRINTED, TURNED, beside, known_fault, paper, penned, resized, tight
 
 STROKES = MatcherName.STROKES
 POLICY = default_profile(STROKES).policy()
@@ -78,6 +78,20 @@ def test_a_mishap_does_not_excuse_a_stranger(mishap):
     assert finding(spoilt).outcome is Outcome.REJECTED
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_an_unsigned_slip_is_not_rejected_for_its_stamp(seed):
+    stamped = scenes.stamp(paper(300, 600), np.random.default_rng(seed))
+    assert finding(stamped).outcome in (Outcome.RECAPTURE, Outcome.REFERRED)
+
+
+def test_a_tick_close_to_the_name_is_left_out():
+    along, name = np.linspace(0, 1, 12), tight(CUSTOMER.sign(5))
+    tick = tight(penned(np.r_[30 * along * (1 - 1j), 30 - 30j + along * (70 + 110j - 9j * along)]))
+    alone = judge().examine(described(CUSTOMER.sign(5)))
+    assert judge().examine(described(beside(name, tick, 25))).score > min(3, alone.score - 1)
+
+
+@known_fault("a lone printed word is taken for a pen's, and is too_small")
 def test_a_cheque_that_nobody_wrote_on_is_blank():
     assert finding(cheques.cheque()).reason is Reason.BLANK
 

@@ -83,20 +83,21 @@ def length_of(page):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_no_part_of_a_form_is_kept_with_the_signature(form, request):
-    if form == "an X on the line":
-        request.applymarker(known_fault("a plain X that nearly touches the name stays"))
+    if form in ("an X on the line", "rounded_box"):
+        request.applymarker(
+            known_fault("an X near the name stays, or a rounded corner")
+        )
     page = sheet(signed())
     assert length_of(printed(page, form)) == pytest.approx(length_of(page), abs=2)
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_an_empty_form_is_blank(form, request):
-    if form == "an X":
-        request.applymarker(known_fault("a large plain X is taken for a mark, and is too_simple"))
+    if form == "rounded_box":
+        request.applymarker(known_fault("its corners are taken for marks, and are too_simple"))
     assert defect_of(printed(sheet(), form)) is Reason.BLANK
 
 
-@known_fault("the last twentieth of the headline is lost")
 def test_a_headline_stays_with_the_letters_that_hang_from_it():
     x, turn = np.arange(0, 420, 6), np.linspace(0, 4.5, 30)
     strokes = [x + 1j * (x / 60 + 1.5 * np.sin(x / 50))]

@@ -9,7 +9,7 @@ from inkgate.signature.arrays import Flags, Grey
 from inkgate.signature.cleaning.handwriting import MIN_PIXELS, TAIL, Handwriting
 from inkgate.signature.cleaning.levels import Levels
 from inkgate.signature.cleaning.marks import Cluster, Marks
-from inkgate.signature.cleaning.strokes import EVEN, joined_to
+from inkgate.signature.cleaning.strokes import EVEN, SURE, joined_to
 from inkgate.signature.images import enlarged, widened, window_round
 
 FRINGE = 0.6  # of Otsu's level: a stroke reaches out to here, but must pass the level itself
@@ -17,6 +17,7 @@ MIN_CORE = 3  # pixels above the level
 PEN_QUANTILE = 0.95
 UNSEEN = 0.3  # a guess at the share that lies under a blot, or between the dots of a broken line
 BROKEN = 80  # marks
+SCRAPS = 0.12  # of all the ink: if less is surely this writing, it may be scraps of a stamp
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +62,14 @@ def lift(handwriting: Handwriting, marks: Marks, cluster: Cluster) -> Writing | 
     x, y, width, height = cv2.boundingRect(lifted)
     hidden = _hidden(own, unsure, other & (labels == 0))
     gappy = len(cluster.labels) > BROKEN or handwriting.near_blot[window][own].any()
+    all_ink = np.count_nonzero(handwriting.chances)
+    scraps = np.count_nonzero(own & (chances > SURE)) < SCRAPS * all_ink < np.count_nonzero(other)
     return Writing(
         darkness=lifted[y : y + height, x : x + width],
         corner=(left + x, top + y),
         pen=Levels(lifted, kept).quantile(PEN_QUANTILE),
-        hidden=max(hidden, UNSEEN * bool(gappy)),
-        share=np.count_nonzero(own) / np.count_nonzero(handwriting.chances),
+        hidden=max(hidden, UNSEEN * bool(gappy or scraps)),
+        share=np.count_nonzero(own) / all_ink,
     )
 
 

@@ -11,7 +11,7 @@ from inkgate.signature.images import widened
 PLAINLY_NOT, EVEN, SURE = 20, 128, 240  # chances of pen, of 255
 RULER, PRINTED = 31, 0.4  # a line is so many pixels long, and this share of it is plainly print
 HARDLY_ANY = 0.1  # of the ink
-MIN_SURE_PIXELS = 4
+SURE_SEEDS, MIN_SEEDS = 8, 32  # a sure pixel counts as so many, and a stroke needs so many
 
 
 class CutOff(NamedTuple):
@@ -43,7 +43,8 @@ def pen_strokes(chances: Grey, cut_off: CutOff) -> Flags:
     votes = np.where(chances.take(pixels) > cut_off.doubtful, 1, -1)
     kept = chances > cut_off.likely
     kept.put(pixels[(np.bincount(stretch, votes) > 0)[stretch]], True)
-    return kept & joined_to(chances > cut_off.seed, widened(kept, cut_off.reach), MIN_SURE_PIXELS)
+    seeds = np.maximum(chances > cut_off.seed, (chances > SURE) * np.uint8(SURE_SEEDS))
+    return kept & joined_to(seeds, widened(kept, cut_off.reach), MIN_SEEDS)
 
 
 def ruled(chances: Grey) -> Flags:
@@ -60,7 +61,7 @@ def ruled(chances: Grey) -> Flags:
     return np.greater(widened(lines), crossings)
 
 
-def joined_to(seeds: Flags, ink: Flags, least: int) -> Flags:
+def joined_to(seeds: Flags | Grey, ink: Flags, least: int) -> Flags:
     """The connected parts of the ink that hold at least so many seeds."""
     (pixels, part), joined = _parts(ink), np.zeros(ink.shape, bool)
     joined.put(pixels, (np.bincount(part, seeds.take(pixels)) >= least)[part])
