@@ -88,8 +88,9 @@ def _usual(closeness: list[float]) -> float:
 
 
 def _within_crop(marks: Points, probe: Tracing) -> Flags:
-    (height, width), x, y = probe.image.shape, marks.real, marks.imag
-    return np.asarray(np.minimum(np.minimum(x, width - x), np.minimum(y, height - y)) > BORDER - 2)
+    (height, width), margin = probe.image.shape, BORDER - 2
+    across, down = np.abs(marks.real - width / 2), np.abs(marks.imag - height / 2)
+    return np.asarray((across < width / 2 - margin) & (down < height / 2 - margin))
 
 
 def _correlation(one: Grey, other: Grey, weights: Floats) -> float:

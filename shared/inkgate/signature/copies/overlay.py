@@ -37,7 +37,7 @@ class Overlay:
         partners = squared_distances(self.marks, line.points[None]).argmin(axis=2)
         points, normals = line.points[partners], line.normals[partners]
         gaps = (points - self.marks) * normals.conj()
-        past_the_end = np.maximum(0, np.abs(gaps.imag) - line.reach)
+        past_the_end = (np.abs(gaps.imag) - line.reach).clip(0, np.inf)
         return points, normals, gaps.real**2 + past_the_end**2
 
     @property

@@ -81,7 +81,7 @@ def _best_fit(references: References, probe: Strokes, angles: list[float]) -> tu
     shapes = np.vstack([way for each in starts for way in (each.shapes, upside_down(each.shapes))])
 
     sample = slice(None, None, references.places.size // TURN_SAMPLE + 1)
-    targets = references.places.ravel()[sample]
+    targets = np.ascontiguousarray(references.places.ravel()[sample])
     search = Search(references.shapes.reshape(-1, LENGTH)[sample], shapes)
     found = search.by_place(targets, places, TURN_PLACE_WEIGHT)
     costs = found.forward.mean(axis=1)

@@ -54,7 +54,7 @@ class Tracing:
         points = _middles(*_crests(self.image), _FINE_STEP)
         normals = _normals(_around(self.image, points)[0])
         across = darkness_at(self.image, points[:, None] + normals[:, None] * _WINDOW)
-        peak = np.maximum(0, across - 0.6 * across[:, _REACH, None]) + 1e-3
+        peak = (across - 0.6 * across[:, _REACH, None]).clip(0, 255) + 1e-3
         middles = points + normals * (peak @ _WINDOW / peak.sum(axis=1))
         return Line(middles.astype(np.complex64), normals, reach=0.8 * _FINE_STEP)
 
