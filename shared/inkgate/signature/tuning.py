@@ -163,6 +163,7 @@ NARROWEST_GAP, WIDEST_GAP = 4, 60  # pixels of the view: no cluster is cut at a 
 PER_LOG_CLEARANCE, MOST_UNLIKE, SLACK = 1.2, 0.0, 1.5
 SHORTLIST, SLIP_SHORTLIST = 6, 3
 
+LONG_NAME = 4.5  # times as long as high. A rounder signature can vary twofold, and lose nothing
 RING_WIDTH = 0.55  # in spreads of the ink
 # From a logistic regression on the tuning writers' signatures among a cheque's clusters.
 PER_PROPORTION, PER_LOG_HARMONICS = 4.0, 3.0

@@ -84,9 +84,7 @@ def length_of(page):
 @pytest.mark.parametrize("form", FORMS)
 def test_no_part_of_a_form_is_kept_with_the_signature(form, request):
     if form in ("an X on the line", "rounded_box"):
-        request.applymarker(
-            known_fault("an X near the name stays, or a rounded corner")
-        )
+        request.applymarker(known_fault("an X near the name stays, or a rounded corner"))
     page = sheet(signed())
     assert length_of(printed(page, form)) == pytest.approx(length_of(page), abs=2)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from inkgate.signature.arrays import Floats
 from inkgate.signature.cleaning.marks import Cluster, Marks
 from inkgate.signature.ink import Ink
-from inkgate.signature.tuning import BODY, PER_LOG_HARMONICS, PER_PROPORTION, RING_WIDTH
+from inkgate.signature.tuning import BODY, LONG_NAME, PER_LOG_HARMONICS, PER_PROPORTION, RING_WIDTH
 
 # A row each: the logs of its elongation and of its ink's length, then its circular harmonics.
 Silhouettes = NDArray[np.complex64]
@@ -48,8 +48,9 @@ def silhouette_of(ink: Ink) -> Silhouettes:
 
 
 def are_whole(references: Silhouettes) -> bool:
-    """Whether no reference seems to have lost a word: none is twice as elongated as another."""
-    return bool(np.ptp(references[:, 0].real) < np.log(2))
+    """Whether none seems to have lost a word, and so is half as elongated as a long name."""
+    elongations = np.exp(references[:, 0].real)
+    return bool(elongations.max() < max(LONG_NAME, 2 * elongations.min()))
 
 
 def unlikeness(probes: Silhouettes, references: Silhouettes) -> Floats:
