@@ -70,7 +70,8 @@ ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 
 # How far off a pair may be in each round of the overlay, in pixels of the tracing.
 ANCHOR_TOLERANCES, ROUGH_TOLERANCES, FINE_TOLERANCES = (20, 9), (6,), (3.5, 2.5, 1.5)
-ANCHOR_WEIGHT, OVERLAY_STIFFNESS = 0.05, 0.02
+ANCHOR_WEIGHT, OVERLAY_STIFFNESS, RIGID = 0.05, 0.02, 1e3
+FEW_FINGERPRINTS = 4
 
 CLOSE = 1.3  # pixels: the spread of a copy's marks about the line
 COVERED, LEAST_COVERED = 15, 0.6  # pixels from a mark, and the share of the probe that must be

@@ -5,6 +5,7 @@ But a plain signature repeats more closely than an intricate one, so a copy must
 from the writer's other signatures.
 """
 
+import math
 from collections.abc import Sequence
 from statistics import median
 
@@ -27,12 +28,14 @@ from inkgate.signature.tuning import (
     COPY_BIAS,
     COPY_SHORTLIST,
     COVERED,
+    FEW_FINGERPRINTS,
     FINE_TOLERANCES,
     LEAST_COVERED,
     MOST_USUAL,
     PER_CLOSENESS,
     PER_GREYS,
     PER_LOG_DISTORTION,
+    RIGID,
     ROUGH_TOLERANCES,
     USUAL_CLOSENESS,
     WORTH_REFINING,
@@ -48,10 +51,18 @@ def is_copy(probe: Strokes, fingerprints: Sequence[bytes], foreign: bool = False
 
 def copy_odds(probe: Strokes, fingerprints: Sequence[bytes], least_usual: float = 0) -> float:
     """The log-odds that the probe is a copy of one of them. Most need only a rough fit."""
-    overlay, tracing = Overlay(shortlist(probe, fingerprints)), probe.tracing
+    known = shortlist(probe, fingerprints)
+    odds = _odds(Overlay(known), probe.tracing, least_usual, WORTH_REFINING)
+    if len(known.marks) > FEW_FINGERPRINTS:
+        return odds
+    # A dense scribble fits even itself loosely, and there are too few others to show that.
+    return max(odds, _odds(Overlay(known, RIGID), probe.tracing, USUAL_CLOSENESS, -math.inf))
+
+
+def _odds(overlay: Overlay, tracing: Tracing, least_usual: float, worth_refining: float) -> float:
     overlay.settle(tracing.line, ROUGH_TOLERANCES)
     odds = _odds_by_line(overlay, tracing, tracing.line, least_usual)[0].max()
-    if odds < WORTH_REFINING:
+    if odds < worth_refining:
         return float(odds)
 
     line = tracing.fine_line()

@@ -13,8 +13,9 @@ _BOTH_AXES = np.repeat(np.array([1, 1j], np.complex64), ANCHORS)
 class Overlay:
     """Each row of marks moves as one sheet, which can be stretched, seen at an angle or curled."""
 
-    def __init__(self, known: Shortlist) -> None:
+    def __init__(self, known: Shortlist, stiffness: float = OVERLAY_STIFFNESS) -> None:
         """Starts with the anchors on their partners."""
+        self._ridge = np.diag([1e-3] * 4 + [stiffness] * 6).astype(np.float32)
         self.marks = self._start = known.marks
         self.ink = known.ink
         self._arms = (known.marks - known.marks.mean(axis=1, keepdims=True)) / SIZE
@@ -52,7 +53,7 @@ class Overlay:
         terms = (motions * normals.conj()[..., None]).real
         weighted = terms.mT * weights[:, None]
         pulls = weighted @ (goals * normals.conj()).real[..., None]
-        amounts = np.linalg.solve(weighted @ terms + _RIDGE, pulls)
+        amounts = np.linalg.solve(weighted @ terms + self._ridge, pulls)
         self.marks = self._start + (self._motions @ amounts.astype(np.complex64))[..., 0]
 
 
@@ -63,9 +64,6 @@ def _motions(arms: Points) -> Points:
     stretch = arms.conj(), 1j * arms.conj()
     perspective, curl = (0.5 * x * arms, 0.5 * y * arms), (0.3j * x * x, 0.3 * y * y)
     return np.stack([*rigid, *stretch, *perspective, *curl], axis=-1)
-
-
-_RIDGE = np.diag([1e-3] * 4 + [OVERLAY_STIFFNESS] * 6).astype(np.float32)
 
 
 def _support(squared_gaps: Floats, tolerance: float) -> Floats:
