@@ -36,6 +36,7 @@ from inkgate.signature.tuning import (
     PER_GREYS,
     PER_LOG_DISTORTION,
     RIGID,
+    RIGID_CLOSENESS,
     ROUGH_TOLERANCES,
     USUAL_CLOSENESS,
     WORTH_REFINING,
@@ -56,7 +57,7 @@ def copy_odds(probe: Strokes, fingerprints: Sequence[bytes], least_usual: float 
     if len(known.marks) > FEW_FINGERPRINTS:
         return odds
     # A dense scribble fits even itself loosely, and there are too few others to show that.
-    return max(odds, _odds(Overlay(known, RIGID), probe.tracing, USUAL_CLOSENESS, -math.inf))
+    return max(odds, _odds(Overlay(known, RIGID), probe.tracing, RIGID_CLOSENESS, -math.inf))
 
 
 def _odds(overlay: Overlay, tracing: Tracing, least_usual: float, worth_refining: float) -> float:
