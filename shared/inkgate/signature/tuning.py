@@ -71,12 +71,11 @@ ASKEW = math.radians(7)  # shapes are still recognised when turned by less
 # How far off a pair may be in each round of the overlay, in pixels of the tracing.
 ANCHOR_TOLERANCES, ROUGH_TOLERANCES, FINE_TOLERANCES = (20, 9), (6,), (3.5, 2.5, 1.5)
 ANCHOR_WEIGHT, OVERLAY_STIFFNESS, RIGID = 0.05, 0.02, 1e3
-FEW_FINGERPRINTS = 4  # with no more, a rigid fit is tried too
+FEW_FINGERPRINTS, SAME_GREYS = 4, 0.93  # with no more, a rigid fit counts if its greys agree so
 
 CLOSE = 1.3  # pixels: the spread of a copy's marks about the line
 COVERED, LEAST_COVERED = 15, 0.6  # pixels from a mark, and the share of the probe that must be
 USUAL_CLOSENESS = 0.58  # stands in for the signatures that a short history lacks
-RIGID_CLOSENESS = 0.64  # the same for a rigid fit, which pays nothing for distortion
 MOST_USUAL = 0.85  # or a history that holds many copies would hide the next
 # A logistic regression. Closeness is roughly the share of a fingerprint's marks that lie on the
 # probe's line, and greys the squared correlation of where both are light and dark.

@@ -17,9 +17,7 @@ from inkgate.signature.tuning import BODY, LONG_NAME, PER_LOG_HARMONICS, PER_PRO
 Silhouettes = NDArray[np.complex64]
 
 POINTS, RINGS, HARMONICS = 384, 4, 6
-_TURNS = np.exp(1j * np.outer(np.arange(HARMONICS), np.arange(24) * np.pi / 12)).astype(
-    np.complex64
-)
+_TURNS = np.exp(1j * np.outer(np.arange(HARMONICS), np.arange(24) * np.pi / 12), dtype=np.complex64)
 
 
 def silhouettes_of(clusters: Sequence[Cluster]) -> Silhouettes:

@@ -5,7 +5,6 @@ But a plain signature repeats more closely than an intricate one, so a copy must
 from the writer's other signatures.
 """
 
-import math
 from collections.abc import Sequence
 from statistics import median
 
@@ -36,8 +35,8 @@ from inkgate.signature.tuning import (
     PER_GREYS,
     PER_LOG_DISTORTION,
     RIGID,
-    RIGID_CLOSENESS,
     ROUGH_TOLERANCES,
+    SAME_GREYS,
     USUAL_CLOSENESS,
     WORTH_REFINING,
 )
@@ -52,20 +51,25 @@ def is_copy(probe: Strokes, fingerprints: Sequence[bytes], foreign: bool = False
 
 def copy_odds(probe: Strokes, fingerprints: Sequence[bytes], least_usual: float = 0) -> float:
     """The log-odds that the probe is a copy of one of them. Most need only a rough fit."""
-    known = shortlist(probe, fingerprints)
-    odds = _odds(Overlay(known), probe.tracing, least_usual, WORTH_REFINING)
+    known, tracing = shortlist(probe, fingerprints), probe.tracing
+    overlay = _roughly_laid(Overlay(known), tracing)
+    odds = float(_odds_by_line(overlay, tracing, tracing.line, least_usual)[0].max())
+    if odds >= WORTH_REFINING:
+        odds, _ = _refined(overlay, tracing, least_usual)
     if len(known.marks) > FEW_FINGERPRINTS:
         return odds
     # A dense scribble fits even itself loosely, and there are too few others to show that.
-    return max(odds, _odds(Overlay(known, RIGID), probe.tracing, RIGID_CLOSENESS, -math.inf))
+    rigid, greys = _refined(_roughly_laid(Overlay(known, RIGID), tracing), tracing, USUAL_CLOSENESS)
+    return max(odds, rigid) if greys > SAME_GREYS else odds
 
 
-def _odds(overlay: Overlay, tracing: Tracing, least_usual: float, worth_refining: float) -> float:
+def _roughly_laid(overlay: Overlay, tracing: Tracing) -> Overlay:
     overlay.settle(tracing.line, ROUGH_TOLERANCES)
-    odds = _odds_by_line(overlay, tracing, tracing.line, least_usual)[0].max()
-    if odds < worth_refining:
-        return float(odds)
+    return overlay
 
+
+def _refined(overlay: Overlay, tracing: Tracing, least_usual: float) -> tuple[float, float]:
+    """Returns the log-odds for the closest fingerprint, and the correlation of its greys."""
     line = tracing.fine_line()
     overlay.settle(line, FINE_TOLERANCES)
     odds, on_line = _odds_by_line(overlay, tracing, line, least_usual)
@@ -75,7 +79,7 @@ def _odds(overlay: Overlay, tracing: Tracing, least_usual: float, worth_refining
     best = odds.argmax()
     seen = darkness_at(tracing.image, overlay.marks[best])
     greys = max(0, _correlation(overlay.ink[best], seen, on_line[best]))
-    return float(odds[best] + PER_GREYS * greys**2)
+    return float(odds[best] + PER_GREYS * greys**2), greys
 
 
 def _odds_by_line(
