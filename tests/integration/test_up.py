@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 import psutil
 import pytest
 
+from inkgate.local.stack import Stack
 from inkgate.signature.profile import default_profile
 from inkgate.vocabulary import MatcherName
 from support import slips
@@ -105,6 +106,15 @@ def test_up_serves_commands_heals_stops_cleanly_and_keeps_its_data(tmp_path):
         assert b"password" not in second.stderr.read()
     assert b"inkgate up" in inkgate(data, "status").stderr
     assert inkgate(data, "setup").returncode == 0
+
+
+@OWN_SERVERS
+def test_up_does_not_wait_for_the_proxy_that_browsers_use(tmp_path):
+    with socket.socket() as proxy:
+        proxy.bind(("127.0.0.1", 0))
+        url = f"https://127.0.0.1:{proxy.getsockname()[1]}"
+        with Stack(print, on_first_password=print, data_dir=tmp_path, console_url=url) as stack:
+            assert stack.settings.console_url == url
 
 
 @OWN_SERVERS

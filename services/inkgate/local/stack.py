@@ -156,7 +156,9 @@ class Stack:
 
     def _check_services(self) -> None:
         pongs = ping_workers(Broker.of(self.settings), 1, self._replicas)
-        if len(pongs) < len(QUEUES) * self._replicas or not console_answers(self.settings):
+        # The address that browsers use may be a proxy's, which need not be up yet.
+        direct = self.settings.model_copy(update={"console_url": None})
+        if len(pongs) < len(QUEUES) * self._replicas or not console_answers(direct):
             raise Outage(f"Not every service answers. Their logs are in {self.logs}.")
 
     def _wait_for(self, step: Callable[[], object]) -> None:
