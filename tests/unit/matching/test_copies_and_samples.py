@@ -52,7 +52,7 @@ def test_an_altered_copy_that_scores_well_is_a_replay(models, references, writer
     found = {
         kind: search(name, models[name], read_scan(as_png(alter(writer.sign(2), rng))), earlier)
         for kind, alter in altering.COPIES.items()
-        if kind != "traced"  # one in ten is missed, so the next test has a single case
+        if kind != "traced"  # some are missed, so the next test has a single case
     }
     passing = {kind: each.comparison for kind, each in found.items() if each.comparison.score > 0}
     assert len(passing) >= 10

@@ -88,7 +88,7 @@ def test_a_tick_close_to_the_name_is_left_out():
     along, name = np.linspace(0, 1, 12), tight(CUSTOMER.sign(5))
     tick = tight(penned(np.r_[30 * along * (1 - 1j), 30 - 30j + along * (70 + 110j - 9j * along)]))
     alone = judge().examine(described(CUSTOMER.sign(5)))
-    assert judge().examine(described(beside(name, tick, 25))).score > min(3, alone.score - 1)
+    assert judge().examine(described(beside(name, tick, 25))).score > alone.score - 1
 
 
 @known_fault("a lone printed word is taken for a pen's, and is too_small")
